@@ -1,0 +1,175 @@
+"""What a fit finds: plain, frozen records that the terminal, fit.json and the page all show.
+
+Forces and energies are per unit mass. Times are on the corrected clock, which starts where the file's does.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trackfit.physics.events import Event, Measured
+from trackfit.tracks.record import Floats, Tracks
+
+Verdict = Literal["good", "doubtful", "unexplained"]
+
+
+@dataclass(frozen=True)
+class Term:
+    """One fitted force."""
+
+    kind: str
+    parameters: Mapping[str, Measured]
+    per_tick: Mapping[str, Measured] = field(default_factory=dict)
+    """The constants that involve time, with the tick as its unit. Empty where ticks do not apply."""
+    fixed: tuple[str, ...] = ()
+    """Parameters that the user fixed."""
+    inside: tuple[int, ...] = ()
+    """Where it acts only inside fields: the places in `Body.terms` of their central terms."""
+    intervals: tuple[tuple[float, float], ...] | None = None
+    """For an engine or a brake: when it is on."""
+    aim: Literal["fixed", "heading", "velocity"] | None = None
+    """What an engine's `direction` is counted from: the x axis, the track's angle, or the direction of travel."""
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A law that was tried and lost."""
+
+    law: str
+    loses_by: float
+    """In units of chi-squared, after the cost of extra constants. Under 10 it cannot be ruled out."""
+    rms: float
+    terms: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Part:
+    """A stretch of the track. Only flight is fitted."""
+
+    label: Literal["rest", "flight", "after_impact", "unexplained"]
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class CrossCheck:
+    """Friction from work and energy alone, (K1 - K2) / path, between two moments at the same radius or height."""
+
+    t1: float
+    t2: float
+    kinetic1: float
+    kinetic2: float
+    path_length: float
+    radius: float | None
+    friction: Measured
+
+
+@dataclass(frozen=True, eq=False)
+class Kinematics:
+    """One row for each row of the track. NaN where a value does not exist.
+
+    Values without `sim_` come from the measured positions, smoothed but never across an event. `radius` is from the
+    centre whose field holds the body, or else the nearest.
+    """
+
+    t: Floats
+    part: NDArray[np.str_]
+    """A `Part` label, or "outlier" for a point left out of the fit."""
+    vx: Floats
+    vy: Floats
+    speed: Floats
+    ax: Floats
+    ay: Floats
+    kinetic: Floats
+    raw_kinetic: Floats
+    """From plain differences on the file's own clock: what the energy plot would be without the correction."""
+    radius: Floats
+    pull: Floats
+    """The acceleration towards that centre, less what the law's other terms account for."""
+    path_length: Floats
+    potential: Floats
+    total: Floats
+    sim_x: Floats
+    sim_y: Floats
+    sim_vx: Floats
+    sim_vy: Floats
+    sim_kinetic: Floats
+    sim_radius: Floats
+    sim_potential: Floats
+    sim_lost: Floats
+    """Energy lost since the flight began, so that kinetic + potential + lost is constant. Engines make it negative."""
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The findings for one object.
+
+    `quantities` holds those that apply of: launch_speed, launch_angle, entry_angle, impact_radius, impact_speed,
+    path_length, work_energy_friction, restitution (over all bounces), energy_lost (in bounces), tap_velocity or
+    tap_kick (a tap sets the velocity, or adds to it), thrust_to_weight, turn_rate, turn_per_tick.
+    """
+
+    name: str
+    law: str
+    """The law's form in a few words, such as "constant pull + friction"."""
+    verdict: Verdict
+    reasons: tuple[str, ...]
+    rms: float
+    explained: float
+    """The share of the flight's samples that the law accounts for."""
+    terms: tuple[Term, ...]
+    events: tuple[Event, ...]
+    quantities: Mapping[str, Measured]
+    integrators: tuple[str, ...]
+    """Those that the data cannot rule out, the one that the simulation used first."""
+    rivals: tuple[Rival, ...]
+    parts: tuple[Part, ...]
+    cross_check: CrossCheck | None
+    kinematics: Kinematics
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The game's clock, as far as the tracks show it."""
+
+    tick_hz: float | None = None
+    assumed: bool = False
+    """One tick per frame is assumed, not seen."""
+    tick_hz_error: float = 0.0
+    repeated_frames: int = 0
+    skipped_ticks: int = 0
+    lag_rms: float = 0.0
+    """Seconds between the file's clock and the corrected one."""
+    note: str = ""
+    """What was corrected or assumed, in plain sentences."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`objects[i]` is the fit of `tracks[i]`."""
+
+    tracks: Tracks
+    clock: Clock
+    objects: tuple[Body, ...]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The options of the fit, as JSON values under their command-line names."""
+
+    @property
+    def length_unit(self) -> str | None:
+        return self.tracks.length_unit
+
+    def __getitem__(self, key: int | str) -> Body:
+        if isinstance(key, str):
+            return {body.name: body for body in self.objects}[key]
+        return self.objects[key]
+
+    def _repr_html_(self) -> str:
+        # Resolved through the public API at call time, so that fitting does not depend on the report.
+        from importlib import import_module
+
+        return str(import_module("trackfit.report.notebook").as_html(self))

@@ -1,0 +1,1 @@
+"""Force terms, events, integrators, simulation and kinematics."""
