@@ -1,0 +1,18 @@
+"""The `trackfit` command. It parses options, calls the library and prints."""
+
+import io
+import os
+import sys
+
+from trackfit.cli.group import cli
+
+__all__ = ["cli", "main"]
+
+
+def main() -> None:
+    # The matrices are tiny, and a BLAS thread pool only spins on cores that decoding and batches need.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    cli(prog_name="trackfit")
