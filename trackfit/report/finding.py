@@ -1,0 +1,249 @@
+"""The law in plain sentences. The terminal, the page and the notebook all use these."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+
+from trackfit.fitting.result import Body, Clock, Result, Term
+from trackfit.physics.events import Event, Measured
+from trackfit.report.digits import Units, percent, plain, show, with_error
+from trackfit.text import counted, one_line
+
+INTEGRATORS = {
+    "explicit_euler": "explicit Euler",
+    "semi_implicit_euler": "semi-implicit Euler",
+    "average_velocity": "average velocity",
+    "continuous": "exact motion",
+}
+_SURE = 4
+"""Standard deviations beyond which a value is said to be ruled out."""
+_DIRECTIONS = {
+    "fixed": ("to the right", "upwards", "to the left", "downwards", "the x axis"),
+    "heading": ("along the heading", "to the heading's left", "against the heading", "to the heading's right", "the heading"),
+    "velocity": ("along the path", "to the path's left", "against the motion", "to the path's right", "the path"),
+}  # fmt: skip
+
+
+def headline(body: Body) -> str:
+    """The law's form, claimed no more firmly than the verdict allows."""
+    if body.verdict == "unexplained":
+        return "No known law explains this motion"
+    return capital(body.law) if body.verdict == "good" else f"Not certain: perhaps {body.law}"
+
+
+def law_sentences(body: Body) -> list[str]:
+    """A sentence or two for each force and each kind of event. An unexplained track gets none."""
+    if body.verdict == "unexplained":
+        return []
+    forces = [_SENTENCES.get(term.kind, _any_force)(term, body) for term in body.terms]
+    happenings = list(_event_sentences(body))
+    return (
+        forces or [f"No force acts{' between events' if happenings else ': the velocity is constant'}."]
+    ) + happenings
+
+
+def fit_sentence(body: Body, units: Units) -> str:
+    """How well the simulation follows the data."""
+    if not math.isfinite(body.rms):
+        return "No part of the track could be fitted."
+    miss = f"{plain(body.rms, 2)} {units.length} (rms)"
+    if body.verdict == "unexplained":
+        return f"The closest law, {body.law}, explains {percent(body.explained)} of the flight and misses by {miss}."
+    return f"The law explains {percent(body.explained)} of the flight, to within {miss}."
+
+
+def integrator_sentence(body: Body) -> str:
+    names = [INTEGRATORS.get(name, name) for name in body.integrators]
+    if not names or body.verdict == "unexplained":
+        return ""
+    if len(names) == len(INTEGRATORS):
+        return "The data do not tell the integrators apart."
+    return f"The steps fit {listed(names, 'or')}."
+
+
+def clock_sentence(clock: Clock) -> str:
+    if clock.note or not clock.tick_hz:
+        return clock.note
+    if clock.assumed:
+        return f"One tick per frame is assumed: {plain(clock.tick_hz, 4)} Hz."
+    return f"The game ticks at {with_error(clock.tick_hz, clock.tick_hz_error)} Hz."
+
+
+def unit_sentence(result: Result) -> str:
+    """What a reader must know about the unit of length."""
+    if result.length_unit == "px":
+        return "Lengths are in pixels. For a video, --scale or --ruler turns them into metres."
+    if result.length_unit is None:
+        return "Lengths are in the file's own unit, which it does not name."
+    if result.tracks.scale_error:
+        return f"The error bars include the {plain(100 * result.tracks.scale_error, 2)}% uncertainty of the scale."
+    return ""
+
+
+def events_of(body: Body, kind: str) -> list[Event]:
+    return [event for event in body.events if event.kind == kind]
+
+
+def terms_of(body: Body, kind: str) -> list[Term]:
+    return [term for term in body.terms if term.kind == kind]
+
+
+def term_name(body: Body, place: int) -> str:
+    """For instance "Friction", or "Pull 2" where there are several."""
+    kind = body.terms[place].kind
+    name = "Pull" if kind == "central" else label(kind)
+    alike = [other for other, term in enumerate(body.terms) if term.kind == kind]
+    return name if len(alike) == 1 else f"{name} {alike.index(place) + 1}"
+
+
+def where(term: Term, body: Body) -> str:
+    """For instance "inside field 2", or nothing for a force that acts everywhere."""
+    centres = [place for place, other in enumerate(body.terms) if other.kind == "central"]
+    numbers = [str(number) for number, place in enumerate(centres, 1) if place in term.inside]
+    if not numbers:
+        return ""
+    if len(centres) == 1:
+        return "inside the field"
+    return f"inside field{'s' * (len(numbers) > 1)} {listed(numbers)}"
+
+
+def label(name: str) -> str:
+    return capital(name.replace("_", " "))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    *most, final = items
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def _force(term: Term, name: str = "accel") -> str:
+    return show(term.parameters[name], per_mass=True)
+
+
+def _sentence(*parts: str) -> str:
+    return " ".join(filter(None, parts)).replace(" ,", ",") + "."
+
+
+def _rules_out(number: Measured, value: float) -> bool:
+    return number.error > 0 and abs(number.value - value) > _SURE * number.error
+
+
+def _towards(term: Term) -> str:
+    direction = term.parameters.get("direction", Measured(0.0))
+    *sides, axis = _DIRECTIONS[term.aim or "fixed"]
+    quarters = round(direction.value / (math.pi / 2))
+    if abs(direction.value - quarters * math.pi / 2) <= max(2 * direction.error, math.radians(0.5)):
+        return sides[quarters % 4]
+    return f"at {show(direction)} from {axis}"
+
+
+def _gravity(term: Term, body: Body) -> str:
+    towards = _towards(term)
+    subject = "Gravity" if towards == "downwards" else "The uniform acceleration"
+    return _sentence(subject, "is", show(term.parameters["accel"]), towards, where(term, body))
+
+
+def _central(term: Term, body: Body) -> str:
+    values, centres = term.parameters, terms_of(body, "central")
+    exponent, strength = values["exponent"], _force(term, "strength")
+    noun = "push" if values["strength"].value < 0 else "pull"
+    subject = f"The {noun}" if len(centres) == 1 else f"{capital(noun)} {centres.index(term) + 1}"
+    form = {
+        0: f"has a constant size of {strength}",
+        -2: f"is inverse-square, k/r² with k = {strength}",
+        1: f"is a spring's, k·r with k = {strength}",
+    }.get(exponent.value, f"is k·rⁿ with n = {show(exponent)} and k = {strength}")  # type: ignore[call-overload]
+    edge = f"inside {show(values['field_radius'])}" if "field_radius" in values else ""
+    text = _sentence(subject, form, f", {edge}" if edge and exponent.value else edge)
+    if "exponent" in term.fixed:
+        return f"{text} That form was given, not tested."
+    if body.verdict == "good" and _rules_out(exponent, -2):
+        return f"{text} It is not inverse-square."
+    return text
+
+
+def _friction(term: Term, body: Body) -> str:
+    return _sentence("Friction is a constant", _force(term), where(term, body))
+
+
+def _linear_drag(term: Term, body: Body) -> str:
+    factor = term.parameters.get("per_tick")
+    text = _sentence("Drag is b·v with b =", _force(term, "rate"), where(term, body))
+    return f"{text} Each tick multiplies the speed by {show(factor)}." if factor else text
+
+
+def _quadratic_drag(term: Term, body: Body) -> str:
+    return _sentence("Drag is c·v² with c =", _force(term, "coefficient"), where(term, body))
+
+
+def _thrust(term: Term, body: Body) -> str:
+    subject = "The engine" if len(terms_of(body, "thrust")) == 1 else "One engine"
+    return _sentence(subject, "pushes with", _force(term), _towards(term), _times_on(term, "burn"))
+
+
+def _brake(term: Term, body: Body) -> str:
+    return _sentence("The brake slows it by", _force(term), _times_on(term, "stretch"))
+
+
+def _times_on(term: Term, noun: str) -> str:
+    return f", in {counted(len(term.intervals), noun).replace('chs', 'ches')}" if term.intervals else ""
+
+
+def _any_force(term: Term, body: Body) -> str:
+    values = [f"{name} = {show(number)}" for name, number in term.parameters.items()]
+    return _sentence(label(term.kind), f"has {listed(values)}" if values else "acts", where(term, body))
+
+
+_SENTENCES: dict[str, Callable[[Term, Body], str]] = {
+    "gravity": _gravity,
+    "central": _central,
+    "friction": _friction,
+    "linear_drag": _linear_drag,
+    "quadratic_drag": _quadratic_drag,
+    "thrust": _thrust,
+    "brake": _brake,
+}
+
+
+def _event_sentences(body: Body) -> Iterator[str]:
+    found = body.quantities
+    factors = (event.parameters.get("speed_factor") for event in events_of(body, "enter_field"))
+    if boosts := [show(factor) for factor in factors if factor and _rules_out(factor, 1)]:
+        yield f"Entering a field multiplies the speed by {listed(list(dict.fromkeys(boosts))[:3])}."
+    if "thrust_to_weight" in found:
+        yield f"The thrust is {show(found['thrust_to_weight'])} times the weight."
+    if "turn_rate" in found:
+        per_tick = f", or {show(found['turn_per_tick'])}" if "turn_per_tick" in found else ""
+        yield f"It turns at {show(found['turn_rate'])}{per_tick}."
+    if bounces := events_of(body, "bounce"):
+        restitution = f", with a restitution of {show(found['restitution'])}" if "restitution" in found else ""
+        yield f"It bounces {_how_often(bounces)}{restitution}."
+    yield from _collision_sentences(events_of(body, "collision"))
+    if taps := events_of(body, "impulse"):
+        if "tap_velocity" in found:
+            yield f"A tap sets the velocity to {show(found['tap_velocity'])}; that happens {_how_often(taps)}."
+        elif "tap_kick" in found:
+            yield f"A tap adds {show(found['tap_kick'])} to the velocity; that happens {_how_often(taps)}."
+        else:
+            yield f"Its velocity jumps {_how_often(taps)}."
+
+
+def _collision_sentences(collisions: list[Event]) -> Iterator[str]:
+    for other in dict.fromkeys(event.other for event in collisions):
+        hits = [event for event in collisions if event.other == other]
+        name, values = one_line(other or "another body"), hits[0].parameters
+        text = f"It collides with {name}" + (f" {_how_often(hits)}, first" if len(hits) > 1 else "")
+        text += f" at {hits[0].t:.2f} s"
+        text += f", with a restitution of {show(values['restitution'])}." if "restitution" in values else "."
+        if "mass_ratio" in values:
+            text += f" The mass of {name} is {show(values['mass_ratio'])} times its own."
+        yield text
+
+
+def _how_often(events: list[Event]) -> str:
+    return {1: "once", 2: "twice"}.get(len(events), f"{len(events):,} times")
