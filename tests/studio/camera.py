@@ -72,7 +72,8 @@ def _encode(path, pictures, size, fps, crf, preset):
     with av.open(str(path), "w") as container:
         options = {"crf": str(crf), "preset": preset}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
-        stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = *size, "yuv420p"
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         container.mux(stream.encode())
