@@ -1,0 +1,144 @@
+"""The game's own clock, shared by all the objects of one recording."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from trackfit.fitting.flight import Flight
+from trackfit.fitting.noise import typical, with_noise
+from trackfit.fitting.result import Clock
+from trackfit.fitting.stillness import Mask
+from trackfit.fitting.ticks import Lags, count_ticks, lags_from, likely_ticks, smooth_path, tick_length
+from trackfit.tracks.record import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Every moment at which any object was measured. `Flight.rows` count these."""
+
+    file: Floats
+    game: Floats
+    repeated: Mask
+    tick: float | None = None
+    tick_error: float = 0.0
+    """Relative."""
+    source: str = "none"
+    """How the tick is known: "seen", "given", "assumed" or "none"."""
+
+    def retimed(self, flight: Flight) -> Flight:
+        """The flight on this clock, with one sample for each moment."""
+        flight = replace(flight, t=self.game[flight.rows], tick=self.tick)
+        return with_noise(flight.take(np.concatenate([[True], np.diff(flight.t) > 0])))
+
+    def with_counts(self, frames: np.ndarray, counts: Floats, source: str, given: float | None = None) -> Timeline:
+        fresh = np.concatenate([[True], np.diff(counts) > 0])
+        tick, error = (given, 0.0) if given else tick_length(self.file[frames[fresh]], counts[fresh])
+        moments = self.file[frames[0]] + (counts - counts[0]) * tick
+        lag = moments - self.file[frames]
+        # Frames that only wait for a launch lose no time, so the usual lag of the first ones is no lag.
+        if frames[0] > 0:
+            moments = moments - tick * np.rint(np.median(lag[fresh][:15]) / tick)
+        game = self.file + np.interp(self.file, self.file[frames], moments - self.file[frames])
+        game[frames] = moments
+        shown = np.maximum.accumulate(np.where(self.repeated, 0, np.arange(len(game))))
+        game = np.maximum.accumulate(game[shown])
+        return Timeline(self.file, game, np.concatenate([[False], np.diff(game) == 0]), tick, error, source)
+
+
+def file_clock(times: Floats, repeated: Mask) -> Timeline:
+    """The file's own times, with one tick assumed for each frame if they are even but for rounding."""
+    step = float(np.median(np.diff(times)))
+    counts = np.concatenate([[0.0], np.cumsum(np.maximum(np.rint(np.diff(times) / step), 1))])
+    step, start = np.polyfit(counts, times, 1)
+    if np.max(abs(times - start - step * counts)) > min(0.1 * step, 6e-4) + 1e-3 * step:
+        return Timeline(times, times, repeated)
+    step = tick_length(times, counts)[0]
+    return Timeline(times, times[0] + step * counts, repeated, step, 0.0, "assumed")
+
+
+def recover(timeline: Timeline, flights: Sequence[Flight], tick: float | None = None) -> Timeline:
+    """The coarsest comb of ticks that makes the motion smooth, or the clock as it is if none does."""
+    flights = [timeline.retimed(flight) for flight in flights if len(flight) >= 6]
+    if not flights:
+        return timeline
+    step = min(flight.step for flight in flights)
+    lags = lags_from(flights, [smooth_path(flight) for flight in flights])
+    if tick:
+        return _settle(timeline, flights, lags, tick, "given")[0]
+    before = _unevenness(lags, step)
+    if before < 1.8 and not timeline.repeated.any():
+        return timeline
+    tried = [_settle(timeline, flights, lags, length, "seen") for length in likely_ticks(lags, step)]
+    tried = [(clock, _unevenness(after, step), after) for clock, after in tried]
+    enough = max(1.5, 1.25 * min((left for _, left, _ in tried), default=0))
+    for clock, left, after in sorted(tried, key=lambda entry: -(entry[0].tick or 0)):
+        assert clock.tick
+        slower = timeline.tick and clock.tick > 1.02 * timeline.tick and left < 1.1 * before
+        if left <= enough and (slower or (left < 0.6 * before and _on_comb(after, clock))):
+            return clock
+    return timeline
+
+
+def recount(timeline: Timeline, lags: Lags) -> Timeline:
+    """The same tick, with each frame's count put right by these lags."""
+    assert timeline.tick
+    counts = count_ticks(lags, timeline.tick)
+    if np.ptp(counts) == 0:
+        return timeline
+    return timeline.with_counts(lags.frames, counts, timeline.source, timeline.tick if timeline.source == "given" else None)
+
+
+def _settle(timeline: Timeline, flights: Sequence[Flight], lags: Lags, tick: float, source: str) -> tuple[Timeline, Lags]:
+    """Count ticks and smooth again, until the counts stay as they are."""
+    timeline = replace(timeline, tick=tick, source=source)
+    for _ in range(4):
+        earlier, timeline = timeline, recount(timeline, lags)
+        retimed = [replace(timeline.retimed(flight), noise=flight.noise) for flight in flights]
+        lags = lags_from(retimed, [smooth_path(flight) for flight in retimed])
+        if np.allclose(earlier.game, timeline.game, rtol=0, atol=0.01 * tick):
+            break
+    return timeline, lags
+
+
+def _unevenness(lags: Lags, step: float) -> float:
+    """How far the steps of the motion are from the steps of the clock, where noise alone gives 1."""
+    errors = np.hypot(np.hypot(lags.error[1:], lags.error[:-1]), 0.012 * step)
+    off = (np.diff(lags.lag) / errors)[lags.joined]
+    return float(np.sqrt(np.mean(np.minimum(off**2, 900)))) if len(off) else 0.0
+
+
+def _on_comb(lags: Lags, timeline: Timeline) -> bool:
+    """Rounding to any comb leaves 0.29 ticks; the true one leaves far less."""
+    assert timeline.tick
+    sure = lags.joined & (np.hypot(lags.error[1:], lags.error[:-1]) < 0.15 * timeline.tick)
+    return sure.sum() >= 8 and typical(np.diff(lags.lag)[sure]) < 0.17 * timeline.tick
+
+
+def describe(timeline: Timeline, flights: Sequence[Flight]) -> Clock:
+    """What was corrected or assumed, in numbers and in words."""
+    repeated, tick = int(timeline.repeated.sum()), timeline.tick
+    words = [f"{repeated} frames repeat the one before and were left out."] * (repeated > 0)
+    jitter = max((flight.jitter for flight in flights), default=0.0)
+    skipped, lag = 0, 0.0
+    if tick and timeline.source in ("seen", "given"):
+        steps = np.concatenate([np.diff(f.t)[np.diff(f.piece) == 0] for f in flights] or [np.zeros(0)]) / tick
+        frames = np.flatnonzero(~timeline.repeated)
+        lag = float(np.std((timeline.game - timeline.file)[frames]))
+        per_frame = np.ceil(np.median(np.diff(timeline.file)) / tick - 0.1)
+        shown = np.isin(frames[1:], np.concatenate([f.rows for f in flights])) & np.isin(frames[:-1], np.concatenate([f.rows for f in flights])) if len(steps) else []
+        skipped = int(np.sum(np.maximum(np.rint(np.diff(timeline.game[frames]) / tick)[shown] - per_frame, 0)))
+        how = "ticks" if timeline.source == "seen" else "is said to tick"
+        words.append(f"The game {how} {1 / tick:.4g} times a second, and each frame was put on the tick that it shows.")
+    elif tick:
+        per_frame = round(float(np.median(np.diff(timeline.file))) / tick)
+        count = "One tick" if per_frame == 1 else f"A count of {per_frame} ticks"
+        words.append(f"{count} per frame is assumed, since even motion does not show the game's own tick.")
+    if jitter:
+        words.append(f"The frames' times are uneven by about {1000 * jitter:.2g} ms, which the fit allows for.")
+    words.append("Constants are per second of the recording: a steady speed-up cannot be seen, and --fps corrects one.")
+    rate = 1 / tick if tick else None
+    error = rate * timeline.tick_error if rate else 0.0
+    return Clock(rate, timeline.source == "assumed", error, repeated, skipped, lag, " ".join(words))

@@ -1,0 +1,175 @@
+"""Fit a law's simulated trajectory to the positions, by Gauss-Newton on every step at once."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from trackfit.fitting.flight import Flight
+from trackfit.fitting.stepping import has_loose_switches, natural_size
+from trackfit.fitting.system import System
+from trackfit.physics.integrators import Integrator
+from trackfit.physics.kinematics import Vectors
+from trackfit.physics.law import Key, Law, crossings
+from trackfit.tracks.record import Floats
+
+_MOST_STEPS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A law at its best on one flight. `z` and `v` are the integrator's stored state at each node of the grid."""
+
+    flight: Flight
+    law: Law
+    integrator: Integrator
+    z: Vectors
+    v: Vectors
+    white: Vectors
+    """The misses, in units of the flight's noise."""
+    chi2: float
+    keys: list[Key]
+    covariance: Floats
+    """Of the constants in `keys`, were the misses independent and as large as the flight's noise."""
+    converged: bool
+
+    @cached_property
+    def misses(self) -> Vectors:
+        return self.flight.z - self.z[self.flight.grid.of_sample]
+
+    @cached_property
+    def switch_count(self) -> int:
+        return sum(int(np.isfinite(np.asarray(a.switches)).sum()) for a in self.law if has_loose_switches(a))
+
+    @cached_property
+    def unknowns(self) -> int:
+        return len(self.keys) + self.switch_count + 2 * self.flight.axes * len(self.flight.bounds[0])
+
+    @property
+    def freedom(self) -> int:
+        return self.flight.axes * len(self.flight) - self.unknowns
+
+    def system(self) -> System:
+        return System(self.flight, self.law, self.integrator, self.keys, self.z, self.v)
+
+
+def free_constants(law: Law) -> list[Key]:
+    """A field's radius is not among them: it follows from the times at which the field is entered and left."""
+    return [key for key in law.free() if key[1] != "field_radius"]
+
+
+def solve(
+    flight: Flight, law: Law, integrator: Integrator, start: Fit | None = None, hopeless: float = math.inf
+) -> Fit | None:
+    """The best fit near these constants, or None if it blows up. It stops early if chi-squared stays above `hopeless`."""
+    with np.errstate(all="ignore"):
+        try:
+            return _descend(flight, law, integrator, *_first_state(flight, integrator, start), hopeless)
+        except np.linalg.LinAlgError:
+            return None
+
+
+def _first_state(flight: Flight, integrator: Integrator, start: Fit | None) -> tuple[Vectors, Vectors]:
+    grid, motion = flight.grid, flight.motion
+    acceleration = grid.spread(motion.acceleration)
+    if start is not None and start.flight.grid is grid:
+        return start.z, start.v + acceleration * ((start.integrator.lead - integrator.lead) * grid.step)
+    z, v = motion.position, motion.velocity
+    if len(grid.t) > len(flight):
+        # A cubic across each gap, as a straight line through a long one could pass through a centre.
+        before = np.minimum(np.searchsorted(flight.t, grid.t, side="right") - 1, len(flight) - 2)
+        span = np.diff(flight.t)[before]
+        s = (grid.t - flight.t[before]) / span
+        chord = np.diff(z)[before]
+        early, late = v[before] * span - chord, v[before + 1] * span - chord
+        z = z[before] + s * chord + s * (1 - s) * ((1 - s) * early - s * late)
+        v = (chord + (1 - s) * (1 - 3 * s) * early + s * (3 * s - 2) * late) / span
+    return z, v - acceleration * (integrator.lead * grid.step)
+
+
+def _descend(flight: Flight, law: Law, integrator: Integrator, z: Vectors, v: Vectors, hopeless: float) -> Fit | None:
+    keys = free_constants(law)
+    count = flight.axes * len(flight)
+    best: Fit | None = None
+    retreat, reached, fraction, setbacks = None, math.inf, 1.0, 0
+    for attempt in range(_MOST_STEPS):
+        law = _with_fixed_edges(flight, law, z)
+        system = System(flight, law, integrator, keys, z, v)
+        now = float(system.columns[0] @ system.columns[0])
+        close = 0.02 + 0.05 * now / count + 2e-4 * now * (now > 4 * count)
+        if not now < reached + close:
+            fraction, setbacks = fraction * 0.3, setbacks + 1
+            if retreat is None or fraction < 0.005 or setbacks > 8:
+                return best
+            law, z, v = _moved(*retreat, fraction)
+            continue
+        change, covariance = _best_change(system, law, keys)
+        weights = np.concatenate([[1.0], change])
+        hoped = float(np.sum((weights @ system.columns) ** 2))
+        pull_back = sum(float(np.sum((weights @ delays) ** 2)) for delays in system.delays)
+        settled = best is not None and abs(now - best.chi2) < 20 * close and now - hoped + pull_back < close
+        retreat, reached, fraction = (system, law, keys, z, v, change), now, min(1.0, fraction * 3)
+        if settled or now - hoped < close:
+            fraction = 1.0
+        ahead = _moved(*retreat, fraction)
+        # Until the descent settles, the promise of the linear model is not to be believed.
+        taken = weights if settled else np.eye(len(weights))[0]
+        state = ahead if settled else (law, *(a + b for a, b in zip((z, v), system.state_change(taken), strict=True)))
+        best = Fit(flight, state[0], integrator, *state[1:], taken @ system.white, hoped, keys, covariance, settled)
+        if settled:
+            return best
+        if attempt >= 2 and hoped > hopeless and now - hoped < 0.3 * (now - hopeless):
+            return replace(best, chi2=now)
+        last, best = now, best
+        law, z, v = ahead
+    return best and replace(best, chi2=last)
+
+
+def _best_change(system: System, law: Law, keys: list[Key]) -> tuple[Floats, Floats]:
+    """The least-squares change in the constants within their bounds, and their covariance."""
+    if not keys:
+        return np.zeros(0), np.zeros((0, 0))
+    sizes = np.array([natural_size(law[place], name, system.flight) for place, name in keys])
+    slopes = system.columns[1:] * sizes[:, None]
+    normal, gradient = slopes @ slopes.T, slopes @ system.columns[0]
+    # A faint prior keeps a constant that the data do not touch finite, with a huge error.
+    normal += np.diag(1e-13 * normal.diagonal() + 1e-6)
+    covariance = np.linalg.inv(normal)
+    change = -covariance @ gradient
+    limits = np.array([law[place].force.bounds[name] for place, name in keys])
+    room = (limits - np.array([law.value(key) for key in keys])[:, None]) / sizes[:, None]
+    pinned = np.zeros(len(keys), bool)
+    while (beyond := (change < room[:, 0]) | (change > room[:, 1])).any():
+        pinned |= beyond
+        change, free = np.clip(change, room[:, 0], room[:, 1]), ~pinned
+        change[free] = -np.linalg.solve(normal[free][:, free], gradient[free] + normal[free][:, pinned] @ change[pinned])
+    return change * sizes, covariance * np.outer(sizes, sizes)
+
+
+def _moved(
+    system: System, law: Law, keys: list[Key], z: Vectors, v: Vectors, change: Floats, fraction: float
+) -> tuple[Law, Vectors, Vectors]:
+    weights = fraction * np.concatenate([[1.0], change])
+    for (place, name), step in zip(keys, weights[1:], strict=True):
+        action, value = law[place], law[place].values[name]
+        by_ratio = action.force.declared[name].by_ratio and value
+        value = value * math.exp(min(max(step / value, -30), 30)) if by_ratio else value + step
+        low, high = action.force.bounds[name]
+        law = law.replacing(place, action.with_values(**{name: min(max(float(value), low), high)}))
+    for switches, delays in zip(system.switches, system.delays, strict=True):
+        times = np.array(law[switches.place].switches)
+        times[switches.which] += np.clip(weights @ delays, -3, 3) * system.slack
+        law = law.replacing(switches.place, replace(law[switches.place], switches=np.maximum.accumulate(times)))
+    dz, dv = system.state_change(weights)
+    return law, z + dz, v + dv
+
+
+def _with_fixed_edges(flight: Flight, law: Law, z: Vectors) -> Law:
+    for place in law.fields:
+        if not has_loose_switches(field := law[place]):
+            depth = field.values["field_radius"] - abs(z - field.centre)
+            law = law.replacing(place, replace(field, switches=crossings(flight.grid.t, depth)))
+    return law
