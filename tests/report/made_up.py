@@ -6,6 +6,7 @@ import numpy as np
 
 from trackfit.fitting.result import Body, Clock, CrossCheck, Kinematics, Part, Result, Rival, Term
 from trackfit.physics.events import Event, Measured
+from trackfit.physics.run import Field, Run
 from trackfit.tracks.record import Scene, Track, Tracks
 
 DOWN = Measured(-np.pi / 2, 0.001, "rad")
@@ -167,3 +168,14 @@ def unexplained():
 
 
 ALL = (orbit, bounce, collision, lander, taps, drop, unexplained)
+
+
+def runs():
+    """The orbit's spring, and a weaker one from the same start."""
+    t, found = np.arange(181) / 60, []
+    for name, rate in (("stiff", 2.0), ("weak", 1.7)):
+        offset = np.column_stack([14 * np.cos(rate * t), 16 / rate * np.sin(rate * t)])
+        velocity = np.column_stack([-14 * rate * np.sin(rate * t), 16 * np.cos(rate * t)])
+        potential, field = rate**2 / 2 * (offset**2).sum(axis=1), Field((32.0, 18.0), 16.0, 4.0)
+        found.append(Run(name, "spring", t, offset + field.centre, velocity, potential, fields=(field,)))
+    return found

@@ -20,9 +20,9 @@ _SURE = 4
 """Standard deviations beyond which a value is said to be ruled out."""
 _DIRECTIONS = {
     "fixed": ("to the right", "upwards", "to the left", "downwards", "the x axis"),
-    "heading": ("along the heading", "to the heading's left", "against the heading", "to the heading's right", "the heading"),
+    "heading": ("along the heading", "to its left", "against the heading", "to its right", "the heading"),
     "velocity": ("along the path", "to the path's left", "against the motion", "to the path's right", "the path"),
-}  # fmt: skip
+}
 
 
 def headline(body: Body) -> str:
@@ -83,6 +83,14 @@ def unit_sentence(result: Result) -> str:
 
 def events_of(body: Body, kind: str) -> list[Event]:
     return [event for event in body.events if event.kind == kind]
+
+
+def event_name(kind: str, count: int = 1) -> str:
+    """For instance "enters field" or "5 bounces"."""
+    if kind.endswith("_field"):
+        return kind.replace("_", "s ")
+    noun = "tap" if kind == "impulse" else kind
+    return noun if count == 1 else counted(count, noun)
 
 
 def terms_of(body: Body, kind: str) -> list[Term]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, fields, is_dataclass
+from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
 from functools import cache
 from pathlib import Path, PurePath
 from types import NoneType, UnionType
@@ -36,7 +36,8 @@ class SavedResult(Result):
 
 def stamped(result: Result, command: str | None = None) -> SavedResult:
     """The result with this command, or with the one that it was saved with."""
-    return SavedResult(**vars(result) | ({"command": command} if command else {}))
+    saved = SavedResult(**vars(result))
+    return replace(saved, command=command or saved.command)
 
 
 def to_json(result: Result) -> str:
@@ -55,7 +56,7 @@ def to_json(result: Result) -> str:
         "settings": {"tracks": tracks.settings, "fit": result.settings},
         "scene": tracks.scene and {"origin": tracks.scene.origin, "scale": tracks.scene.scale},
     }
-    return json.dumps(_encode(document), indent=2, allow_nan=False)
+    return json.dumps(as_json_value(document), indent=2, allow_nan=False)
 
 
 def load_fit(path: PathLike) -> SavedResult:
@@ -131,7 +132,8 @@ def _members(record: Any) -> dict[str, Any]:
     }
 
 
-def _encode(value: Any) -> Any:
+def as_json_value(value: Any) -> Any:
+    """Plain lists, dictionaries, finite numbers and text. A path loses its folder."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float):
@@ -141,9 +143,9 @@ def _encode(value: Any) -> Any:
     if is_dataclass(value):
         value = _members(value)
     if isinstance(value, Mapping):
-        return {key: _encode(item) for key, item in value.items()}
+        return {key: as_json_value(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
-        return [_encode(item) for item in value]
+        return [as_json_value(item) for item in value]
     return printable(value.name if isinstance(value, PurePath) else str(value))
 
 

@@ -1,0 +1,64 @@
+"""An animation of simulated runs. The world is drawn once, and only the bodies and their trails on each frame."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trackfit.report.colours import INK, MUTED
+from trackfit.report.digits import plain
+from trackfit.report.figures.runs import Comparison, empty_world
+from trackfit.report.figures.style import SMALL
+from trackfit.video import write_animation
+
+_FPS = 25
+_DPI = {".mp4": 150, ".gif": 100}
+_SHORTEST, _LONGEST, _PAUSE = 2.0, 20.0, 0.6
+"""Seconds. Motion outside these lengths is slowed down or sped up, and the frame says so."""
+_MOST_TRAIL_POINTS = 3000
+
+
+def animate(comparison: Comparison, path: Path) -> None:
+    write_animation(path, _frames(comparison, _DPI[path.suffix]), _FPS)
+
+
+def _frames(comparison: Comparison, dpi: int) -> Iterator[NDArray[np.uint8]]:
+    chart, flights = empty_world(comparison), comparison.flights
+    of_the_world, chart.keys, axes, canvas = chart.keys, {}, chart.axes, chart.canvas
+    moving = []
+    for flight in flights:
+        flight.draw(chart, *flight.position[:: 1 + len(flight.t) // _MOST_TRAIL_POINTS].T)
+        size, trail = 10 if flight.is_measured else 7, axes.lines[-1]
+        (body,) = axes.plot([], [], "o", color=flight.look["colour"], markersize=size, markeredgecolor=INK)
+        moving.append((flight, trail, body))
+    chart.keys |= of_the_world
+    chart.lay_out()
+    chart.figure.set_dpi(dpi)
+    backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 2}
+    clock = axes.text(
+        0.985, 0.975, "", transform=axes.transAxes, ha="right", va="top", size=SMALL, color=MUTED, bbox=backing
+    )
+    artists = [*(trail for _, trail, _ in moving), *(body for _, _, body in moving), clock]
+    for artist in artists:
+        artist.set_animated(True)
+    canvas.draw()
+    world = canvas.copy_from_bbox(chart.figure.bbox)
+
+    start, end = min(run.t[0] for run in comparison.runs), max(run.t[-1] for run in comparison.runs)
+    length = min(max(end - start, _SHORTEST), _LONGEST)
+    pace = "" if length == end - start else f", at {plain((end - start) / length, 2)}× speed"
+    times = np.linspace(start, end, round(length * _FPS) + 1)
+    for now in [*times, *[end] * round(_PAUSE * _FPS)]:
+        canvas.restore_region(world)
+        for flight, trail, body in moving:
+            here = flight.position_at(min(now, flight.t[-1]))[None]
+            behind = flight.position[: np.searchsorted(flight.t, now) : 1 + len(flight.t) // _MOST_TRAIL_POINTS]
+            trail.set_data(*(behind if flight.is_measured else np.concatenate([behind, here])).T)
+            body.set_data(*here.T)
+        clock.set_text(f"{now:.2f} s{pace}")
+        for artist in artists:
+            axes.draw_artist(artist)
+        yield np.asarray(canvas.buffer_rgba())[..., :3].copy()

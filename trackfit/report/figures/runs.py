@@ -1,0 +1,167 @@
+"""Figures of simulated runs, beside each other or beside measurements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from trackfit.physics.kinematics import smooth
+from trackfit.physics.run import Run
+from trackfit.report.colours import MEASURED, MUTED, run_colour
+from trackfit.report.digits import Units
+from trackfit.report.figures.chart import Chart
+from trackfit.report.figures.common import TIME, mark_edges, mark_events, near
+from trackfit.report.figures.paths import world_chart
+from trackfit.report.figures.style import DASHES, drawable
+from trackfit.report.view import on_a_plane, view_of
+from trackfit.tracks.record import Floats, Tracks
+
+
+@dataclass(frozen=True, eq=False)
+class Flight:
+    """A run or a measured track."""
+
+    label: str
+    t: Floats
+    position: Floats
+    kinetic: Floats
+    look: dict[str, Any]
+    """How it is drawn, as keywords for `Chart.line`, or for `Chart.dots` if it was measured."""
+    is_measured: bool = False
+
+    def position_at(self, t: float | Floats) -> Floats:
+        """NaN outside its own times."""
+        return np.array([np.interp(t, self.t, column, left=np.nan, right=np.nan) for column in self.position.T]).T
+
+    def draw(self, chart: Chart, x: Floats, y: Floats) -> None:
+        (chart.dots if self.is_measured else chart.line)(x, y, self.label, **self.look)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    runs: Sequence[Run]
+    length_unit: str | None
+    data: Tracks | None = None
+
+    @property
+    def units(self) -> Units:
+        return Units(self.length_unit)
+
+    @cached_property
+    def simulated(self) -> list[Flight]:
+        return [
+            Flight(
+                drawable(run.name.replace("_", " "), place),
+                run.t,
+                run.position,
+                (run.velocity**2).sum(axis=1) / 2,
+                {"colour": run_colour(place), "linestyle": DASHES[place % len(DASHES)], "linewidth": 1.6},
+            )
+            for place, run in enumerate(self.runs)
+        ]
+
+    @cached_property
+    def measured(self) -> list[Flight]:
+        flights = []
+        for track in self.data or ():
+            position, piece = on_a_plane(track.position), np.zeros(len(track), np.intp)
+            # The data's own events are not known here, so the window is the narrowest that there is.
+            speed = abs(smooth(track.t, position @ np.array([1, 1j]), piece, reach=1).velocity)
+            flights.append(Flight("Measured", track.t, position, speed**2 / 2, {"colour": MEASURED}, is_measured=True))
+        return flights
+
+    @property
+    def flights(self) -> list[Flight]:
+        return [*self.measured, *self.simulated]
+
+
+def charts(comparison: Comparison) -> Iterator[tuple[str, Chart]]:
+    for drawing in (trajectory, ke_vs_time, ke_vs_radius, total_energy, separation):
+        if chart := drawing(comparison):
+            yield drawing.__name__, chart
+
+
+def empty_world(comparison: Comparison) -> Chart:
+    """The scene, fields and walls, with no paths yet."""
+    runs, scene = comparison.runs, comparison.data.scene if comparison.data else None
+    fields, paths = [field for run in runs for field in run.fields], [flight.position for flight in comparison.flights]
+    if comparison.measured:
+        # A law that flings the body away must not shrink the measurements to a dot.
+        known = np.concatenate([flight.position for flight in comparison.measured])
+        middle, size = known.mean(axis=0), np.ptp(known, axis=0).max()
+        paths = [known, *(path[abs(path - middle).max(axis=1) <= 2 * size] for path in paths)]
+    title = f"Simulation: {runs[0].law}" if len({run.law for run in runs}) == 1 else "Simulations"
+    chart = world_chart(title, view_of(paths, fields, scene), fields, scene, comparison.units)
+    for x, y, normal in dict.fromkeys(wall for run in runs for wall in run.walls):
+        chart.key("Surface", chart.axes.axline((x, y), (x - np.sin(normal), y + np.cos(normal)), color=MUTED))
+    return chart
+
+
+def trajectory(comparison: Comparison) -> Chart:
+    chart = empty_world(comparison)
+    of_the_world, chart.keys = chart.keys, {}
+    for flight in comparison.flights:
+        flight.draw(chart, *flight.position.T)
+    chart.keys |= of_the_world
+    return chart
+
+
+def ke_vs_time(comparison: Comparison) -> Chart:
+    chart = _kinetic(comparison, "time", TIME, lambda flight: flight.t)
+    if len(comparison.runs) == 1:
+        mark_events(chart, comparison.runs[0].events)
+    return chart
+
+
+def ke_vs_radius(comparison: Comparison) -> Chart:
+    """Against y where there is no centre."""
+    fields, unit = comparison.runs[0].fields[:1], comparison.units.length
+    if not fields:
+        return _kinetic(comparison, "y", f"y ({unit})", lambda flight: flight.position[:, 1])
+    label = f"Distance from the {'first ' * (len(comparison.runs[0].fields) > 1)}centre ({unit})"
+    chart = _kinetic(comparison, "radius", label, lambda flight: np.hypot(*(flight.position - fields[0].centre).T))
+    mark_edges(chart, fields)
+    return chart
+
+
+def total_energy(comparison: Comparison) -> Chart:
+    chart = Chart("Change in kinetic + potential energy", TIME, f"Energy ({comparison.units.energy})")
+    for run, flight in zip(comparison.runs, comparison.simulated, strict=True):
+        total = flight.kinetic + run.potential
+        # What is left of an exact sum is rounding, which would fill the plot like a finding.
+        change = np.where(abs(total - total[0]) > 1e-7 * flight.kinetic.max(), total - total[0], 0.0)
+        flight.draw(chart, flight.t, change)
+    return chart
+
+
+def separation(comparison: Comparison) -> Chart | None:
+    """How far each run is from the measurements, or else from the first run."""
+    if len(comparison.flights) < 2:
+        return None
+    references = comparison.measured or comparison.simulated[:1]
+    title = f"Distance from {'the measurements' if comparison.measured else references[0].label}"
+    if len(comparison.flights) == 2:
+        title += f" to {comparison.simulated[-1].label}"
+    chart = Chart(title, TIME, f"Distance ({comparison.units.length})")
+    for place, flight in enumerate(comparison.simulated):
+        if (reference := references[place % len(references)]) is not flight:
+            # Interpolating the coarser of the two would add a ripple of its own.
+            t = min(flight.t, reference.t, key=lambda times: len(times) / (np.ptp(times) or 1))
+            t = reference.t if reference.is_measured else t
+            flight.draw(chart, t, np.hypot(*(flight.position_at(t) - reference.position_at(t)).T))
+    chart.axes.set_ylim(bottom=0)
+    return chart
+
+
+def _kinetic(comparison: Comparison, name: str, label: str, x: Callable[[Flight], Floats]) -> Chart:
+    chart = Chart(f"Kinetic energy against {name}", label, f"Kinetic energy ({comparison.units.energy})")
+    for flight in comparison.flights:
+        flight.draw(chart, x(flight), flight.kinetic)
+    main = np.concatenate([[0.0], *(flight.kinetic for flight in comparison.simulated)])
+    main = np.append(main, [np.percentile(flight.kinetic, 90) for flight in comparison.measured])
+    chart.limit(main, *(near(flight.kinetic, main) for flight in comparison.measured))
+    return chart

@@ -1,0 +1,46 @@
+"""Write the folder of a simulation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from trackfit.errors import UsageError
+from trackfit.output import PathLike, atomic_folder
+from trackfit.physics.run import Run
+from trackfit.report.folder import checked_formats
+from trackfit.text import distinct, quoted
+from trackfit.tracks import Track, Tracks, write
+
+ANIMATIONS = ("mp4", "gif")
+
+
+def report_simulation(
+    runs: Sequence[Run],
+    folder: PathLike,
+    *,
+    length_unit: str | None,
+    data: Tracks | None = None,
+    animation: str | None = "mp4",
+    formats: str | Iterable[str] = ("png",),
+    inputs: Iterable[PathLike] = (),
+) -> None:
+    """Write tracks.csv, the plots and, unless `animation` is None, animation.mp4 or animation.gif.
+
+    Runs are compared with `data`, which must be on their clock, or else with the first of them.
+    """
+    from trackfit.report.figures.animation import animate
+    from trackfit.report.figures.export import export
+    from trackfit.report.figures.runs import Comparison, charts
+    from trackfit.report.figures.style import house_style
+
+    formats = checked_formats(formats)
+    if animation not in (None, *ANIMATIONS):
+        raise UsageError(f"An animation cannot be written as {quoted(animation)}. Choose {' or '.join(ANIMATIONS)}.")
+    names, comparison = distinct(run.name for run in runs), Comparison(runs, length_unit, data)
+    tracks = (Track(name, run.t, run.position, angle=run.angle) for name, run in zip(names, runs, strict=True))
+    with atomic_folder(folder, inputs=inputs) as staging, house_style():
+        write(Tracks(tuple(tracks), length_unit), staging / "tracks.csv")
+        for name, chart in charts(comparison):
+            export(chart, name, staging / "plots", formats)
+        if animation:
+            animate(comparison, staging / f"animation.{animation}")

@@ -1,0 +1,166 @@
+"""The page's tables, as plain text cells."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from trackfit.fitting.result import Body, CrossCheck, Result, Term
+from trackfit.physics.events import Event, Measured
+from trackfit.report import finding
+from trackfit.report.digits import Units, plain, seconds, show
+from trackfit.report.finding import capital
+from trackfit.report.fit_json import as_json_value
+
+_MOST_ROWS = 40
+_RULED_OUT = 10
+_NAMES = {
+    "accel": "size",
+    "per_tick": "speed kept",
+    "work_energy_friction": "friction from work and energy",
+    "turn_per_tick": "turn per tick",
+    "thrust_to_weight": "thrust over weight",
+    "impact_radius": "radius at impact",
+    "energy_lost": "energy lost",
+    "dvx": "Δvx",
+    "dvy": "Δvy",
+}
+_PARTS = {
+    "rest": "At rest",
+    "flight": "Flight, fitted",
+    "after_impact": "After the impact",
+    "unexplained": "Unexplained",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    head: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+    note: str = ""
+
+
+def tables(body: Body, result: Result) -> list[Table]:
+    """Those that have rows. A law that explains nothing gets no constants, which would be read as findings."""
+    units = Units(result.length_unit)
+    found = [constants(body, result), _quantities(body), _events(body), _intervals(body)]
+    every = [*(found if body.verdict != "unexplained" else ()), _rivals(body, units), _parts(body)]
+    return [_shortened(table) for table in every if table.rows]
+
+
+def constants(body: Body, result: Result) -> Table:
+    rows = [row for place, term in enumerate(body.terms) for row in _constant_rows(body, place, term)]
+    note = "Forces are per unit mass. Each ± is one standard deviation."
+    if not any(row[3] for row in rows):
+        return Table("Constants", ("Force", "Constant", "Value"), [row[:3] for row in rows], note)
+    if tick := result.clock.tick_hz:
+        note += f" A tick is 1/{plain(tick, 4)} s" + (
+            ", if there is one in each frame." if result.clock.assumed else "."
+        )
+    return Table("Constants", ("Force", "Constant", "Per second", "Per tick"), rows, note)
+
+
+def cross_check_text(check: CrossCheck, units: Units) -> str:
+    level = (
+        f", both {plain(check.radius)} {units.length} from the centre"
+        if check.radius
+        else ", at equal potential energy"
+    )
+    first, second, path = (plain(number, 4) for number in (check.kinetic1, check.kinetic2, check.path_length))
+    return (
+        f"Between {seconds(check.t1)} and {seconds(check.t2)}{level}, the kinetic energy goes from {first} to {second} "
+        f"{units.energy} over a path of {path} {units.length}. The work of friction is the difference, so with no use "
+        f"of the fitted constants, friction = ({first} − {second}) / {path} = {show(check.friction, per_mass=True)}."
+    )
+
+
+def settings(result: Result) -> list[tuple[str, str]]:
+    """The options that were given, as they would be typed."""
+    given = as_json_value({**result.tracks.settings, **result.settings})
+    return [
+        (f"--{name}", "  ".join(_typed(item) for item in (value if isinstance(value, list) else [value])))
+        for name, value in given.items()
+        if value is not None and value is not False and value != []
+    ]
+
+
+def _typed(value: object) -> str:
+    return value if isinstance(value, str) else "yes" if value is True else json.dumps(value, ensure_ascii=False)
+
+
+def _name(key: str) -> str:
+    return _NAMES.get(key, key.replace("_", " "))
+
+
+def _constant_rows(body: Body, place: int, term: Term) -> Iterator[tuple[str, ...]]:
+    force = f"{finding.term_name(body, place)} {finding.where(term, body)}".strip()
+    for key, number in term.parameters.items():
+        given = " (given)" * (key in term.fixed)
+        if key == "per_tick":
+            yield force, _name(key), "", f"× {show(number)}"
+        else:
+            per_tick = show(term.per_tick[key]) if key in term.per_tick else ""
+            yield force, _name(key), show(number, per_mass=term.kind != "gravity") + given, per_tick
+        force = ""
+
+
+def _quantities(body: Body) -> Table:
+    rows = [(capital(_name(key)), show(number, per_mass=True)) for key, number in body.quantities.items()]
+    return Table("The flight", ("Quantity", "Value"), list(rows))
+
+
+def _events(body: Body) -> Table:
+    rows = [(seconds(event.t), _event_title(event), _event_values(event.parameters)) for event in body.events]
+    return Table("Events", ("Time", "Event", "Measured"), list(rows))
+
+
+def _event_title(event: Event) -> str:
+    return capital(finding.event_name(event.kind)) + (f" with {event.other}" if event.other else "")
+
+
+def _event_values(parameters: Mapping[str, Measured]) -> str:
+    return "; ".join(f"{_name(key)} {show(number, per_mass=True)}" for key, number in parameters.items())
+
+
+def _intervals(body: Body) -> Table:
+    spans = sorted(
+        (on, off, finding.term_name(body, place))
+        for place, term in enumerate(body.terms)
+        for on, off in term.intervals or ()
+    )
+    rows = [(name, seconds(on), seconds(off), seconds(off - on)) for on, off, name in spans]
+    return Table("When each control is on", ("Control", "From", "To", "For"), list(rows))
+
+
+def _rivals(body: Body, units: Units) -> Table:
+    rows = [
+        (
+            capital(rival.law),
+            plain(rival.rms, 2),
+            plain(rival.loses_by, 2) + " (not ruled out)" * (rival.loses_by < _RULED_OUT),
+        )
+        for rival in body.rivals
+    ]
+    winner = (
+        f"{capital(body.law)}",
+        plain(body.rms, 2),
+        "the best" if body.verdict != "unexplained" else "the closest",
+    )
+    note = f"Losses are in chi-squared, after paying for extra constants. Under {_RULED_OUT}, a law is not ruled out."
+    return Table(
+        "Rival laws", ("Law", f"Miss, rms ({units.length})", "Loses by"), [winner, *rows] if rows else [], note
+    )
+
+
+def _parts(body: Body) -> Table:
+    rows = [(_PARTS[part.label], seconds(part.start), seconds(part.end)) for part in body.parts]
+    return Table("Parts of the track", ("Part", "From", "To"), list(rows) if len(rows) > 1 else [])
+
+
+def _shortened(table: Table) -> Table:
+    if len(table.rows) <= _MOST_ROWS:
+        return table
+    note = f"These are the first {_MOST_ROWS} of {len(table.rows):,}; fit.json has them all. {table.note}"
+    return Table(table.title, table.head, table.rows[:_MOST_ROWS], note.strip())
