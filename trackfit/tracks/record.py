@@ -8,10 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Floats = NDArray[np.float64]
 
@@ -78,3 +81,16 @@ class Tracks:
         if isinstance(key, str):
             return {track.name: track for track in self.objects}[key]
         return self.objects[key]
+
+    def to_dataframe(self) -> pd.DataFrame:
+        """The rows and columns of tracks.csv."""
+        from trackfit.tracks.dataframe import to_dataframe
+
+        return to_dataframe(self)
+
+    @staticmethod
+    def from_dataframe(table: pd.DataFrame, **options: Any) -> Tracks:
+        """Tracks from any table that `trackfit.read` would take as a file, with the same options."""
+        from trackfit.tracks.reader import read
+
+        return read(table, **options)

@@ -12,7 +12,7 @@ from trackfit.output import PathLike, atomic_file
 from trackfit.text import cell
 from trackfit.tracks.record import Floats, Track, Tracks
 
-_HEADER_START = "object,frame,t_s,"
+HEADER_START = "object,frame,t_s,"
 _ROWS_AT_ONCE = 50_000
 
 
@@ -62,4 +62,4 @@ def _lines(columns: list[Floats]) -> list[str]:
 
 def _is_tracks_csv(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(len(_HEADER_START)) == _HEADER_START.encode()
+        return file.read(len(HEADER_START)) == HEADER_START.encode()

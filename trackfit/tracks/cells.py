@@ -1,0 +1,113 @@
+"""Decide which rows of a table are measurements, and refuse cells that could be misread."""
+
+import re
+
+import numpy as np
+
+from trackfit.errors import InputError
+from trackfit.text import counted, quoted
+from trackfit.tracks import vocabulary as words
+from trackfit.tracks.grid import Grid, Rows
+from trackfit.tracks.numbers import decimal_marks, first_doubtful
+from trackfit.tracks.sections import Section
+
+_LARGEST = 1e30
+_SAMPLE = 5_000
+_SUMMARY_ROWS = 12
+_SPREADSHEET_ERROR = re.compile(r"#.*[!?]|Err:\d+")
+
+
+def check_alignment(grid: Grid, section: Section, rows: Rows) -> None:
+    """Refuse rows of numbers that do not line up with their header, as when commas have two jobs."""
+    if not grid.separator or not len(rows):
+        return
+    advice = "Export it again with tabs or semicolons between the columns"
+    if section.header is not None:
+        width = grid.widths[section.header]
+        beyond = grid.is_number[rows, width:].any(axis=1)
+        if beyond.any():
+            row = rows[np.argmax(beyond)]
+            cause = f"A comma may be both the separator and part of a number. {advice}, or name"
+            raise InputError(
+                f"{grid.place(row)} has {grid.widths[row]} cells and the header has {width}. "
+                f"{cause if grid.separator == ',' else 'Name'} every column in the header or with --columns."
+            )
+    elif grid.separator == ",":
+        cells = [cell for column in grid.columns for cell in column[rows[:_SAMPLE]].tolist()]
+        if not decimal_marks(cells) and any(re.fullmatch(r"0\d+|-0", cell) for cell in cells):
+            raise InputError(f"a comma seems to be both the separator and the decimal mark. {advice}.")
+
+
+def measured_rows(grid: Grid, rows: Rows, places: list[int], notes: list[str]) -> Rows:
+    """The rows with a number in each of these columns. Others that look like data are noted or refused."""
+    is_number = grid.is_number[np.ix_(rows, places)]
+    whole = rows[is_number.all(axis=1)]
+    if len(summaries := _summaries(grid, whole)):
+        notes.append(f"Left out {counted(len(summaries), 'row')} of totals, from {grid.place(summaries[0])}.")
+        whole = whole[: -len(summaries)]
+    _refuse_misspelt(grid, rows, whole, places)
+    if len(whole):
+        # A time alone is how Tracker marks a frame without a point, and needs no remark.
+        partial = rows[
+            ~is_number.all(axis=1)
+            & (is_number[:, 1:] | grid.is_word[np.ix_(rows, places)][:, 1:]).any(axis=1)
+            & is_number.any(axis=1)
+        ]
+        partial = np.setdiff1d(partial, _summaries(grid, partial))
+        if len(partial):
+            notes.append(
+                f"Left out {counted(len(partial), 'row')} without a number for the time or a coordinate, "
+                f"first {grid.place(partial[0])}."
+            )
+    for place in places:
+        refuse_huge(grid, whole, place)
+    _refuse_doubtful_marks(grid, whole, places)
+    return whole
+
+
+def refuse_huge(grid: Grid, rows: Rows, place: int) -> None:
+    huge = np.abs(grid.numbers[rows, place]) > _LARGEST
+    if huge.any():
+        raise _bad_cell(grid, rows[np.argmax(huge)], place, "is infinite or too large. Correct it or empty the cell.")
+
+
+def _summaries(grid: Grid, rows: Rows) -> Rows:
+    """The last rows, if they are marked by words such as Total that the rows before them do not have."""
+    last = [{words.fold(cell).strip(".: ") for cell in grid.row(row)} & words.SUMMARY for row in rows[-_SUMMARY_ROWS:]]
+    count = next((count for count, found in enumerate(reversed(last)) if not found or last.count(found) > 1), len(last))
+    return rows[len(rows) - count :]
+
+
+def _refuse_misspelt(grid: Grid, rows: Rows, whole: Rows, places: list[int]) -> None:
+    """Refuse a cell such as "(0.75)" or "12 cm": leaving out all the rows that have one would bend the track."""
+    is_word = grid.is_word[np.ix_(rows, places)]
+    suspect = is_word.any(axis=1)
+    if len(whole):
+        has_number = grid.is_number[np.ix_(rows, places)].any(axis=1)
+        suspect &= has_number & (rows >= whole[0] - 1) | is_word.all(axis=1) & (rows > whole[0]) & (rows < whole[-1])
+    for row in rows[suspect]:
+        if grid.columns[0][row].startswith("#") or (grid.separator == " " and grid.is_word[row, 0] and len(whole)):
+            continue
+        for place in places:
+            cell = grid.columns[place][row]
+            is_inside = not len(whole) or whole[0] < row < whole[-1]
+            starts_as_number = re.match(r"\W{0,2}\d", cell)
+            if grid.is_word[row, place] and not _SPREADSHEET_ERROR.fullmatch(cell):
+                if starts_as_number or (is_inside and re.search(r"\d", cell) and grid.is_number[row, places].any()):
+                    advice = "Write a plain number, such as -1.5, with any unit in the header."
+                    raise _bad_cell(grid, row, place, f"is not a number that trackfit can read. {advice}")
+
+
+def _refuse_doubtful_marks(grid: Grid, rows: Rows, places: list[int]) -> None:
+    if not any((np.strings.find(grid.columns[place][rows], ",") >= 0).any() for place in places):
+        return
+    columns = {place: grid.columns[place][rows].tolist() for place in places}
+    marks = set().union(*map(decimal_marks, columns.values()))
+    for place, cells in columns.items():
+        if (index := first_doubtful(cells, marks)) is not None:
+            advice = "Save the table with one decimal mark and no thousands separator."
+            raise _bad_cell(grid, rows[index], place, f"may be a decimal or a number of thousands. {advice}")
+
+
+def _bad_cell(grid: Grid, row: int, place: int, problem: str) -> InputError:
+    return InputError(f"{grid.place(row, place)}: {quoted(grid.columns[place][row])} {problem}")

@@ -1,0 +1,93 @@
+"""Sort a table's columns into the objects that they describe."""
+
+from dataclasses import dataclass, field, replace
+
+from trackfit.errors import InputError
+from trackfit.text import quoted
+from trackfit.tracks import vocabulary as words
+from trackfit.tracks.headers import AXES, Column
+
+_SHARED = ("t", "frame", "object", "scale_error")
+
+
+@dataclass
+class Group:
+    """One object's columns, or those of all objects where a column holds their names."""
+
+    owner: str
+    places: dict[str, int] = field(default_factory=dict)
+    """The column that has each role."""
+
+
+def group_columns(columns: list[Column], varies: list[bool]) -> list[Group]:
+    """`varies` tells for each column whether its numbers change."""
+    columns = _without_lesser(columns)
+    groups: list[Group] = []
+    for place, column in enumerate(columns):
+        if column.role is None or column.role in _SHARED:
+            continue
+        group = next((g for g in reversed(groups) if g.owner == column.owner), None)
+        if group is None or column.role in group.places:
+            groups.append(group := Group(column.owner))
+        group.places[column.role] = place
+    for group in groups:
+        _choose_plane(group, columns, varies)
+    has_pair = any({*AXES} <= g.places.keys() for g in groups)
+    has_world = any(g.places.keys() & AXES for g in groups)
+    wanted = {*AXES} if has_world else {"screen_x", "screen_y"}
+    groups = [g for g in groups if (wanted <= g.places.keys() if has_pair else wanted & g.places.keys())]
+    for group in groups:
+        for role in _SHARED:
+            if (nearest := _shared(role, group, columns, groups)) is not None:
+                group.places[role] = nearest
+    return groups
+
+
+def _without_lesser(columns: list[Column]) -> list[Column]:
+    """Drop what gives way to a better column: "height" beside y, a_x beside x, pixels beside metres."""
+    strong = {column.role for column in columns if not column.weak}
+    has_plain = any(column.role in AXES and not column.owner and not column.weak for column in columns)
+    in_metres = {(column.role, column.owner) for column in columns if column.unit in words.METRES}
+
+    def is_lesser(column: Column) -> bool:
+        if column.weak:
+            return column.role in strong or (column.role == "x" and "y" in strong)
+        is_derived = has_plain and column.owner.casefold() in words.DERIVED_LETTERS
+        return is_derived or (column.unit in words.PIXELS and (column.role, column.owner) in in_metres)
+
+    return [replace(column, role=None) if is_lesser(column) else column for column in columns]
+
+
+def _choose_plane(group: Group, columns: list[Column], varies: list[bool]) -> None:
+    if "z" not in group.places:
+        return
+    axes = [group.places.pop(axis) for axis in "xyz" if axis in group.places]
+    if len(axes) == 3:
+        still = [place for place in axes if not varies[place]]
+        if not still:
+            raise InputError(
+                f"{', '.join(quoted(columns[place].title) for place in axes)} all change, and trackfit fits motion "
+                "in a plane. Choose the two to use with --columns, such as t,x,y,_ or t,x,_,y."
+            )
+        axes.remove(still[-1])
+    group.places |= dict(zip(reversed(AXES), reversed(axes), strict=False))
+
+
+def _shared(role: str, group: Group, columns: list[Column], groups: list[Group]) -> int | None:
+    """The object's own column for the role, or else the one on the side where its table keeps such columns."""
+    places = [place for place, column in enumerate(columns) if column.role == role]
+    owners = {other.owner for other in groups}
+    if group.owner and (own := [place for place in places if columns[place].owner == group.owner]):
+        places = own
+    elif plain := [place for place in places if not columns[place].owner]:
+        places = plain
+    elif len(places) > 1 or role != "t":
+        places = [place for place in places if role == "t" or columns[place].owner not in owners]
+    if len(places) < 2:
+        return places[0] if places else None
+    # Of several clocks in a row, the first counts.
+    places = [place for place in places if place - 1 not in places]
+    first = min(group.places.values())
+    if places[0] < min(min(other.places[r] for r in other.places if r not in _SHARED) for other in groups):
+        return max(place for place in places if place < first or place == places[0])
+    return min(place for place in places if place > first or place == places[-1])

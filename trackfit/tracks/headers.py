@@ -1,0 +1,127 @@
+"""What a column is, from its header or from --columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from trackfit.errors import UsageError
+from trackfit.text import one_line, quoted
+from trackfit.tracks import vocabulary as words
+from trackfit.tracks.vocabulary import fold
+
+AXES = ("x", "y")
+_LONGEST_HEADER = 120
+_BRACKETS = re.compile(r"[(\[]\s*(?:(?:in|en|em|i)\s+)?([^()\[\]]*?)\s*[)\]]")
+_PER_TIME = re.compile(r"/\s*s(?:ec)?(?![a-z])|[²³^]|s\s*[-−⁻]\s*[12¹²]")
+_PREFIX = re.compile(r"(.+?)(?:/0)?[:/]\s*([^:/]+)")
+_TOKEN = re.compile(r"[^\W_]+|°")
+# Where words run together: ballX, x1, xA, posx, pixelx, xpos.
+_RUN_TOGETHER = re.compile(
+    r"(?<=[a-z]{2})(?=[A-Z])|(?<=^[xytXYT])(?=\d+$|[A-Z]$)"
+    r"|(?i:(?:(?<=^pos)|(?<=^pixel))(?=[xy]$)|(?<=^[xy])(?=pos|coord))"
+)
+_UNITS_OF = {"t": words.SECONDS.keys(), "angle": words.RADIANS.keys()}
+
+
+@dataclass(frozen=True)
+class Column:
+    role: str | None = None
+    """t, frame, object, x, y, z, screen_x, screen_y, angle, quality or scale_error; None if it is not used."""
+    owner: str = ""
+    """The object that the header names, if it does."""
+    unit: str = ""
+    title: str = ""
+    weak: bool = False
+    """Used only if no other column has the role: "height" gives way to "y", and "step" to "frame"."""
+
+
+def parse_header(title: str, unit_below: str = "") -> Column:
+    if len(title) > _LONGEST_HEADER:
+        return Column()
+    title = one_line(title)
+    text = title.lstrip("#% ")
+    if fold(text) in ("quality", "scale_error"):
+        return Column(fold(text), title=title)
+    bracketed = _BRACKETS.findall(text)
+    unit = fold(bracketed[-1] if bracketed else unit_cell(unit_below))
+    text = _BRACKETS.sub(" ", text).strip()
+    owner = ""
+    if (prefix := _PREFIX.fullmatch(text)) and fold(prefix[2]) not in words.UNITS:
+        owner, text = prefix.groups()
+    if _PER_TIME.search(unit) or _PER_TIME.search(text) and fold(re.split(r"\s*/", text)[0]) not in words.TIME:
+        return Column(title=title)
+    tokens = [part for token in _TOKEN.findall(text) for part in _RUN_TOGETHER.split(token)]
+    role, weak, rest = _role(tokens)
+    if role is None:
+        return Column(title=title)
+    if rest and not unit and is_unit_of(role, fold(rest[-1])):
+        unit = fold(rest.pop())
+    if any(fold(token) in words.DERIVED for token in rest) or text.endswith("'"):
+        return Column(title=title)
+    if role in AXES and any(fold(token) in words.IMAGE for token in rest):
+        role, unit = f"screen_{role}", "px"
+    rest = [token for token in rest if fold(token) not in words.FILLER | words.IMAGE]
+    if role in AXES and unit and not is_unit_of(role, unit) and bracketed:
+        rest, unit = [*rest, bracketed[-1]], ""
+    if role == "t" and unit in words.FRAME | words.COUNTER:
+        role, unit = "frame", ""
+    if role == "object" and any(fold(token) not in words.OBJECT for token in rest) or weak and rest:
+        return Column(title=title)
+    if role == "angle" and unit not in words.RADIANS:
+        return Column(title=title)
+    return Column(role, "" if role == "object" else " ".join([owner, *rest]).strip(), unit, title, weak)
+
+
+def is_unit_of(role: str, unit: str) -> bool:
+    return unit in _UNITS_OF.get(role, words.METRES.keys() | words.PIXELS)
+
+
+def unit_cell(cell: str) -> str:
+    """The unit in a cell such as "(m)" or "in s"."""
+    found = _BRACKETS.fullmatch(cell if cell.startswith(("(", "[")) else f"({cell})")
+    return found[1] if found else cell
+
+
+def is_unit_row(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    known = sum(fold(unit_cell(cell)) in words.UNITS for cell in filled if len(cell) < _LONGEST_HEADER)
+    return known >= min(2, len(filled)) > 0
+
+
+def parse_columns_option(option: str | Sequence[str]) -> list[Column]:
+    """The columns that --columns names. Those that a track has no use for, such as vx, are skipped."""
+    names = [name.strip() for name in (re.split("[,;]", option) if isinstance(option, str) else option)]
+    columns = [replace(parse_header("angle_rad" if name == "angle" else name), weak=False) for name in names]
+    advice = (
+        "Name each column in order, such as t,x,y or frame,_,x_cm,y_cm: t, frame, x, y, angle, object, or _ to skip."
+    )
+    for name, column in zip(names, columns, strict=True):
+        if column.role is None and not re.fullmatch(r"[-_]?|skip|[va]_?[xy]?\d*|r", name, re.IGNORECASE):
+            raise UsageError(f"--columns names {quoted(name)}, which is not a kind of column. {advice}")
+    if not any(column.role in AXES for column in columns):
+        raise UsageError(f"--columns {quoted(','.join(names))} names neither x nor y. {advice}")
+    return columns
+
+
+def _role(tokens: list[str]) -> tuple[str | None, bool, list[str]]:
+    """The role that the first telling word gives, whether it is weak, and the other words."""
+    folded = [fold(token) for token in tokens]
+    if len(folded) == 1 and folded[0] not in ("s", "h") and folded[0] in words.SECONDS:
+        return "t", True, tokens
+    for role, known, weak in (
+        ("x", words.X, False),
+        ("y", words.Y, False),
+        ("z", {"z"}, False),
+        ("t", words.TIME, False),
+        ("frame", words.FRAME, False),
+        ("angle", words.ANGLE, False),
+        ("object", words.OBJECT, False),
+        ("y", words.HEIGHT, True),
+        ("x", words.DISTANCE, True),
+        ("frame", words.COUNTER, True),
+    ):
+        if (place := next((i for i, word in enumerate(folded) if word in known), None)) is not None:
+            synonyms = known if role in ("t", "frame") else ()
+            rest = [token for i, token in enumerate(tokens) if i != place and (folded[i] not in synonyms)]
+            return role, weak, rest
+    return None, False, tokens

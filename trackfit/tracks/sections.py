@@ -1,0 +1,120 @@
+"""Find the tables in a grid: each header, with its units and names, and the rows below it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from trackfit.errors import InputError
+from trackfit.text import from_cell, one_line
+from trackfit.tracks import vocabulary as words
+from trackfit.tracks.grid import Grid, Rows
+from trackfit.tracks.headers import AXES, Column, is_unit_row, parse_header
+from trackfit.tracks.vocabulary import fold
+
+_REACH = 6
+"""How many rows of units, remarks or nothing may lie between a header and its numbers."""
+_POSITIONS = (*AXES, "z", "screen_x", "screen_y")
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    rows: Rows
+    """Every row below the header, down to the next one."""
+    columns: list[Column]
+    """Empty if there is no header."""
+    header: int | None = None
+    title: str = ""
+    """A lone name above the header."""
+
+
+def find_sections(grid: Grid) -> list[Section]:
+    counts = grid.is_number.sum(axis=1)
+    numeric = np.flatnonzero(counts >= 2)
+    if not len(numeric):
+        found = "only one column of numbers" if (counts > 0).sum() > 2 else "no rows of numbers"
+        raise InputError(f"it has {found}. A track needs a column of times and one or two of positions, such as t,x,y.")
+    headers = []
+    # Only rows near the top of a block of numbers can be headers, so a long file costs no more to search.
+    has_number = np.flatnonzero(counts > 0)
+    starts = has_number[np.diff(has_number, prepend=-1) > 1]
+    for start in starts[starts <= numeric[-1]]:
+        above = [row for row in range(start - 1, max(start - _REACH, 0) - 1, -1) if not counts[row:start].any()]
+        candidates = [(_telling(grid, row), row) for row in above if grid.is_word[row].sum() >= 2]
+        if candidates and max(candidates)[0] >= 2:
+            headers.append(max(candidates)[1])
+    if not headers or (numeric < headers[0]).sum() > (numeric > headers[0]).sum():
+        return [_without_known_header(grid, numeric)]
+    ends = [*headers[1:], len(grid)]
+    return [_section(grid, header, end) for header, end in zip(headers, ends, strict=True)]
+
+
+def label(grid: Grid, row: int) -> str:
+    """The text of a row that holds just a name, such as "# Ball"."""
+    if row < 0 or (grid.separator != " " and (grid.is_word[row].sum() != 1 or grid.is_number[row].any())):
+        return ""
+    if not grid.is_word[row].any():
+        return ""
+    return one_line(" ".join(grid.row(row))).strip("#: ")
+
+
+def _titles(grid: Grid, row: int) -> list[str]:
+    cells = grid.row(row)
+    return [*cells[1:], ""] if grid.separator == " " and cells[0] in ("#", "%") else cells
+
+
+def _telling(grid: Grid, row: int) -> int:
+    """How many kinds of column the row names, if it is fit to be a header."""
+    titles = _titles(grid, row)
+    roles = [parse_header(title).role for title in titles if title]
+    # Split at spaces, a remark such as "# time in s, position in m" would pass for a header.
+    is_prose = grid.separator == " " and len(roles) > grid.widths[row + 1 : row + 50 * _REACH].max(initial=0)
+    return 0 if is_prose or is_unit_row(titles) and "x" not in titles else len(set(roles) - {None})
+
+
+def _section(grid: Grid, header: int, end: int) -> Section:
+    titles = _titles(grid, header)
+    below = _titles(grid, header + 1)
+    has_units = is_unit_row(below) and not grid.is_number[header + 1].any()
+    columns = [parse_header(title, unit if has_units else "") for title, unit in zip(titles, below, strict=True)]
+    names = _names_above(grid, header, columns)
+    columns = [_under(column, name) for column, name in zip(columns, names, strict=True)]
+    title = label(grid, header - 1) or label(grid, header - 2) * (not grid.is_word[header - 1].any())
+    return Section(np.arange(header + 1 + has_units, end), columns, header, title)
+
+
+def _names_above(grid: Grid, header: int, columns: list[Column]) -> list[str]:
+    """The name that stands over each column, where a row of names divides the columns into groups."""
+    cells = grid.row(header - 1) if header else []
+    places = [place for place, cell in enumerate(cells) if cell]
+    roles = [column.role for column in columns]
+    is_divided = len(places) > 1 and any(roles.count(axis) > 1 for axis in AXES)
+    is_trackers = places == [1] and roles[0] == "t"
+    if not (is_divided or is_trackers) or grid.is_number[header - 1].sum() == len(places) > roles.count("x"):
+        return [""] * len(columns)
+    return [next((cells[p] for p in reversed(places) if p <= place), "") for place in range(len(columns))]
+
+
+def _under(column: Column, name: str) -> Column:
+    name = one_line(from_cell(name))
+    if not name or column.role is None:
+        return column
+    said = parse_header(f"{name}: x" if column.owner else f"x {name}")
+    if column.role in _POSITIONS and said.role is None and fold(name.split()[0]) in words.DERIVED:
+        return Column(title=column.title)
+    if said.role and not said.owner:
+        return replace(column, unit=column.unit or said.unit * (column.role in AXES))
+    return replace(column, owner=f"{name} {column.owner}".strip())
+
+
+def _without_known_header(grid: Grid, numeric: Rows) -> Section:
+    """The table has a header all the same if a word stands over every column of numbers."""
+    used = grid.is_number[numeric].mean(axis=0) > 0.5
+    first = int(numeric[np.argmax(grid.is_number[numeric][:, used].all(axis=1))])
+    for row in range(first - 1, max(first - _REACH, 0) - 1, -1):
+        is_remark = grid.columns[0][row].startswith(("#", "%")) or (
+            grid.separator == " " and grid.widths[row] != grid.widths[first]
+        )
+        is_named = grid.is_word[row, used].sum() >= max(2, used.sum() - 1) and not grid.is_number[row].any()
+        if is_named and not is_remark:
+            return _section(grid, row - (row > 0 and is_unit_row(grid.row(row))), len(grid))
+    return Section(np.arange(len(grid)), [])

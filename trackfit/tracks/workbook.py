@@ -1,0 +1,48 @@
+"""The sheets of a workbook (.xlsx, .xls, .ods) as grids."""
+
+import datetime
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+
+from trackfit.errors import InputError
+from trackfit.tracks.grid import Grid, make_grid
+from trackfit.tracks.limits import check_shape, check_unzipped
+
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+
+
+def check_archive(archive: zipfile.ZipFile) -> None:
+    """Refuse a workbook that is too large before the library, which holds whole sheets in memory, sees it."""
+    check_unzipped(archive.infolist())
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            with archive.open(name) as sheet:
+                if extent := _EXTENT.search(sheet.read(4096)):
+                    columns = sum(26**power * (letter - 64) for power, letter in enumerate(reversed(extent[1])))
+                    check_shape(int(extent[2]), columns)
+
+
+def sheets(data: bytes) -> Iterator[tuple[str, Grid]]:
+    """Each visible sheet that has any cell, with its name."""
+    import python_calamine as calamine
+
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for facts in book.sheets_metadata:
+            if facts.visible == calamine.SheetVisibleEnum.Visible and facts.typ == calamine.SheetTypeEnum.WorkSheet:
+                sheet = book.get_sheet_by_name(facts.name, load_merged_cells=False)
+                if sheet.end:
+                    check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
+                    yield facts.name, make_grid(enumerate(([*map(cell_text, row)] for row in sheet.iter_rows()), 1))
+    except calamine.CalamineError as error:
+        raise InputError(
+            f"the workbook cannot be opened ({error}). Save it again, with no password, or as CSV."
+        ) from None
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return "" if value != value else repr(value).removesuffix(".0")
+    return repr(value.total_seconds()) if isinstance(value, datetime.timedelta) else str(value)
