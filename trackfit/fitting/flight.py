@@ -50,15 +50,15 @@ class Flight:
     jitter: float = 0.0
     """How far a sample's true time lies from `t`, in seconds."""
     tick: float | None = None
+    curve: Vectors | None = None
+    """For a body that steers: its true positions, while `z` is the distance along its path."""
 
     def __len__(self) -> int:
         return len(self.t)
 
     def take(self, which: Any) -> Flight:
-        heading = None if self.heading is None else self.heading[which]
-        return replace(
-            self, t=self.t[which], z=self.z[which], piece=self.piece[which], rows=self.rows[which], heading=heading
-        )
+        columns = {name: getattr(self, name) for name in ("t", "z", "piece", "rows", "heading", "curve")}
+        return replace(self, **{name: column[which] for name, column in columns.items() if column is not None})
 
     def cut(self, starts: Any) -> Flight:
         """The same samples, with a new piece starting at each of these."""

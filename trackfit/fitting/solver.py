@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from trackfit.fitting.flight import Flight
+from trackfit.fitting.noise import inflation
 from trackfit.fitting.stepping import has_loose_switches, natural_size
 from trackfit.fitting.system import System
 from trackfit.physics.integrators import Integrator
@@ -35,6 +36,8 @@ class Fit:
     covariance: Floats
     """Of the constants in `keys`, were the misses independent and as large as the flight's noise."""
     converged: bool
+    start_chi2: float = math.inf
+    """Of the fit that this one was varied from."""
 
     @cached_property
     def misses(self) -> Vectors:
@@ -51,6 +54,10 @@ class Fit:
     @property
     def freedom(self) -> int:
         return self.flight.axes * len(self.flight) - self.unknowns
+
+    @cached_property
+    def inflation(self) -> float:
+        return inflation(self.white, self.flight.axes, self.unknowns)
 
     def system(self) -> System:
         return System(self.flight, self.law, self.integrator, self.keys, self.z, self.v)

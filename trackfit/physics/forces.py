@@ -211,7 +211,7 @@ class QuadraticDrag(Force):
 class Thrust(Force):
     """An engine: a constant push while it is on, in a direction counted from its aim."""
 
-    parameters = (Parameter("accel", 1, -2), Parameter("direction", angle=True))
+    parameters = (Parameter("accel", 1, -2), Parameter("direction", angle=True, usual=(0, -DOWN, math.pi, DOWN)))
     switched = True
 
     def acceleration(self, t: Any, position: Any, velocity: Any, accel: Any, direction: Any) -> Any:
