@@ -152,8 +152,10 @@ class Video:
         )
         keys = [pts or 0 for pts, is_key, _ in packets if is_key and self._numbered_by_stamp]
         self._key_frames = np.unique([0, *np.searchsorted(self._stamps, keys)]).astype(int)
-        self.promised_seconds = _promised_seconds(container, stream)
-        """The length that the header states, which a recording that was cut off does not reach."""
+        longest = float(np.diff(self.times).max(initial=0))
+        end = float(self.times[-1]) if stamps else 0.0
+        self.is_cut_off = len(self) > 1 and _promised_seconds(container, stream) > end + 2 * longest + 0.05
+        """Whether the header promises more than the file holds."""
 
     def _key_frame_before(self, number: int) -> int:
         return int(self._key_frames[np.searchsorted(self._key_frames, number, side="right") - 1])

@@ -1,0 +1,5 @@
+"""Find objects in a video, follow them, and remove the camera's motion."""
+
+from trackfit.tracking.tracker import track
+
+__all__ = ["track"]

@@ -1,0 +1,139 @@
+"""Corners of the scenery, followed from one picture to another and sorted into layers that move as one."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from trackfit.video import Pixels
+
+Points = NDArray[np.complex64]
+Flags = NDArray[np.bool_]
+
+TOLERANCE = 0.45
+"""How far, in pixels, a corner may stray from its layer."""
+_CELLS = 8
+_CORNERS_PER_CELL = 3
+_FEWEST_CORNERS = 4
+_MOST_LAYERS = 5
+
+
+class View(NamedTuple):
+    """A pan and a zoom, which take a point z to zoom * z + shift."""
+
+    zoom: float = 1.0
+    shift: complex = 0j
+
+    @classmethod
+    def of_step(cls, step: int) -> View:
+        """From the pixels of a picture that was shrunk by `step` to those of the original."""
+        return cls(step, (step - 1) / 2 * (1 + 1j))
+
+    def show(self, point: complex) -> complex:
+        return self.zoom * point + self.shift
+
+    def undo(self, point: complex) -> complex:
+        return (point - self.shift) / self.zoom
+
+    def after(self, first: View) -> View:
+        return View(self.zoom * first.zoom, self.show(first.shift))
+
+    def inverse(self) -> View:
+        return View(1 / self.zoom, self.undo(0j))
+
+    def matrix(self) -> Pixels:
+        return np.array([[self.zoom, 0, self.shift.real], [0, self.zoom, self.shift.imag]])
+
+
+class Layer(NamedTuple):
+    view: View
+    members: Flags
+    reach: float
+    """The width or the height that its corners span, whichever is more."""
+
+
+def as_pairs(points: Points) -> Pixels:
+    """Points in the form that OpenCV takes."""
+    return np.ascontiguousarray(points, np.complex64).view(np.float32).reshape(1, -1, 2)
+
+
+def corners(grey: Pixels) -> Points:
+    """The best few corners in each part of the picture, so that a bold score line cannot take them all."""
+    found = cv2.goodFeaturesToTrack(grey, 1500, 0.002, 7, blockSize=5)
+    if found is None:
+        return np.empty(0, np.complex64)
+    points = found.reshape(-1, 2).astype(np.float32).view(np.complex64)[:, 0]
+    height, width = grey.shape
+    points = points[(abs(points.real - width / 2) < width / 2 - 6) & (abs(points.imag - height / 2) < height / 2 - 6)]
+    cells = (points.real * _CELLS // width) * _CELLS + points.imag * _CELLS // height
+    rank = np.tril(cells[:, None] == cells, -1).sum(axis=1)
+    return points[np.argsort(rank, kind="stable")[: _CORNERS_PER_CELL * _CELLS**2]]
+
+
+def flow(before: Pixels, after: Pixels, points: Points, guess: Points, levels: int = 3) -> tuple[Points, Flags]:
+    """Where the points have gone, and which of them were found."""
+    if not len(points):
+        return points, np.zeros(0, bool)
+    moved, status, error = cv2.calcOpticalFlowPyrLK(
+        before,
+        after,
+        as_pairs(points),
+        as_pairs(guess).copy(),
+        winSize=(11, 11),
+        maxLevel=levels,
+        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02),
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+        minEigThreshold=3e-4,
+    )
+    return moved.reshape(-1, 2).view(np.complex64)[:, 0], (status.ravel() == 1) & (error.ravel() < 14)
+
+
+def layers(before: Points, after: Points, found: Flags) -> list[Layer]:
+    """The groups of points that share a pan and a zoom, largest first."""
+    groups: list[Layer] = []
+    left = np.flatnonzero(found)
+    while len(left) >= _FEWEST_CORNERS and len(groups) < _MOST_LAYERS:
+        view, inside = _largest_group(before[left], after[left])
+        if inside.sum() < _FEWEST_CORNERS:
+            break
+        members = np.zeros(len(before), bool)
+        members[left[inside]] = True
+        spread = np.sort(as_pairs(before[members])[0], axis=0)
+        groups.append(Layer(view, members, float((spread[-2] - spread[1]).max())))
+        left = left[abs(view.zoom * before[left] + view.shift - after[left]) > 2 * TOLERANCE]
+    return groups
+
+
+def _largest_group(before: Points, after: Points) -> tuple[View, Flags]:
+    # Each point proposes a pan, and with the point that is half the list away, a zoom.
+    some = slice(None, None, len(before) // 48 + 1)
+    span, new_span = (points[some] - np.roll(points, len(points) // 2)[some] for points in (before, after))
+    zooms = np.concatenate([np.ones(len(span), np.float32), (new_span / (span + 1e-6)).real.clip(0.5, 2)])
+    shifts = np.tile(after[some], 2) - zooms * np.tile(before[some], 2)
+    misses = abs(zooms[:, None] * before + shifts[:, None] - after)
+    votes = np.maximum(1 - misses / (2 * TOLERANCE), 0).sum(axis=1)
+    votes[len(span) :] = 0.8 * votes[len(span) :] - 2  # Two layers side by side can pass for a zoom.
+    best = int(votes.argmax())
+    view = View(float(zooms[best]), complex(shifts[best]))
+    for _ in range(2):
+        view = refit(view, before, after)
+    return view, abs(view.zoom * before + view.shift - after) < TOLERANCE
+
+
+def refit(view: View, before: Points, after: Points) -> View:
+    """The view that best fits the points that agree with this one. It zooms only if they clearly say so."""
+    misses = abs(view.zoom * before + view.shift - after)
+    weights = np.maximum(1 - (misses / (1.5 * TOLERANCE)) ** 2, 0).astype(float) ** 2
+    total = weights.sum()
+    if total < 1:
+        return view
+    middle, new_middle = weights @ before / total, weights @ after / total
+    arms, stretch = before - middle, after - new_middle - (before - middle)
+    leverage = weights @ abs(arms) ** 2 + 1e-9
+    growth = weights @ (stretch * arms.conj()).real / leverage
+    scatter = weights @ abs(stretch - growth * arms) ** 2 / total + 0.03**2
+    zoom = 1 + float(growth) if growth**2 * leverage > 9 * scatter else 1.0
+    return View(zoom, complex(new_middle - zoom * middle))

@@ -1,0 +1,78 @@
+"""Find places where an object may be, at any angle, when it is not where it was expected."""
+
+from __future__ import annotations
+
+import math
+
+import cv2
+import numpy as np
+
+from trackfit.tracking.look import Look, Pose
+from trackfit.video import Frame, Pixels
+
+_COARSE_RADIUS = 4.5
+"""The picture is shrunk until the object's radius is from once to twice this."""
+_ANGLES = 24
+_CHROMA_WEIGHT = np.array([1, 1.6, 1.6], np.float32)
+
+
+class Searcher:
+    """Holds small turned copies of one look."""
+
+    def __init__(self, look: Look, zoom: float) -> None:
+        self.zoom = zoom
+        self._step = 2 ** max(int(math.log2(math.sqrt(look.area / math.pi) * zoom / _COARSE_RADIUS) + 0.3), 0)
+        self._angles = np.arange(_ANGLES if look.turns else 1) * math.tau / _ANGLES
+        self._half = math.ceil(look.radius * zoom / self._step) + 1
+        colours, covers = zip(*(self._draw(look, angle) for angle in self._angles), strict=True)
+        colour, cover = np.array(colours), np.array(covers)
+        weight = np.where(cover > 0.7 * cover.max(axis=1, keepdims=True), cover, 0)
+        used = weight.any(axis=0)
+        side = 2 * self._half + 1
+        self._rows, self._columns = np.divmod(np.flatnonzero(used), side)
+        weight = (weight / weight.sum(axis=1, keepdims=True))[:, used, None].repeat(3, axis=2)
+        self._weights = weight.reshape(len(weight), -1).T.astype(np.float32)
+        self._colours = colour[:, used].reshape(len(weight), -1).T.astype(np.float32)
+        self._core = 2 * int(0.6 * math.sqrt(look.area / math.pi) * zoom / self._step) + 1
+        core = abs(look.solid) * zoom <= max(0.56 * self._core * self._step, abs(look.solid).min() * zoom)
+        self._core_colour = (*look.colours[core].mean(axis=0).tolist(), 0)
+
+    def _draw(self, look: Look, angle: float) -> tuple[Pixels, Pixels]:
+        side = 2 * self._half + 1
+        places = look.solid * np.exp(1j * angle) * self.zoom / self._step + self._half * (1 + 1j)
+        left, top = np.floor(places.real), np.floor(places.imag)
+        across, down = places.real - left, places.imag - top
+        cells = ((top * side + left).astype(int) + np.array([[0], [1], [side], [side + 1]])).ravel()
+        shares = np.array([(1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down])
+        cover = np.bincount(cells, shares.ravel(), side**2)
+        sums = [np.bincount(cells, (shares * channel).ravel(), side**2) for channel in look.colours.T]
+        return (np.transpose(sums) / (cover[:, None] + 1e-9) - 128) * _CHROMA_WEIGHT, cover
+
+    def candidates(self, frame: Frame, expected: Pose, reach: float, count: int) -> list[Pose]:
+        """The likeliest poses within about `reach` of the expected one, best first."""
+        window = frame.within(expected.position, reach + self._half * self._step, self._step)
+        rows, columns = self._promising(window.pixels, 150 * count)
+        padded = cv2.copyMakeBorder(window.pixels, *[self._half] * 4, cv2.BORDER_REPLICATE)
+        width = padded.shape[1]
+        cells = (rows * width + columns)[:, None] + (self._rows * width + self._columns)
+        seen = padded.reshape(-1, 3).take(cells, axis=0).reshape(len(rows), -1).astype(np.float32)
+        seen = (seen - 128) * np.tile(_CHROMA_WEIGHT, len(self._rows))
+        weighted = self._weights * self._colours
+        costs = (seen * seen) @ self._weights - 2 * seen @ weighted + (weighted * self._colours).sum(axis=0)
+        turns = (self._angles - expected.angle + math.pi) % math.tau - math.pi
+        costs *= 1 + 0.1 * abs(turns)  # Of the angles at which a symmetrical object fits, take the nearest.
+        best, places = costs.min(axis=1), columns + 1j * rows
+        poses: list[Pose] = []
+        while len(poses) < count and np.isfinite(best[index := best.argmin()]):
+            angle = expected.angle + float(turns[costs[index].argmin()])
+            poses.append(Pose(window.to_frame(complex(places[index])), angle, expected.zoom))
+            best[abs(places - places[index]) < 0.6 * self._half] = np.inf
+        return poses
+
+    def _promising(self, pixels: Pixels, count: int) -> tuple[Pixels, Pixels]:
+        """The pixels whose surroundings have about the colour of the object's middle, which no turn alters."""
+        unlike = cv2.absdiff(cv2.blur(pixels, (self._core, self._core)), self._core_colour)  # type: ignore[call-overload]
+        distance = cv2.transform(unlike, _CHROMA_WEIGHT[None] / 2)
+        totals = cv2.calcHist([distance], [0], None, [256], [0, 256]).cumsum()
+        cells = np.flatnonzero(distance <= totals.searchsorted(count))
+        return np.divmod(cells[:: len(cells) // (3 * count) + 1], distance.shape[1])

@@ -1,0 +1,157 @@
+"""`track`: from a video and its options to tracks."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from trackfit.errors import InputError, UsageError
+from trackfit.output import PathLike
+from trackfit.text import counted
+from trackfit.tracking import options
+from trackfit.tracking.layers import View
+from trackfit.tracking.options import Click, ClicksLike, PointLike
+from trackfit.tracking.sweep import Progress, Sweep, Trail
+from trackfit.tracking.world import World
+from trackfit.tracks.ranges import RangeLike, format_range, parse_fps, parse_range
+from trackfit.tracks.record import Track, Tracks
+from trackfit.video import Video
+from trackfit.video.animation import check_animation_name
+
+
+def track(
+    video: PathLike,
+    *,
+    at: ClicksLike | None = None,
+    scale: float | None = None,
+    ruler: str | None = None,
+    origin: PointLike | None = None,
+    frames: RangeLike | None = None,
+    time: RangeLike | None = None,
+    fps: float | str | None = None,
+    overlay: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Tracks:
+    """Follow objects through a video. The options are those of `trackfit track`.
+
+    `at` is "bird=317,328@30", (317, 328, 30), a list of such points, or {"bird": (317, 328, 30)}.
+    Without it, the objects that move are found, the one in flight first.
+    """
+    clicks, rule, zero = options.parse_clicks(at), options.parse_ruler(ruler), options.parse_origin(origin)
+    scale, rate = options.parse_scale(scale), parse_fps(fps)
+    ranges = {"frames": parse_range(frames, "--frames"), "time": parse_range(time)}
+    if rule and scale:
+        raise UsageError("--scale and --ruler both set the unit of length. Give only one of them.")
+    if overlay:
+        check_animation_name(overlay)
+
+    clip = Video(video)
+    times = np.arange(len(clip)) / rate if rate else clip.times
+    sweep = Sweep(clip, *options.frame_range(clip, frames, time, times), progress)
+    for end in (rule.start, rule.end) if rule else ():
+        options.check_inside(clip, end, f"The end {options.format_point(end)} of --ruler")
+    trails = _follow_clicks(sweep, clicks) if clicks else _follow_movers(sweep)
+
+    reference = min(sweep.views)
+    to_reference = sweep.views[reference].inverse()
+    views = {number: view.after(to_reference) for number, view in sweep.views.items()}
+    zero = complex(0, clip.height - 1) if zero is None else zero
+    world = World(views, reference, zero, rule.scale if rule else scale or 1.0)
+    objects = tuple(world.track(name, trail, times) for name, trail in trails.items())
+    if overlay:
+        from trackfit.tracking.overlay import write_overlay
+
+        radii = [trail.silhouette.radius for trail in trails.values()]
+        write_overlay(overlay, sweep, objects, radii)
+    settings = {
+        "at": [str(click) for click in clicks],
+        "scale": scale,
+        "ruler": ruler,
+        "origin": None if origin is None else options.format_point(zero),
+        **{name: bounds and format_range(bounds) for name, bounds in ranges.items()},
+        "fps": rate,
+    }
+    notes = [*clip_notes(clip, sweep.last, rate), *_camera_notes(sweep, views)]
+    notes += [note for one in objects for note in _gap_notes(one, sweep)]
+    if not (rule or scale):
+        notes.append("Lengths are in pixels. For metres, give --scale or --ruler.")
+    return Tracks(
+        objects,
+        length_unit="m" if rule or scale else "px",
+        source=clip.path.name,
+        scale_error=rule.relative_error if rule else 0.0,
+        scene=world.scene(clip),
+        notes=tuple(notes),
+        settings={name: value for name, value in settings.items() if value},
+    )
+
+
+def _follow_clicks(sweep: Sweep, clicks: list[Click]) -> dict[str, Trail]:
+    video = sweep.video
+    by_frame: dict[int, list[Click]] = {}
+    for click in clicks:
+        options.check_inside(video, click.point, f"--at {click}")
+        number = sweep.first if click.frame is None else click.frame
+        if not sweep.first <= number <= sweep.last:
+            raise InputError(
+                f"--at {click} is in frame {number}, but the frames in use are {sweep.first} to {sweep.last}. "
+                "Point at the object in one of those."
+            )
+        by_frame.setdefault(number, []).append(click)
+    trails = {}
+    for number, together in by_frame.items():
+        for click, shape in zip(together, sweep.outline(number, [one.point for one in together]), strict=True):
+            if shape is None:
+                raise InputError(
+                    f"{video.path}: no object stands out from the background at --at {click} in frame {number}. "
+                    "Check the pixel and the frame with `trackfit inspect`, or leave out --at."
+                )
+            trails[click.name] = Trail(number, shape)
+    sweep.follow(list(trails.values()))
+    for click in clicks:
+        if not trails[click.name].sightings:
+            raise InputError(f"--at {click} is on an object that another --at already follows. Leave one of them out.")
+    return {click.name: trails[click.name] for click in clicks}
+
+
+def _follow_movers(sweep: Sweep) -> dict[str, Trail]:
+    from trackfit.tracking.movers import follow_movers
+
+    trails = follow_movers(sweep)
+    if not trails:
+        raise InputError(
+            f"{sweep.video.path}: nothing was found that moves like an object in frames {sweep.first} to {sweep.last}. "
+            "If there is one, point at it with --at X,Y@FRAME or with `trackfit pick`."
+        )
+    return {options.default_name(number, len(trails)): trail for number, trail in enumerate(trails, 1)}
+
+
+def clip_notes(video: Video, last: int, fps: float | None = None) -> list[str]:
+    notes = []
+    if not (video.has_timestamps or fps):
+        notes.append(f"The file has no timestamps, so {video.fps:.4g} frames a second are assumed. --fps sets the rate.")
+    if video.is_cut_off and last == len(video) - 1:
+        notes.append(f"The recording is cut off: it ends at frame {last}, at {video.times[-1]:.6g} s.")
+    return notes
+
+
+def _camera_notes(sweep: Sweep, views: dict[int, View]) -> list[str]:
+    notes = [f"The scene changes at frame {number}; no track crosses that cut." for number in sorted(sweep.cuts)]
+    if min(views) > sweep.first:
+        notes.append(f"The scale and the origin are those of frame {min(views)}, where this scene starts.")
+    middle = complex(sweep.video.width, sweep.video.height) / 2
+    pan = max(abs(view.undo(middle) - middle) for view in views.values())
+    zoom = max(abs(view.zoom - 1) for view in views.values())
+    if pan >= 1 or zoom >= 0.005:
+        zooms = f" and zooms by up to {zoom:.0%}" if zoom >= 0.005 else ""
+        notes.append(f"The camera pans by up to {pan:.0f} px{zooms}. Its motion is removed from x and y.")
+    return notes
+
+
+def _gap_notes(one: Track, sweep: Sweep) -> list[str]:
+    assert one.frame is not None
+    first, last = int(one.frame[0]), int(one.frame[-1])
+    if len(one) == sweep.last - sweep.first + 1:
+        return []
+    missing = last - first + 1 - len(one)
+    but = f", but for {counted(missing, 'frame')} in which it could not be seen" if missing else ""
+    return [f"{one.name} was measured from frame {first} to frame {last}{but}."]
