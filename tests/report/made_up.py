@@ -179,3 +179,21 @@ def runs():
         potential, field = rate**2 / 2 * (offset**2).sum(axis=1), Field((32.0, 18.0), 16.0, 4.0)
         found.append(Run(name, "spring", t, offset + field.centre, velocity, potential, fields=(field,)))
     return found
+
+
+def changed(found, **changes):
+    """The result with other findings for its first object."""
+    return replace(found, objects=(replace(found[0], **changes), *found.objects[1:]))
+
+
+def moved(found, scale=1.0, offset=0.0, delay=0.0):
+    """The rows and events of a result with no centre, in another unit and from another origin."""
+    tracks, bodies = [], []
+    for track, fit in zip(found.tracks, found.objects, strict=True):
+        rows = {name: column * scale for name, column in vars(fit.kinematics).items() if name != "part"}
+        rows |= {name: rows[name] * scale for name in rows if name.endswith(("kinetic", "potential", "total", "lost"))}
+        rows |= {"t": fit.kinematics.t + delay, "sim_x": rows["sim_x"] + offset, "sim_y": rows["sim_y"] + offset}
+        events = tuple(replace(event, t=event.t + delay) for event in fit.events)
+        tracks.append(replace(track, t=track.t + delay, position=track.position * scale + offset))
+        bodies.append(replace(fit, events=events, kinematics=replace(fit.kinematics, **rows)))
+    return replace(found, tracks=replace(found.tracks, objects=tuple(tracks)), objects=tuple(bodies))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -63,5 +64,4 @@ def player_data(subjects: Sequence[Subject], pictures: Mapping[int | None, list[
 
 def _pairs(points: Floats) -> list[Any]:
     """None for a point that does not exist."""
-    exists = np.isfinite(points).all(axis=1).tolist()
-    return [pair if known else None for pair, known in zip(points.round(1).tolist(), exists, strict=True)]
+    return [pair if math.isfinite(sum(pair)) else None for pair in points.round(1).tolist()]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from trackfit.errors import UsageError
+from trackfit.fitting.result import Result
 from trackfit.output import PathLike, atomic_folder
 from trackfit.physics.run import Run
 from trackfit.report.folder import checked_formats
@@ -19,14 +20,14 @@ def report_simulation(
     folder: PathLike,
     *,
     length_unit: str | None,
-    data: Tracks | None = None,
+    data: Tracks | Result | None = None,
     animation: str | None = "mp4",
     formats: str | Iterable[str] = ("png",),
     inputs: Iterable[PathLike] = (),
 ) -> None:
     """Write tracks.csv, the plots and, unless `animation` is None, animation.mp4 or animation.gif.
 
-    Runs are compared with `data`, which must be on their clock, or else with the first of them.
+    Runs are compared with `data`, or else with the first of them. A result gives its tracks on the corrected clock.
     """
     from trackfit.report.figures.animation import animate
     from trackfit.report.figures.export import export

@@ -78,7 +78,7 @@ def view_of(paths: Iterable[Floats], fields: Sequence[Field], scene: Scene | Non
 
 
 def is_dark(picture: Image.Image) -> bool:
-    return bool(np.median(picture.reduce(8).convert("L")) < 120)
+    return bool(np.median(np.asarray(picture.reduce(8).convert("L"))) < 120)
 
 
 def on_a_plane(path: Floats) -> Floats:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from trackfit.fitting.result import Result
 from trackfit.physics.kinematics import smooth
 from trackfit.physics.run import Run
 from trackfit.report.colours import MEASURED, MUTED, run_colour
@@ -17,8 +18,9 @@ from trackfit.report.figures.chart import Chart
 from trackfit.report.figures.common import TIME, mark_edges, mark_events, near
 from trackfit.report.figures.paths import world_chart
 from trackfit.report.figures.style import DASHES, drawable
+from trackfit.report.subject import subjects
 from trackfit.report.view import on_a_plane, view_of
-from trackfit.tracks.record import Floats, Tracks
+from trackfit.tracks.record import Floats, Scene, Track, Tracks
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ class Flight:
 class Comparison:
     runs: Sequence[Run]
     length_unit: str | None
-    data: Tracks | None = None
+    data: Tracks | Result | None = None
 
     @property
     def units(self) -> Units:
@@ -66,13 +68,16 @@ class Comparison:
 
     @cached_property
     def measured(self) -> list[Flight]:
-        flights = []
-        for track in self.data or ():
-            position, piece = on_a_plane(track.position), np.zeros(len(track), np.intp)
-            # The data's own events are not known here, so the window is the narrowest that there is.
-            speed = abs(smooth(track.t, position @ np.array([1, 1j]), piece, reach=1).velocity)
-            flights.append(Flight("Measured", track.t, position, speed**2 / 2, {"colour": MEASURED}, is_measured=True))
-        return flights
+        if isinstance(self.data, Result):
+            rows = [(each.rows.t, each.measured, each.rows.kinetic) for each in subjects(self.data)]
+        else:
+            rows = [(track.t, on_a_plane(track.position), _rough_kinetic(track)) for track in self.data or ()]
+        return [Flight("Measured", *columns, {"colour": MEASURED}, is_measured=True) for columns in rows]
+
+    @property
+    def scene(self) -> Scene | None:
+        tracks = self.data.tracks if isinstance(self.data, Result) else self.data
+        return tracks.scene if tracks else None
 
     @property
     def flights(self) -> list[Flight]:
@@ -87,7 +92,7 @@ def charts(comparison: Comparison) -> Iterator[tuple[str, Chart]]:
 
 def empty_world(comparison: Comparison) -> Chart:
     """The scene, fields and walls, with no paths yet."""
-    runs, scene = comparison.runs, comparison.data.scene if comparison.data else None
+    runs, scene = comparison.runs, comparison.scene
     fields, paths = [field for run in runs for field in run.fields], [flight.position for flight in comparison.flights]
     if comparison.measured:
         # A law that flings the body away must not shrink the measurements to a dot.
@@ -155,6 +160,12 @@ def separation(comparison: Comparison) -> Chart | None:
             flight.draw(chart, t, np.hypot(*(flight.position_at(t) - reference.position_at(t)).T))
     chart.axes.set_ylim(bottom=0)
     return chart
+
+
+def _rough_kinetic(track: Track) -> Floats:
+    """With no fit the track's events are not known, so the smoothing is kept narrow."""
+    position = on_a_plane(track.position) @ np.array([1, 1j])
+    return abs(smooth(track.t, position, np.zeros(len(track), np.intp), reach=2).velocity) ** 2 / 2
 
 
 def _kinetic(comparison: Comparison, name: str, label: str, x: Callable[[Flight], Floats]) -> Chart:
