@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -29,6 +30,7 @@ _RIGHT = 0.22
 _DOT_CELLS = (400, 200)
 _MOST_RULES = 40
 _MOST_KEYS = 16
+_MOST_SWEEPS = 60
 
 
 class Chart:
@@ -56,6 +58,10 @@ class Chart:
         self, x: ArrayLike, y: ArrayLike, label: str = "", colour: str = SIMULATED, panel: int = 0, **look: Any
     ) -> None:
         look.setdefault("zorder", 3)
+        if (sweeps := _sweeps(y)) > _MOST_SWEEPS and "marker" not in look:
+            # At its usual width the line would fill the panel and hide the measurements.
+            self.key(label, Line2D([], [], color=colour))
+            look |= {"linewidth": max(0.15, _MOST_SWEEPS / sweeps), "linestyle": "-"}
         self.key(label, self.panels[panel].plot(x, y, color=colour, **look)[0])
 
     def dots(self, x: Floats, y: Floats, label: str = "", colour: str = MEASURED, panel: int = 0, **look: Any) -> None:
@@ -203,6 +209,12 @@ def _ticks(limits: tuple[float, float], count: int, whole: bool = False) -> tupl
     if last >= 6 or largest < -4:
         return places, [plain(round(place, -last) + 0.0, largest - last + 1) for place in places]
     return places, [f"{round(place, -last) + 0.0:.{max(0, -last)}f}".replace("-", "−") for place in places]
+
+
+def _sweeps(values: ArrayLike) -> float:
+    """How many times a line crosses its own range."""
+    finite = np.extract(np.isfinite(values), values)
+    return float(abs(np.diff(finite)).sum() / (np.ptp(finite) or 1)) if len(finite) else 0.0
 
 
 def _visible(x: Floats, y: Floats) -> tuple[Floats, Floats]:
