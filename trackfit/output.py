@@ -26,12 +26,7 @@ def atomic_file(
     `is_ours` tells from an existing file's content whether trackfit wrote it. Without it any file is replaced.
     """
     path = Path(path)
-    if path.exists():
-        if not path.is_file():
-            raise InputError(f"{path} is not a regular file, so it cannot be written. Give the name of a file.")
-        _refuse_input(path, inputs)
-        if is_ours and path.stat().st_size and not is_ours(path):
-            raise _not_ours(path)
+    check_file(path, inputs, is_ours)
     target = path.resolve()
     with _staging(target.parent, shown_as=path) as staging:
         yield staging / path.name
@@ -55,6 +50,16 @@ def atomic_folder(folder: PathLike, *, inputs: Iterable[PathLike] = ()) -> Itera
         _move_all(_plan(new, folder, old, tuple(inputs)))
 
 
+def check_file(path: Path, inputs: Iterable[PathLike], is_ours: Callable[[Path], bool] | None) -> None:
+    """Refuse a file that `atomic_file` must not replace."""
+    if path.exists():
+        if not path.is_file():
+            raise InputError(f"{path} is not a regular file, so it cannot be written. Give the name of a file.")
+        _refuse_input(path, inputs)
+        if is_ours and path.stat().st_size and not is_ours(path):
+            raise _not_ours(path)
+
+
 def check_folder(folder: PathLike) -> None:
     """Refuse a result folder that cannot be made. Call this before long work whose result goes there."""
     nearest = next(path for path in (Path(folder), *Path(folder).absolute().parents) if os.path.lexists(path))
@@ -66,8 +71,23 @@ def check_folder(folder: PathLike) -> None:
 
 def is_intact(folder: PathLike) -> bool:
     """Whether `folder` holds a whole result, just as it was written."""
-    written = _read_manifest(Path(folder))
+    written = written_files(Path(folder))
     return bool(written) and all(digest(Path(folder, name)) == known for name, known in written.items())
+
+
+def written_files(folder: Path) -> dict[str, str]:
+    """The files that trackfit wrote in a folder, with the digest that each had."""
+    try:
+        listed = dict(json.loads((folder / MANIFEST).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+    # A result folder may come from a stranger, so its list cannot reach outside it.
+    inside = folder.resolve()
+    return {
+        name: known
+        for name, known in listed.items()
+        if isinstance(known, str) and (folder / name).parent.resolve().is_relative_to(inside)
+    }
 
 
 def digest(path: Path) -> str | None:
@@ -99,7 +119,7 @@ def _staging(folder: Path, shown_as: Path) -> Iterator[Path]:
 
 def _plan(new: Path, folder: Path, old: Path, inputs: tuple[PathLike, ...]) -> list[tuple[Path, Path]]:
     """The moves that turn the earlier result into the new one. Every refusal comes before the first of them."""
-    before = _read_manifest(folder)
+    before = written_files(folder)
     after = {path.relative_to(new).as_posix(): digest(path) for path in sorted(new.rglob("*")) if path.is_file()}
     moves = []
     for number, name in enumerate(after | before):
@@ -138,20 +158,6 @@ def _move_all(moves: list[tuple[Path, Path]]) -> None:
 def _move_back(source: Path, target: Path) -> None:
     if not os.path.lexists(source):
         target.replace(source)
-
-
-def _read_manifest(folder: Path) -> dict[str, str]:
-    try:
-        listed = dict(json.loads((folder / MANIFEST).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
-    # A result folder may come from a stranger, so its list cannot reach outside it.
-    inside = folder.resolve()
-    return {
-        name: known
-        for name, known in listed.items()
-        if isinstance(known, str) and (folder / name).parent.resolve().is_relative_to(inside)
-    }
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from trackfit.choices import with_saved
+from trackfit.errors import InputError, UsageError
 from trackfit.output import check_folder
+from trackfit.suffixes import TRACK_SUFFIXES
 
 if TYPE_CHECKING:
     from trackfit.fitting import Result
     from trackfit.tracks import Tracks
 
 Progress = Callable[[str, int, int | None], None]
+Note = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -31,22 +37,26 @@ class Job:
     formats: tuple[str, ...] = ("png",)
 
 
-def execute(job: Job, note: Callable[[str], None] = lambda _: None, progress: Progress | None = None) -> Result:
+def execute(job: Job, note: Note = lambda _: None, progress: Progress | None = None) -> Result:
     """Track or read, fit, and write the result folder. `note` is told what was assumed on the way in."""
+    check_fitting(job.fitting)
     if job.folder:
         check_folder(job.folder)
     load = track_video if job.command == "run" else _read_file
-    sources = []
-    for path in job.inputs:
-        sources.append(load(path, job.reading, progress))
-        for text in sources[-1].notes:
-            note(f"{path.name}: {text}" if len(job.inputs) > 1 else text)
+    tracks: Tracks | list[Tracks]
+    if len(job.inputs) == 1:
+        tracks = load(job.inputs[0], job.reading, note, progress)
+        # The report's command must repeat the run without the file of saved choices.
+        job = replace(job, reading=options_for(job))
+    else:
+        tracks = [load(path, job.reading, partial(_note_of, path, note), progress) for path in job.inputs]
 
     from trackfit.fitting import fit
 
     if progress:
         progress("Fitting", 0, None)
-    result = fit(sources[0] if len(sources) == 1 else sources, **job.fitting)
+    with _blaming(job.inputs):
+        result = fit(tracks, **job.fitting)
     if job.folder:
         from trackfit.report import report
 
@@ -56,18 +66,63 @@ def execute(job: Job, note: Callable[[str], None] = lambda _: None, progress: Pr
     return result
 
 
-def track_video(video: Path, options: Mapping[str, Any], progress: Progress | None = None) -> Tracks:
+def check_fitting(options: Mapping[str, Any]) -> None:
+    """Refuse a misspelt model or integrator now, rather than after minutes of tracking."""
+    if "model" in options:
+        from trackfit.physics.expression import as_model
+
+        as_model(options["model"])
+    if "integrator" in options:
+        from trackfit.physics.integrators import integrator_named
+
+        integrator_named(options["integrator"])
+
+
+def options_for(job: Job) -> Mapping[str, Any]:
+    """The options that the job's first input is tracked or read with, saved choices included."""
+    return with_saved(job.inputs[0], job.reading)[0] if job.command == "run" else job.reading
+
+
+def track_video(video: Path, given: Mapping[str, Any], note: Note, progress: Progress | None = None) -> Tracks:
+    """Track with the options given and the choices saved beside the video."""
+    if video.suffix.lower() in TRACK_SUFFIXES:
+        raise InputError(f"{video} is a track file, not a video. Use: trackfit fit {shlex.quote(str(video))}")
+    options, saved = with_saved(video, given)
+    if saved:
+        note(saved)
+
     from trackfit.tracking import track
 
-    return track(video, **options, progress=progress)
+    return _noted(track(video, **options, progress=progress), note)
 
 
-def _read_file(path: Path, options: Mapping[str, Any], progress: Progress | None) -> Tracks:
+def _read_file(path: Path, options: Mapping[str, Any], note: Note, progress: Progress | None) -> Tracks:
     from trackfit.tracks import read
 
     if progress:
         progress("Reading", 0, None)
-    return read(path, **options)
+    return _noted(read(path, **options), note)
+
+
+def _noted(tracks: Tracks, note: Note) -> Tracks:
+    for text in tracks.notes:
+        note(text)
+    return tracks
+
+
+def _note_of(path: Path, note: Note, text: str) -> None:
+    note(f"{path.name}: {text}")
+
+
+@contextmanager
+def _blaming(inputs: tuple[Path, ...]) -> Iterator[None]:
+    """Name the file in a refusal that does not."""
+    try:
+        yield
+    except InputError as error:
+        if isinstance(error, UsageError) or len(inputs) > 1 or inputs[0].name in str(error):
+            raise
+        raise InputError(f"{inputs[0]}: {error}") from error
 
 
 def command_line(job: Job) -> str:

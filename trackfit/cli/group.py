@@ -1,5 +1,6 @@
 """The group of commands, and the exit status of each kind of failure."""
 
+import os
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -9,22 +10,22 @@ import click
 from trackfit.cli.analyse import fit, report, run
 from trackfit.cli.positions import convert, inspect, track
 from trackfit.errors import InputError, UsageError
+from trackfit.suffixes import TRACK_SUFFIXES
 from trackfit.text import printable
 from trackfit.version import __version__
 
 
 class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args and self._means_run(args[0], ctx):
-            args = ["run", *args]
+        if args and self._is_input(args[0], ctx):
+            args = ["fit" if Path(args[0]).suffix.lower() in TRACK_SUFFIXES else "run", *args]
         return super().parse_args(ctx, args)
 
-    def _means_run(self, word: str, ctx: click.Context) -> bool:
+    def _is_input(self, word: str, ctx: click.Context) -> bool:
         if word in self.commands or word in (*ctx.help_option_names, "--version"):
             return False
-        path = Path(word)
         is_misspelt_command = word.isalpha() and get_close_matches(word, self.commands)
-        return path.exists() or not (is_misspelt_command or word == "help")
+        return os.path.lexists(word) or not (is_misspelt_command or word == "help")
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -35,6 +36,8 @@ class _Commands(click.Group):
         except InputError as error:
             failure = click.UsageError if isinstance(error, UsageError) else click.ClickException
             raise failure(printable(str(error))) from error
+        except MemoryError:
+            raise click.ClickException("Out of memory. Use a part of the input, or close other programs.") from None
 
 
 @click.group(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +16,8 @@ from trackfit.text import counted, file_name
 if TYPE_CHECKING:
     from trackfit.tracks import Tracks
 
+_STDOUT = Path("-")
+
 
 @click.command()
 @click.argument("video", type=options.PATH)
@@ -29,8 +30,12 @@ def track(video: Path, output: Path, **tracking: Any) -> None:
     Example:
       trackfit track clip.mp4 --at bird=317,328@30 --scale 12 -o bird.csv
     """
+    from trackfit.tracks.writer import check_target
+
+    if output != _STDOUT:
+        check_target(output, inputs=[video])
     with progress_bars() as progress:
-        tracks = pipeline.track_video(video, options.given(tracking), progress)
+        tracks = pipeline.track_video(video, options.given(tracking), note, progress)
     _save(tracks, output, video)
 
 
@@ -47,7 +52,9 @@ def convert(file: Path, output: Path, **reading: Any) -> None:
     Example:
       trackfit convert pucks.txt --columns t,x,y,x,y -o pucks.csv
     """
-    _save(trackfit.read(file, **reading), output, file)
+    tracks = trackfit.read(file, **reading)
+    note("\n".join(tracks.notes))
+    _save(tracks, output, file)
 
 
 @click.command()
@@ -73,10 +80,9 @@ def inspect(video: Path, output: Path | None, **part: Any) -> None:
 def _save(tracks: Tracks, output: Path, source: Path) -> None:
     from trackfit.tracks.writer import write, write_text
 
-    for text in tracks.notes:
-        note(text)
-    if output == Path("-"):
-        write_text(tracks, sys.stdout)
+    if output == _STDOUT:
+        with click.open_file("-", "w", encoding="utf-8") as stdout:
+            write_text(tracks, stdout)
         return
     write(tracks, output, inputs=[source])
     for one in tracks:

@@ -22,9 +22,7 @@ def infer_columns(numbers: Floats, names: int | None, has_fps: bool) -> list[Col
     if len(filled) > _MOST_COLUMNS:
         raise InputError(f"it has {len(filled)} columns and no header. {_ADVICE} t,x,y.")
     roles: dict[int, str] = {} if names is None else {names: "object"}
-    clock = next((index for index in filled[:1] if _rises(numbers[:, index])), None)
-    if clock is None:
-        raise InputError(f"it has no header, and its first column does not rise as time would. {_ADVICE} x,y,t.")
+    clock = _clock(numbers, filled)
     t = numbers[:, clock]
     others = [index for index in filled if index != clock]
     roles[clock] = "t"
@@ -44,6 +42,16 @@ def infer_columns(numbers: Floats, names: int | None, has_fps: bool) -> list[Col
         own = {index: numbers[:, index] for index in others if start < index < end}
         roles |= {start: roles[clock]} | _position_roles(numbers[:, start], own)
     return [Column(roles.get(index)) for index in range(numbers.shape[1])]
+
+
+def _clock(numbers: Floats, filled: list[int]) -> int:
+    """The first column, unless only another goes in even steps as time does."""
+    count = np.arange(len(numbers), dtype=float)
+    even = [index for index in filled if any(_is_proportional(sign * numbers[:, index], count) for sign in (1, -1))]
+    even = [index for index in even if index == filled[0] or (np.nan_to_num(numbers[:, index]) % 1).any()]
+    if filled and (filled[0] in even or (not even and _rises(numbers[:, filled[0]]))):
+        return filled[0]
+    raise InputError(f"it has no header, and its first column does not look like time. {_ADVICE} x,y,t or t,x,y.")
 
 
 def _position_roles(t: Floats, columns: dict[int, Floats]) -> dict[int, str]:

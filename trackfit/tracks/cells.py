@@ -7,7 +7,7 @@ import numpy as np
 from trackfit.errors import InputError
 from trackfit.text import counted, quoted
 from trackfit.tracks import vocabulary as words
-from trackfit.tracks.grid import Grid, Rows
+from trackfit.tracks.grid import Grid, Rows, block
 from trackfit.tracks.numbers import decimal_marks, first_doubtful
 from trackfit.tracks.sections import Section
 
@@ -38,29 +38,23 @@ def check_alignment(grid: Grid, section: Section, rows: Rows) -> None:
             raise InputError(f"a comma seems to be both the separator and the decimal mark. {advice}.")
 
 
-def measured_rows(grid: Grid, rows: Rows, places: list[int], notes: list[str]) -> Rows:
+def measured_rows(grid: Grid, rows: Rows, clock: int | None, axes: list[int], notes: list[str]) -> Rows:
     """The rows with a number in each of these columns. Others that look like data are noted or refused."""
-    is_number = grid.is_number[np.ix_(rows, places)]
-    whole = rows[is_number.all(axis=1)]
-    if len(summaries := _summaries(grid, whole)):
-        notes.append(f"Left out {counted(len(summaries), 'row')} of totals, from {grid.place(summaries[0])}.")
-        whole = whole[: -len(summaries)]
+    places = axes if clock is None else [clock, *axes]
+    is_number = block(grid.is_number, rows, places)
+    if len(totals := _summaries(grid, rows[is_number.any(axis=1)])):
+        notes.append(f"Left out {counted(len(totals), 'row')} of totals, from {grid.place(totals[0])}.")
+        rows, is_number = rows[rows < totals[0]], is_number[rows < totals[0]]
+    is_whole = is_number.all(axis=1)
+    whole = rows[is_whole]
     _refuse_misspelt(grid, rows, whole, places)
-    if len(whole):
-        # A time alone is how Tracker marks a frame without a point, and needs no remark.
-        partial = rows[
-            ~is_number.all(axis=1)
-            & (is_number[:, 1:] | grid.is_word[np.ix_(rows, places)][:, 1:]).any(axis=1)
-            & is_number.any(axis=1)
-        ]
-        partial = np.setdiff1d(partial, _summaries(grid, partial))
-        if len(partial):
-            notes.append(
-                f"Left out {counted(len(partial), 'row')} without a number for the time or a coordinate, "
-                f"first {grid.place(partial[0])}."
-            )
-    for place in places:
-        refuse_huge(grid, whole, place)
+    # A time alone is how Tracker marks a frame without a point, and needs no remark.
+    has_position = (block(grid.is_number, rows, axes) | block(grid.is_word, rows, axes)).any(axis=1)
+    if len(whole) and len(partial := rows[~is_whole & is_number.any(axis=1) & has_position & (rows >= whole[0] - 1)]):
+        notes.append(
+            f"Left out {counted(len(partial), 'row')} without a number for the time or a coordinate, "
+            f"first {grid.place(partial[0])}."
+        )
     _refuse_doubtful_marks(grid, whole, places)
     return whole
 
@@ -80,22 +74,19 @@ def _summaries(grid: Grid, rows: Rows) -> Rows:
 
 def _refuse_misspelt(grid: Grid, rows: Rows, whole: Rows, places: list[int]) -> None:
     """Refuse a cell such as "(0.75)" or "12 cm": leaving out all the rows that have one would bend the track."""
-    is_word = grid.is_word[np.ix_(rows, places)]
-    suspect = is_word.any(axis=1)
-    if len(whole):
-        has_number = grid.is_number[np.ix_(rows, places)].any(axis=1)
-        suspect &= has_number & (rows >= whole[0] - 1) | is_word.all(axis=1) & (rows > whole[0]) & (rows < whole[-1])
-    for row in rows[suspect]:
-        if grid.columns[0][row].startswith("#") or (grid.separator == " " and grid.is_word[row, 0] and len(whole)):
+    first, last = (whole[0], whole[-1]) if len(whole) else (-1, len(grid))
+    is_word, has_number = block(grid.is_word, rows, places), block(grid.is_number, rows, places).any(axis=1)
+    is_inside = (first < rows) & (rows < last)
+    suspect = is_word.any(axis=1) & (has_number & (rows >= first - 1) | is_word.all(axis=1) & is_inside)
+    for row, is_among_numbers in zip(rows[suspect], (is_inside & has_number)[suspect], strict=True):
+        if grid.columns[0][row].startswith("#") or (grid.separator == " " and grid.columns[0][row].isalpha()):
             continue
         for place in places:
             cell = grid.columns[place][row]
-            is_inside = not len(whole) or whole[0] < row < whole[-1]
-            starts_as_number = re.match(r"\W{0,2}\d", cell)
-            if grid.is_word[row, place] and not _SPREADSHEET_ERROR.fullmatch(cell):
-                if starts_as_number or (is_inside and re.search(r"\d", cell) and grid.is_number[row, places].any()):
-                    advice = "Write a plain number, such as -1.5, with any unit in the header."
-                    raise _bad_cell(grid, row, place, f"is not a number that trackfit can read. {advice}")
+            has_digit = re.search(r"\d", cell) if is_among_numbers else re.match(r"\W{0,2}\d", cell)
+            if has_digit and grid.is_word[row, place] and not _SPREADSHEET_ERROR.fullmatch(cell):
+                advice = "Write a plain number, such as -1.5, with any unit in the header."
+                raise _bad_cell(grid, row, place, f"is not a number that trackfit can read. {advice}")
 
 
 def _refuse_doubtful_marks(grid: Grid, rows: Rows, places: list[int]) -> None:

@@ -52,6 +52,10 @@ class Grid:
         return filled & ~self.is_number
 
 
+def block(cells: NDArray[Any], rows: Rows, columns: list[int]) -> NDArray[Any]:
+    return cells[rows[:, None], columns]
+
+
 def make_grid(rows: Iterable[tuple[int, Sequence[str]]], separator: str = "") -> Grid:
     """Gather numbered rows a few at a time, so that a large table never exists as Python strings."""
     rows = iter(rows)
@@ -66,7 +70,8 @@ def make_grid(rows: Iterable[tuple[int, Sequence[str]]], separator: str = "") ->
         while len(texts) < len(columns):
             texts.append([np.full(len(lines), "", _TEXT)])
             values.append([np.full(len(lines), np.nan)])
-        for text, value, column in zip_longest(texts, values, columns, fillvalue=("",) * len(chunk)):
+        columns += [("",) * len(chunk)] * (len(texts) - len(columns))
+        for text, value, column in zip(texts, values, columns, strict=True):
             stripped = list(map(str.strip, column))
             text.append(np.array(stripped, _TEXT))
             value.append(parse_column(stripped))

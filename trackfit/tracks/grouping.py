@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from trackfit.errors import InputError
 from trackfit.text import quoted
 from trackfit.tracks import vocabulary as words
-from trackfit.tracks.headers import AXES, Column
+from trackfit.tracks.headers import AXES, SCREEN, Column
 
 _SHARED = ("t", "frame", "object", "scale_error")
 
@@ -34,7 +34,7 @@ def group_columns(columns: list[Column], varies: list[bool]) -> list[Group]:
         _choose_plane(group, columns, varies)
     has_pair = any({*AXES} <= g.places.keys() for g in groups)
     has_world = any(g.places.keys() & AXES for g in groups)
-    wanted = {*AXES} if has_world else {"screen_x", "screen_y"}
+    wanted = {*AXES} if has_world else {*SCREEN}
     groups = [g for g in groups if (wanted <= g.places.keys() if has_pair else wanted & g.places.keys())]
     for group in groups:
         for role in _SHARED:

@@ -10,9 +10,11 @@ from trackfit.tracks import vocabulary as words
 from trackfit.tracks.vocabulary import fold
 
 AXES = ("x", "y")
+SCREEN = ("screen_x", "screen_y")
 _LONGEST_HEADER = 120
 _BRACKETS = re.compile(r"[(\[]\s*(?:(?:in|en|em|i)\s+)?([^()\[\]]*?)\s*[)\]]")
 _PER_TIME = re.compile(r"/\s*s(?:ec)?(?![a-z])|[²³^]|s\s*[-−⁻]\s*[12¹²]")
+_LENGTH_PER_TIME = re.compile(r"(?i)(?<![a-z])(?:[ckm]?m|px)(?:\s*/\s*|_per_|_|p)s(?:ec)?[2²]?$")
 _PREFIX = re.compile(r"(.+?)(?:/0)?[:/]\s*([^:/]+)")
 _TOKEN = re.compile(r"[^\W_]+|°")
 # Where words run together: ballX, x1, xA, posx, pixelx, xpos.
@@ -36,40 +38,40 @@ class Column:
 
 
 def parse_header(title: str, unit_below: str = "") -> Column:
-    if len(title) > _LONGEST_HEADER:
-        return Column()
-    title = one_line(title)
+    """A header is [object:] words [(unit)]. One word gives the role, and the others the unit or the object."""
+    title = one_line(title[:_LONGEST_HEADER])
     text = title.lstrip("#% ")
     if fold(text) in ("quality", "scale_error"):
         return Column(fold(text), title=title)
     bracketed = _BRACKETS.findall(text)
     unit = fold(bracketed[-1] if bracketed else unit_cell(unit_below))
     text = _BRACKETS.sub(" ", text).strip()
-    owner = ""
+    unused = Column(unit=unit, title=title)
+    owner, is_rate = "", bool(_PER_TIME.search(unit) or _LENGTH_PER_TIME.search(text) or text.endswith("'"))
     if (prefix := _PREFIX.fullmatch(text)) and fold(prefix[2]) not in words.UNITS:
         owner, text = prefix.groups()
-    if _PER_TIME.search(unit) or _PER_TIME.search(text) and fold(re.split(r"\s*/", text)[0]) not in words.TIME:
-        return Column(title=title)
     tokens = [part for token in _TOKEN.findall(text) for part in _RUN_TOGETHER.split(token)]
     role, weak, rest = _role(tokens)
-    if role is None:
-        return Column(title=title)
-    if rest and not unit and is_unit_of(role, fold(rest[-1])):
+    if role is None or is_rate or any(fold(token) in words.DERIVED for token in rest):
+        return unused
+    if role == "object":
+        return (
+            Column(role, title=title) if all(fold(token) in words.OBJECT | words.FILLER for token in rest) else unused
+        )
+    # In x_M the capital is a name, and in X_M it is the metre.
+    is_initial = len(tokens[-1]) == 1 and tokens[-1].isupper() and not text.isupper()
+    if not unit and rest[-1:] == tokens[-1:] and is_unit_of(role, fold(rest[-1])) and not is_initial:
         unit = fold(rest.pop())
-    if any(fold(token) in words.DERIVED for token in rest) or text.endswith("'"):
-        return Column(title=title)
     if role in AXES and any(fold(token) in words.IMAGE for token in rest):
         role, unit = f"screen_{role}", "px"
     rest = [token for token in rest if fold(token) not in words.FILLER | words.IMAGE]
-    if role in AXES and unit and not is_unit_of(role, unit) and bracketed:
+    if (weak and rest) or (role == "angle" and unit not in words.RADIANS):
+        return unused
+    if role in AXES and bracketed and not is_unit_of(role, unit):
         rest, unit = [*rest, bracketed[-1]], ""
     if role == "t" and unit in words.FRAME | words.COUNTER:
         role, unit = "frame", ""
-    if role == "object" and any(fold(token) not in words.OBJECT for token in rest) or weak and rest:
-        return Column(title=title)
-    if role == "angle" and unit not in words.RADIANS:
-        return Column(title=title)
-    return Column(role, "" if role == "object" else " ".join([owner, *rest]).strip(), unit, title, weak)
+    return Column(role, " ".join([owner, *rest]).strip(), unit, title, weak)
 
 
 def is_unit_of(role: str, unit: str) -> bool:

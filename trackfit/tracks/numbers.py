@@ -56,7 +56,7 @@ def first_doubtful(cells: Sequence[str], marks_in_table: set[str]) -> int | None
     text = "\n".join(cells)
     for mark in sorted(set(".,") - decimal_marks(cells)):
         found = re.search(rf"(?m)^{_either_way(mark)}$", text)
-        if found and (marks_in_table - {mark} and mark not in marks_in_table or re.search(r"(?m)^-?\d{3}$", text)):
+        if found and ((marks_in_table - {mark} and mark not in marks_in_table) or re.search(r"(?m)^-?\d{3}$", text)):
             return text.count("\n", 0, found.start())
     return None
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from trackfit.errors import InputError, UsageError
 from trackfit.output import PathLike
+from trackfit.suffixes import UNREAD_FORMATS, VIDEO_SUFFIXES
 from trackfit.text import one_line, quoted
 from trackfit.tracks import limits, workbook
 from trackfit.tracks.dataframe import to_grid
@@ -29,34 +30,6 @@ from trackfit.tracks.writer import HEADER_START
 if TYPE_CHECKING:
     import pandas as pd
 
-TRACK_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods", ".trk", ".trz", ".json", ".mecavideo")
-VIDEO_SUFFIXES = (
-    ".mp4",
-    ".m4v",
-    ".mov",
-    ".mkv",
-    ".webm",
-    ".avi",
-    ".gif",
-    ".wmv",
-    ".flv",
-    ".mpg",
-    ".mpeg",
-    ".ts",
-    ".ogv",
-)
-_NATIVE = {
-    ".cmbl": "Logger Pro",
-    ".xmbl": "Logger Pro",
-    ".vmbl": "Vernier Video Analysis",
-    ".gambl": "Vernier Graphical Analysis",
-    ".kva": "Kinovea",
-    ".cap": "PASCO Capstone",
-    ".rw3": "Regressi",
-    ".ltp": "LatisPro",
-    ".numbers": "Numbers",
-    ".mat": "MATLAB",
-}
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 Reading = tuple[Tracks, bool]
@@ -106,8 +79,10 @@ def _read_file(path: Path, from_grid: Callable[[Grid], Reading]) -> Reading:
     if suffix in VIDEO_SUFFIXES:
         raise InputError("it is a video, not a track file. Use: trackfit run VIDEO")
     data = limits.read_bytes(path)
-    if suffix in _NATIVE:
-        raise InputError(f"trackfit does not read {_NATIVE[suffix]}'s own format. Export the table from there as CSV.")
+    if suffix in UNREAD_FORMATS:
+        raise InputError(
+            f"trackfit does not read {UNREAD_FORMATS[suffix]}'s own format. Export the table from there as CSV."
+        )
     if data.startswith(_ZIP):
         with limits.open_zip(data) as archive:
             if not {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()):

@@ -40,7 +40,9 @@ class Track:
 
     def rows(self, which: slice | NDArray[Any]) -> Track:
         """The same object with only these rows."""
-        columns = {key: value[which] for key, value in vars(self).items() if isinstance(value, np.ndarray)}
+        columns: dict[str, Any] = {
+            key: value[which] for key, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
         return replace(self, **columns)
 
 

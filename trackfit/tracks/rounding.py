@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trackfit.tracks.record import Floats
 
@@ -12,7 +13,7 @@ _SLACK = 0.8
 """How far, in units of the last digit, a time may lie from the fitted line. Rounding alone allows a half."""
 
 
-def even_times(t: Floats, frames: Floats | None = None) -> tuple[Floats, Floats] | None:
+def even_times(t: Floats, frames: NDArray[np.int64] | None = None) -> tuple[Floats, Floats] | None:
     """The even clock that these ascending times are a rounding of, and each one's count of steps; or None."""
     if len(t) < _FEWEST_TIMES or t[-1] <= t[0]:
         return None
@@ -29,9 +30,9 @@ def even_times(t: Floats, frames: Floats | None = None) -> tuple[Floats, Floats]
     return None
 
 
-def _countings(t: Floats, frames: Floats | None) -> Iterator[Floats]:
+def _countings(t: Floats, frames: NDArray[np.int64] | None) -> Iterator[Floats]:
     if frames is not None:
-        yield frames - frames[0]
+        yield (frames - frames[0]).astype(float)
     yield np.arange(len(t), dtype=float)
     gaps = np.diff(t)
     usual = np.median(gaps)
@@ -42,18 +43,15 @@ def _countings(t: Floats, frames: Floats | None) -> Iterator[Floats]:
 
 def _last_digit(t: Floats) -> Floats:
     """The place of each time's last digit. Exports keep a number of decimals or of digits, so it goes by decade."""
-    decades = np.floor(np.log10(np.maximum(np.abs(t), _FINEST)))
-    digit = np.full(len(t), np.inf)
-    finer = np.inf
-    for decade in np.unique(decades[t != 0])[::-1]:
-        values = t[decades == decade]
+    sizes = np.abs(t)
+    decades, which = np.unique(np.floor(np.log10(np.maximum(sizes, sizes[sizes > 0].min()))), return_inverse=True)
+    digits: list[float] = []
+    for values in (t[which == index] for index in range(len(decades))):
         places = (10.0**power for power in range(0, -9, -1))
-        own = next((p for p in places if np.abs(values / p - np.round(values / p)).max() < 1e-4), _FINEST)
-        digit[decades == decade] = finer = min(own, finer)
-    digit[t == 0] = finer
-    # A decade with a few round values, such as a last time of 10.0, is no coarser than ten times the one below.
-    decades[t == 0] = decades[t != 0].min()
-    return np.minimum(digit, (digit / 10.0**decades).min() * 10.0 ** (decades + 1))
+        digit = next((p for p in places if np.abs(values / p - np.round(values / p)).max() < 1e-4), _FINEST)
+        # One or two values may be round by chance, as a last time of 10.0 is.
+        digits.append(min(digit, 10 * digits[-1]) if digits and len(values) < 3 else digit)
+    return np.minimum.accumulate(digits[::-1])[::-1][which]
 
 
 def _at_usual_rate(t: Floats, counts: Floats, step: float, digit: Floats, line: Floats) -> Floats:

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from trackfit.errors import InputError
-from trackfit.text import from_cell, one_line
+from trackfit.text import from_cell, one_line, quoted
 from trackfit.tracks import vocabulary as words
 from trackfit.tracks.grid import Grid, Rows
-from trackfit.tracks.headers import AXES, Column, is_unit_row, parse_header
+from trackfit.tracks.headers import AXES, SCREEN, Column, is_unit_row, parse_header
+from trackfit.tracks.numbers import parse_number
 from trackfit.tracks.vocabulary import fold
 
 _REACH = 6
 """How many rows of units, remarks or nothing may lie between a header and its numbers."""
-_POSITIONS = (*AXES, "z", "screen_x", "screen_y")
+_POSITIONS = (*AXES, "z", *SCREEN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +33,19 @@ def find_sections(grid: Grid) -> list[Section]:
     numeric = np.flatnonzero(counts >= 2)
     if not len(numeric):
         found = "only one column of numbers" if (counts > 0).sum() > 2 else "no rows of numbers"
+        cells = (cell for row in range(min(len(grid), 50) - 1, -1, -1) for cell in grid.row(row))
+        if odd := next((cell for cell in cells if cell[:1].isdigit() and np.isnan(parse_number(cell))), None):
+            found += f", and cells such as {quoted(odd)} are not plain numbers"
         raise InputError(f"it has {found}. A track needs a column of times and one or two of positions, such as t,x,y.")
-    headers = []
+    headers: list[int] = []
     # Only rows near the top of a block of numbers can be headers, so a long file costs no more to search.
     has_number = np.flatnonzero(counts > 0)
     starts = has_number[np.diff(has_number, prepend=-1) > 1]
     for start in starts[starts <= numeric[-1]]:
         above = [row for row in range(start - 1, max(start - _REACH, 0) - 1, -1) if not counts[row:start].any()]
-        candidates = [(_telling(grid, row), row) for row in above if grid.is_word[row].sum() >= 2]
-        if candidates and max(candidates)[0] >= 2:
-            headers.append(max(candidates)[1])
+        ranked = [(_telling(grid, row), _has_units(grid, row), row) for row in above if grid.is_word[row].sum() >= 2]
+        if ranked and max(ranked)[0] >= 2 and not (headers and _carries_on(grid, headers[-1], max(ranked)[2], start)):
+            headers.append(max(ranked)[2])
     if not headers or (numeric < headers[0]).sum() > (numeric > headers[0]).sum():
         return [_without_known_header(grid, numeric)]
     ends = [*headers[1:], len(grid)]
@@ -68,13 +72,29 @@ def _telling(grid: Grid, row: int) -> int:
     roles = [parse_header(title).role for title in titles if title]
     # Split at spaces, a remark such as "# time in s, position in m" would pass for a header.
     is_prose = grid.separator == " " and len(roles) > grid.widths[row + 1 : row + 50 * _REACH].max(initial=0)
-    return 0 if is_prose or is_unit_row(titles) and "x" not in titles else len(set(roles) - {None})
+    return 0 if is_prose or (is_unit_row(titles) and "x" not in titles) else len(set(roles) - {None})
+
+
+def _has_units(grid: Grid, header: int) -> bool:
+    return is_unit_row(_titles(grid, header + 1)) and not grid.is_number[header + 1].any()
+
+
+def _carries_on(grid: Grid, header: int, again: int, start: int) -> bool:
+    """Whether a header is only repeated, as at the top of a page, with time going on below it."""
+    titles = _titles(grid, header)
+    clock = next((place for place, title in enumerate(titles) if parse_header(title).role in ("t", "frame")), None)
+    if clock is None or titles != _titles(grid, again) or label(grid, again - 1):
+        return False
+    return bool(
+        grid.numbers[start, clock]
+        > np.fmax.reduce(grid.numbers[max(again - _REACH, 0) : again, clock], initial=-np.inf)
+    )
 
 
 def _section(grid: Grid, header: int, end: int) -> Section:
     titles = _titles(grid, header)
     below = _titles(grid, header + 1)
-    has_units = is_unit_row(below) and not grid.is_number[header + 1].any()
+    has_units = _has_units(grid, header)
     columns = [parse_header(title, unit if has_units else "") for title, unit in zip(titles, below, strict=True)]
     names = _names_above(grid, header, columns)
     columns = [_under(column, name) for column, name in zip(columns, names, strict=True)]

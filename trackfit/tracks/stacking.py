@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from trackfit.text import from_cell, one_line
-from trackfit.tracks.grid import Grid, Rows
+from trackfit.tracks.grid import Grid, Rows, block
 from trackfit.tracks.limits import FEWEST_ROWS
 from trackfit.tracks.record import Floats
 from trackfit.tracks.sections import label
@@ -42,7 +42,7 @@ def naming_column(grid: Grid, rows: Rows, clock: int, spare: list[int]) -> int |
 
 def by_restart(grid: Grid, rows: Rows, clock: int, axes: list[int], top: int) -> list[tuple[str, Rows]]:
     """Tracks one under another, with the names above them. `top` is the first row under the header."""
-    t, position = grid.numbers[rows, clock], grid.numbers[np.ix_(rows, axes)]
+    t, position = grid.numbers[rows, clock], block(grid.numbers, rows, axes)
     has_name = bool(_name_above(grid, rows[0], clock, top))
     is_other = np.isnan(grid.numbers[:, clock])
     is_marked = np.diff(np.cumsum(is_other)[rows]) > 0

@@ -4,11 +4,11 @@ import csv
 import io
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TextIO
+from typing import IO
 
 import numpy as np
 
-from trackfit.output import PathLike, atomic_file
+from trackfit.output import PathLike, atomic_file, check_file
 from trackfit.text import cell
 from trackfit.tracks.record import Floats, Track, Tracks
 
@@ -25,7 +25,12 @@ def write(tracks: Tracks, path: PathLike, *, inputs: Iterable[PathLike] = ()) ->
         write_text(tracks, file)
 
 
-def write_text(tracks: Tracks, file: TextIO) -> None:
+def check_target(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse now what `write` would refuse after long work."""
+    check_file(Path(path), inputs, _is_tracks_csv)
+
+
+def write_text(tracks: Tracks, file: IO[str]) -> None:
     """Write the content of tracks.csv to an open file."""
     file.write(",".join(column_names(tracks)) + "\n")
     for track in tracks:

@@ -1,0 +1,109 @@
+"""One input of a batch, as it runs in a worker: here or on another machine."""
+
+from __future__ import annotations
+
+import json
+import threading
+from collections import Counter
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from trackfit.errors import InputError, UsageError
+from trackfit.output import atomic_file, digest, is_intact
+from trackfit.pipeline import Job, command_line, execute, options_for
+from trackfit.version import __version__
+
+if TYPE_CHECKING:
+    from trackfit.fitting.result import Body, Term
+    from trackfit.physics.events import Event, Measured
+
+STAMP = ".trackfit-batch.json"
+"""In each result folder of a batch: what the result was made from, and its outcome."""
+
+# Matplotlib's settings are global, and a Dask worker may run jobs in several threads.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one input. It holds only JSON values, and no local path."""
+
+    input: str
+    status: Literal["done", "unchanged", "failed"]
+    folder: str = ""
+    """The name of its result folder, if it has one."""
+    reason: str = ""
+    is_wrong_call: bool = False
+    notes: list[str] = field(default_factory=list)
+    summary: str = ""
+    fit: dict[str, Any] | None = None
+    """The content of fit.json."""
+    constants: list[dict[str, tuple[float, float, str]]] = field(default_factory=list)
+    """For each object: the value, error and unit under names such as gravity.accel."""
+
+
+def work(job: Job, label: str) -> Outcome:
+    try:
+        with _ONE_AT_A_TIME:
+            return _work(job, label)
+    except (InputError, OSError) as error:
+        return failure(job, label, str(error), is_wrong_call=isinstance(error, UsageError))
+
+
+def failure(job: Job, label: str, reason: str, is_wrong_call: bool = False) -> Outcome:
+    for path in (job.inputs[0], job.folder):
+        if path and path.name:
+            reason = reason.replace(str(path.absolute()), path.name).replace(str(path), path.name)
+    return Outcome(label, "failed", reason=reason.removeprefix(f"{job.inputs[0].name}: "), is_wrong_call=is_wrong_call)
+
+
+def _work(job: Job, label: str) -> Outcome:
+    if job.folder is None:
+        return _analyse(job, label)
+    made_from = [__version__, command_line(replace(job, reading=options_for(job))), digest(job.inputs[0])]
+    if earlier := _earlier(job.folder, made_from):
+        return replace(earlier, input=label, folder=job.folder.name, status="unchanged")
+    outcome = replace(_analyse(job, label), folder=job.folder.name)
+    stamp = {"made_from": made_from, "fit": digest(job.folder / "fit.json"), "outcome": asdict(outcome)}
+    with atomic_file(job.folder / STAMP) as path:
+        path.write_text(json.dumps(stamp), encoding="utf-8")
+    return outcome
+
+
+def _earlier(folder: Path, made_from: list[str | None]) -> Outcome | None:
+    """The outcome in the folder, if the same version made it from the same bytes and options, and it is whole."""
+    try:
+        stamp = json.loads((folder / STAMP).read_bytes())
+        is_current = stamp["made_from"] == made_from and stamp["fit"] == digest(folder / "fit.json")
+        return Outcome(**stamp["outcome"]) if is_current and is_intact(folder) else None
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def _analyse(job: Job, label: str) -> Outcome:
+    notes: list[str] = []
+    result = execute(job, notes.append)
+
+    from trackfit.report import summary, to_json
+
+    constants = [_constants(body) for body in result.objects]
+    return Outcome(
+        label, "done", notes=notes, summary=summary(result), fit=json.loads(to_json(result)), constants=constants
+    )
+
+
+def _constants(body: Body) -> dict[str, tuple[float, float, str]]:
+    # The numbers of a law that does not hold are not worth comparing.
+    if body.verdict == "unexplained":
+        return {}
+    seen: Counter[str] = Counter()
+    numbers: dict[str, Measured] = {}
+    collisions = [event for event in body.events if event.kind == "collision"]
+    owners: list[Term | Event] = [*body.terms, *collisions[:1]]
+    for owner in owners:
+        seen[owner.kind] += 1
+        prefix = owner.kind if seen[owner.kind] == 1 else f"{owner.kind}_{seen[owner.kind]}"
+        numbers |= {f"{prefix}.{name}": number for name, number in owner.parameters.items()}
+    numbers |= body.quantities
+    return {name: (float(number.value), float(number.error), number.unit) for name, number in numbers.items()}
