@@ -73,3 +73,8 @@ def tolerance(fit: Fit) -> float:
 
 def explains(fit: Fit) -> bool:
     return bool(scatter(fit) < tolerance(fit) ** 2)
+
+
+def resembles(fit: Fit) -> bool:
+    """The law has the motion's shape, if not its every detail."""
+    return explains(fit) or bool(np.sqrt(scatter(fit) * fit.flight.axes) * fit.flight.noise < 0.01 * fit.flight.extent)

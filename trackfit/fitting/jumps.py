@@ -1,0 +1,68 @@
+"""The change of velocity from one piece of a flight to the next."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from trackfit.fitting.solver import Fit
+from trackfit.fitting.states import State, States, measured
+from trackfit.physics.forces import unit_vector
+from trackfit.physics.kinematics import Indices, Vectors, dot
+
+_LONGEST_BREAK = 0.25
+"""In seconds, or four samples if that is more. What happened in a longer one was not seen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Jump:
+    """Velocities hold the best value first, and then random draws of it."""
+
+    t: float
+    place: complex
+    before: Vectors
+    after: Vectors
+
+    @property
+    def change(self) -> Vectors:
+        return self.after - self.before
+
+    @property
+    def is_real(self) -> bool:
+        size = measured(abs(self.change))
+        return size.value > 5 * size.error + 0.02 * abs(self.before[0])
+
+
+def meeting(early: State, late: State, slack: float) -> Jump:
+    """Where the two paths come closest, carried on across the break between them."""
+    t = np.full(len(early.z), (early.t + late.t) / 2)
+    for _ in range(3):
+        change = late.velocity(t) - early.velocity(t)
+        t = t - dot(late.position(t) - early.position(t), unit_vector(change)) / (abs(change) + 1e-300)
+        t = np.clip(t, early.t - slack, late.t + slack)
+    return Jump(float(t[0]), complex(early.position(t)[0]), early.velocity(t), late.velocity(t))
+
+
+def jumps_between(states: States) -> list[Jump | None]:
+    """One for each break between pieces, or None where the break is too long to see across."""
+    step = states.fit.flight.step
+    if len(states.fit.flight.bounds[0]) < 2:
+        return []
+    return [
+        meeting(early, late, step) if late.t - early.t < max(_LONGEST_BREAK, 4.5 * step) else None
+        for early, late in zip(states.ends[:-1], states.starts[1:], strict=True)
+    ]
+
+
+def idle_breaks(fit: Fit) -> Indices:
+    """Breaks across which the motion may simply go on."""
+    if len(fit.flight.bounds[0]) < 2:
+        return np.zeros(0, np.intp)
+    states = States(fit)
+    idle = []
+    for i, jump in enumerate(jumps_between(states)):
+        apart = measured(abs(states.starts[i + 1].z - states.ends[i].position(states.starts[i + 1].t)))
+        if jump and not jump.is_real and apart.value < 5 * apart.error + 3 * fit.flight.noise:
+            idle.append(i)
+    return np.array(idle, np.intp)

@@ -1,0 +1,200 @@
+"""Settle which samples a law covers: leave out what no law explains, rather than bend the law to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from trackfit.fitting.contest import Contest
+from trackfit.fitting.evidence import at_noise, explains, lead, resembles, scatter, tolerance
+from trackfit.fitting.flight import Flight
+from trackfit.fitting.guesses import with_edge
+from trackfit.fitting.edges import radius_of
+from trackfit.fitting.jumps import idle_breaks
+from trackfit.fitting.kinks import split_at_kinks
+from trackfit.fitting.noise import typical, with_noise
+from trackfit.fitting.search import search
+from trackfit.fitting.solver import Fit, solve
+from trackfit.physics.forces import Model
+from trackfit.physics.integrators import Integrator
+from trackfit.physics.kinematics import Indices
+from trackfit.physics.law import Law
+from trackfit.tracks.record import Floats
+
+_MOST_OUTLIERS = 0.12
+_MOST_AMENDMENTS = 4
+
+
+@dataclass(frozen=True)
+class Task:
+    """What the user asked for."""
+
+    model: Model | None
+    integrator: Integrator | None
+
+    def search(self, flight: Flight) -> Contest:
+        return search(flight, self.model, self.integrator)
+
+    def resume(self, flight: Flight, fit: Fit, law: Law | None = None) -> Contest:
+        """Go on from a fit, on samples that differ a little from its own."""
+        contest = Contest(flight, self.integrator, named=self.model is not None)
+        integrator = fit.integrator if fit.integrator in contest.integrators else None
+        if again := contest.seed(law or fit.law, integrator):
+            contest.climb(again)
+        return contest
+
+
+def settle(flight: Flight, task: Task) -> Contest:
+    contest = amended(task.search(flight), task)
+    if contest.best is None or explains(contest.best) or contest.flight.curve is not None:
+        return contest
+    for anchor in _anchors(flight):
+        part = amended(task.search(with_noise(anchor)), task)
+        if part.best and _mean_miss(part.best) < _mean_miss(contest.best) / 3 and resembles(part.best):
+            return _extended(part, flight, task)
+    return contest
+
+
+def amended(contest: Contest, task: Task) -> Contest:
+    """Use the law to find bad points, kinks that were missed, and breaks where nothing happened."""
+    for _ in range(_MOST_AMENDMENTS):
+        fit = contest.best
+        flight = fit and (_with_missed_kinks(fit) or _without_misfits(fit) or _healed(fit))
+        if fit is None or flight is None:
+            break
+        again = task.resume(flight, fit)
+        # A law that was chosen among bad points may be the wrong one.
+        if flight.curve is None and (again.best is None or scatter(again.best) < scatter(fit) / 2):
+            afresh = task.search(flight)
+            comparable = afresh.best and again.best and afresh.flight is flight
+            if afresh.best and (not comparable or lead(afresh.best, again.best) > -1):  # type: ignore[arg-type]
+                again = afresh
+        if again.best is None:
+            break
+        contest = again
+    return contest
+
+
+def _mean_miss(fit: Fit) -> float:
+    return float(np.sqrt(scatter(fit)) * fit.flight.noise)
+
+
+def _piece_misses(fit: Fit) -> Floats:
+    """In units of the noise, allowing for the start that each piece is free to choose."""
+    first, last = fit.flight.bounds
+    spare = np.maximum(last - first - 1, 1) * fit.flight.axes
+    return np.sqrt(np.add.reduceat(abs(fit.white) ** 2, first) / spare)
+
+
+def _without_misfits(fit: Fit) -> Flight | None:
+    flight, size = fit.flight, abs(fit.white)
+    usual = max(typical(size), 0.7, 0.02 * flight.pixel / flight.noise)
+    bad = size > max(4.5 * usual, 0.5 * size.max())
+    bad |= _lone(size > 4.5 * usual)
+    first, last = flight.bounds
+    pieces = _piece_misses(fit) > max(3 * usual, tolerance(fit))
+    mostly = np.add.reduceat(size > 2 * usual, first) > 0.4 * (last - first + 1)
+    if (pieces & mostly).any() and not (pieces & mostly).all():
+        return flight.take(~np.repeat(pieces & mostly, last - first + 1))
+    if not bad.any() or bad.mean() > _MOST_OUTLIERS or len(flight) - bad.sum() < 8:
+        return None
+    return flight.take(~bad).without_scraps()
+
+
+def _lone(mask: np.ndarray) -> np.ndarray:
+    padded = np.pad(mask, 2)
+    return mask & ~padded[:-4] & ~padded[4:]
+
+
+def _with_missed_kinks(fit: Fit) -> Flight | None:
+    """A kink stands out better once the law's own acceleration is taken away."""
+    flight = fit.flight
+    if at_noise(fit) or flight.jitter:
+        return None
+    split = split_at_kinks(replace(flight, z=fit.misses), trust_clock=True)
+    if len(split.bounds[0]) == len(flight.bounds[0]):
+        return None
+    cut = replace(flight.take(np.isin(flight.rows, split.rows)), piece=split.piece).without_scraps()
+    trial = solve(cut, fit.law, fit.integrator)
+    return cut if trial and scatter(trial) < 0.5 * scatter(fit) else None
+
+
+def _healed(fit: Fit) -> Flight | None:
+    flight = fit.flight
+    idle = idle_breaks(fit)
+    if not len(idle):
+        return None
+    starts = np.delete(flight.bounds[0][1:], idle)
+    joined = replace(flight, piece=np.zeros(len(flight), np.intp)).cut(starts)
+    trial = solve(joined, fit.law, fit.integrator)
+    return joined if trial and lead(trial, fit) > -8 * flight.axes * len(idle) else None
+
+
+def path_shares(flight: Flight) -> Floats:
+    """Each piece's share of the distance flown."""
+    steps = np.append(abs(np.diff(flight.z)) * (np.diff(flight.piece) == 0), 0)
+    lengths = np.add.reduceat(steps, flight.bounds[0])
+    return lengths / (lengths.sum() or 1)
+
+
+def _anchors(flight: Flight) -> Iterator[Flight]:
+    """Parts that may obey one law although the whole does not: the longest pieces, then the start, then the end."""
+    first, last = flight.bounds
+    shares = path_shares(flight)
+    order = np.argsort(-shares)
+    longest = order[: np.searchsorted(np.cumsum(shares[order]), 0.55) + 1]
+    if len(longest) < len(shares):
+        flight = flight.take(np.repeat(np.isin(np.arange(len(shares)), longest), last - first + 1))
+        yield flight
+    count = len(flight)
+    if count >= 20:
+        yield flight.take(slice(0, int(0.7 * count))).without_scraps()
+        yield flight.take(slice(int(0.3 * count), count)).without_scraps()
+
+
+def _extended(part: Contest, whole: Flight, task: Task) -> Contest:
+    """Take in the rest of the flight, as far as the same law holds."""
+    assert part.best
+    fit = start = part.best
+    whole = replace(whole, noise=fit.flight.noise, jitter=fit.flight.jitter)
+    allowed = max(1.6 * np.sqrt(scatter(fit)), 1.6)
+    for side in (1, -1):
+        stride = max(len(whole) // 8, 1)
+        while stride:
+            beyond = whole.rows[whole.rows > fit.flight.rows[-1]][:stride] if side > 0 else whole.rows[whole.rows < fit.flight.rows[0]][-stride:]
+            trial = _with_rows(fit, whole, beyond) if len(beyond) else None
+            if trial and _holds(trial, beyond, allowed):
+                fit = trial
+            else:
+                stride //= 2
+    for piece in np.setdiff1d(whole.piece, whole.piece[np.isin(whole.rows, fit.flight.rows)]):
+        rows = whole.rows[whole.piece == piece]
+        between = fit.flight.rows[0] < rows[0] < fit.flight.rows[-1]
+        if between and (trial := _with_rows(fit, whole, rows)) and _holds(trial, rows, allowed):
+            fit = trial
+    if fit is start:
+        return part
+    contest = amended(task.resume(_without_stubs(fit.flight, whole), fit), task)
+    return contest if contest.best else part
+
+
+def _without_stubs(flight: Flight, whole: Flight) -> Flight:
+    """Any law fits the first few samples of a piece; that does not make the piece explained."""
+    taken, there = np.bincount(whole.piece[np.isin(whole.rows, flight.rows)], minlength=whole.piece[-1] + 1), np.bincount(whole.piece)
+    stub = (taken < 0.6 * there) & (taken < 0.2 * len(flight))
+    return flight.take(~np.isin(flight.rows, whole.rows[stub[whole.piece]])).without_scraps()
+
+
+def _with_rows(fit: Fit, whole: Flight, rows: Indices) -> Fit | None:
+    flight = whole.take(np.isin(whole.rows, np.append(fit.flight.rows, rows)))
+    law = fit.law
+    for place in law.fields:
+        law = law.replacing(place, with_edge(law[place], radius_of(fit, law[place]) or np.inf, flight))
+    return solve(flight, law, fit.integrator)
+
+
+def _holds(fit: Fit, rows: Indices, allowed: float) -> bool:
+    new = abs(fit.white[np.isin(fit.flight.rows, rows)])
+    return bool(scatter(fit) < allowed**2 and np.mean(new**2) / fit.flight.axes < (1.5 * allowed) ** 2)
