@@ -107,6 +107,18 @@ def test_the_sum_of_momentum_is_level():
     assert plotted(chart, "heavy")[1][-1] == pytest.approx(20, abs=0.2)
 
 
+def test_momentum_is_shown_only_until_a_wall_takes_some():
+    result = made_up.collision()
+    result = made_up.changed(result, events=(*result[0].events, Event("bounce", 1.5)))
+    assert 1.45 < plotted(drawn(result)["momentum"], "light")[0].max() <= 1.5
+
+
+def test_a_lone_impulse_is_not_called_a_tap():
+    result = made_up.changed(made_up.taps(), quantities={})
+    assert "taps" not in drawn(result)
+    assert "4 kicks" in [text.get_text() for text in texts(drawn(result)["ke_vs_time"])]
+
+
 def test_the_budget_adds_up_to_the_energy_at_the_start():
     np.testing.assert_allclose(plotted(drawn(made_up.bounce())["energy_budget"], "Sum, measured")[1], 246.5, rtol=0.02)
 

@@ -79,6 +79,11 @@ def test_a_force_of_the_users_own_is_described():
     assert "Magnus lift has spin = 0.31 ± 0.02 1/s." in summary(made_up.changed(made_up.drop(), terms=(lift,)))
 
 
+def test_only_a_launch_is_called_one():
+    assert "Launched at 16" in summary(made_up.orbit())
+    assert "aunch" not in summary(made_up.changed(made_up.orbit(), events=()))
+
+
 def test_pixels_are_said():
     assert "Lengths are in pixels" in summary(made_up.unexplained())
 

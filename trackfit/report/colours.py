@@ -7,7 +7,7 @@ MEASURED, SIMULATED = SKY, VERMILION
 
 def object_colour(place: int) -> str:
     """Never the simulation's colour."""
-    return (SKY, GREEN, PURPLE, BLUE, ORANGE, INK)[place % 6]
+    return (SKY, PURPLE, GREEN, BLUE, ORANGE, INK)[place % 6]
 
 
 def run_colour(place: int) -> str:

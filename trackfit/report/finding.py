@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 
 from trackfit.fitting.result import Body, Clock, Result, Term
 from trackfit.physics.events import Event, Measured
 from trackfit.report.digits import Units, percent, plain, show, with_error
-from trackfit.text import counted, one_line
+from trackfit.text import one_line
 
 INTEGRATORS = {
     "explicit_euler": "explicit Euler",
     "semi_implicit_euler": "semi-implicit Euler",
     "average_velocity": "average velocity",
-    "continuous": "exact motion",
+    "continuous": "exact (no steps)",
 }
 _SURE = 4
 """Standard deviations beyond which a value is said to be ruled out."""
@@ -43,14 +43,14 @@ def law_sentences(body: Body) -> list[str]:
     ) + happenings
 
 
-def fit_sentence(body: Body, units: Units) -> str:
-    """How well the simulation follows the data."""
-    if not math.isfinite(body.rms):
-        return "No part of the track could be fitted."
-    miss = f"{plain(body.rms, 2)} {units.length} (rms)"
-    if body.verdict == "unexplained":
-        return f"The closest law, {body.law}, explains {percent(body.explained)} of the flight and misses by {miss}."
-    return f"The law explains {percent(body.explained)} of the flight, to within {miss}."
+def fit_sentence(body: Body, result: Result) -> str:
+    """How well the simulation follows the data. For an unexplained track, the reasons say that."""
+    if body.verdict == "unexplained" or not math.isfinite(body.rms):
+        return ""
+    miss, scene = f"{plain(body.rms, 2)} {Units(result.length_unit).length}", result.tracks.scene
+    if scene and result.length_unit != "px":
+        miss += f", or {plain(body.rms * scene.scale, 2)} px"
+    return f"The law explains {percent(body.explained)} of the flight, to within {miss} (rms)."
 
 
 def integrator_sentence(body: Body) -> str:
@@ -59,7 +59,7 @@ def integrator_sentence(body: Body) -> str:
         return ""
     if len(names) == len(INTEGRATORS):
         return "The data do not tell the integrators apart."
-    return f"The steps fit {listed(names, 'or')}."
+    return f"The integrator {'is' if len(names) == 1 else 'could be'} {listed(names, 'or')}."
 
 
 def clock_sentence(clock: Clock) -> str:
@@ -85,12 +85,17 @@ def events_of(body: Body, kind: str) -> list[Event]:
     return [event for event in body.events if event.kind == kind]
 
 
-def event_name(kind: str, count: int = 1) -> str:
+def event_name(kind: str, body: Body | None = None, count: int = 1) -> str:
     """For instance "enters field" or "5 bounces"."""
     if kind.endswith("_field"):
         return kind.replace("_", "s ")
-    noun = "tap" if kind == "impulse" else kind
-    return noun if count == 1 else counted(count, noun)
+    noun = kind if kind != "impulse" else "tap" if body and is_tapped(body) else "kick"
+    return noun if count == 1 else f"{count:,} {noun}{'es' if noun.endswith('ch') else 's'}"
+
+
+def is_tapped(body: Body) -> bool:
+    """Whether its impulses follow a rule, as a player's taps do."""
+    return "tap_velocity" in body.quantities or "tap_kick" in body.quantities
 
 
 def terms_of(body: Body, kind: str) -> list[Term]:
@@ -100,7 +105,7 @@ def terms_of(body: Body, kind: str) -> list[Term]:
 def term_name(body: Body, place: int) -> str:
     """For instance "Friction", or "Pull 2" where there are several."""
     kind = body.terms[place].kind
-    name = "Pull" if kind == "central" else label(kind)
+    name = {"central": "Pull", "thrust": "Engine"}.get(kind, label(kind))
     alike = [other for other, term in enumerate(body.terms) if term.kind == kind]
     return name if len(alike) == 1 else f"{name} {alike.index(place) + 1}"
 
@@ -190,16 +195,17 @@ def _quadratic_drag(term: Term, body: Body) -> str:
 
 
 def _thrust(term: Term, body: Body) -> str:
-    subject = "The engine" if len(terms_of(body, "thrust")) == 1 else "One engine"
-    return _sentence(subject, "pushes with", _force(term), _towards(term), _times_on(term, "burn"))
+    engines = terms_of(body, "thrust")
+    subject = "The engine" if len(engines) == 1 else f"Engine {engines.index(term) + 1}"
+    return _sentence(subject, "pushes with", _force(term), _towards(term), _times_on(term))
 
 
 def _brake(term: Term, body: Body) -> str:
-    return _sentence("The brake slows it by", _force(term), _times_on(term, "stretch"))
+    return _sentence("The brake slows it by", _force(term), _times_on(term))
 
 
-def _times_on(term: Term, noun: str) -> str:
-    return f", in {counted(len(term.intervals), noun).replace('chs', 'ches')}" if term.intervals else ""
+def _times_on(term: Term) -> str:
+    return f"and is used {_how_often(term.intervals)}" if term.intervals else ""
 
 
 def _any_force(term: Term, body: Body) -> str:
@@ -226,7 +232,9 @@ def _event_sentences(body: Body) -> Iterator[str]:
     if "thrust_to_weight" in found:
         yield f"The thrust is {show(found['thrust_to_weight'])} times the weight."
     if "turn_rate" in found:
-        per_tick = f", or {show(found['turn_per_tick'])}" if "turn_per_tick" in found else ""
+        per_tick = (
+            f", or {show(found['turn_per_tick']).removesuffix('/tick')} a tick" if "turn_per_tick" in found else ""
+        )
         yield f"It turns at {show(found['turn_rate'])}{per_tick}."
     if bounces := events_of(body, "bounce"):
         restitution = f", with a restitution of {show(found['restitution'])}" if "restitution" in found else ""
@@ -238,7 +246,7 @@ def _event_sentences(body: Body) -> Iterator[str]:
         elif "tap_kick" in found:
             yield f"A tap adds {show(found['tap_kick'])} to the velocity; that happens {_how_often(taps)}."
         else:
-            yield f"Its velocity jumps {_how_often(taps)}."
+            yield f"A kick changes its velocity {_how_often(taps)}."
 
 
 def _collision_sentences(collisions: list[Event]) -> Iterator[str]:
@@ -253,5 +261,5 @@ def _collision_sentences(collisions: list[Event]) -> Iterator[str]:
         yield text
 
 
-def _how_often(events: list[Event]) -> str:
+def _how_often(events: Sized) -> str:
     return {1: "once", 2: "twice"}.get(len(events), f"{len(events):,} times")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -18,6 +19,8 @@ from trackfit.text import printable
 _ROOM_FOR_FIGURES = 2_800_000
 """Characters. With the player and the tables, the page stays under 5 MB."""
 _MOST_OBJECTS_WITH_TABLES = 24
+_BEFORE_UNIT = re.compile(r"(?<=±) |(?<=\d) (?=(?:m|s|px|units?|Hz|[NJ1]/\w+)(?![a-z]))")
+_BEFORE_ERROR_OR_UNIT = re.compile(f" (?=±)|{_BEFORE_UNIT.pattern}")
 
 
 def page(subjects: Sequence[Subject], pictures: Mapping[int | None, list[Picture]]) -> str:
@@ -52,7 +55,7 @@ def words(subject: Subject) -> dict[str, Any]:
         "body": body,
         "headline": finding.headline(body),
         "law": finding.law_sentences(body),
-        "fit": finding.fit_sentence(body, units),
+        "fit": finding.fit_sentence(body, subject.result),
         "integrators": finding.integrator_sentence(body),
         "cross_check": check and tables.cross_check_text(check, units),
         "simulation": subject.is_simulated and subject.simulation_label,
@@ -74,6 +77,11 @@ def _that_fit(pictures: Mapping[int | None, list[Picture]]) -> dict[int | None, 
     return shown
 
 
+def _unbroken(text: str, errors: bool = True) -> str:
+    """Keep each number on one line with its unit and, if asked, with its error."""
+    return (_BEFORE_ERROR_OR_UNIT if errors else _BEFORE_UNIT).sub("\N{NO-BREAK SPACE}", text)
+
+
 @cache
 def _templates() -> Environment:
     loader = PackageLoader("trackfit.report")
@@ -81,5 +89,5 @@ def _templates() -> Environment:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    templates.filters["unbroken"] = lambda text: text.replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}")
+    templates.filters["unbroken"] = _unbroken
     return templates

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -22,7 +21,6 @@ _NAMES = {
     "turn_per_tick": "turn per tick",
     "thrust_to_weight": "thrust over weight",
     "impact_radius": "radius at impact",
-    "energy_lost": "energy lost",
     "dvx": "Δvx",
     "dvy": "Δvy",
 }
@@ -53,13 +51,13 @@ def tables(body: Body, result: Result) -> list[Table]:
 def constants(body: Body, result: Result) -> Table:
     rows = [row for place, term in enumerate(body.terms) for row in _constant_rows(body, place, term)]
     note = "Forces are per unit mass. Each ± is one standard deviation."
-    if not any(row[3] for row in rows):
-        return Table("Constants", ("Force", "Constant", "Value"), [row[:3] for row in rows], note)
+    if not any(row[2:] != ("",) for row in rows if row[1:]):
+        return Table("Constants", ("Constant", "Value"), [row[:2] for row in rows], note)
     if tick := result.clock.tick_hz:
         note += f" A tick is 1/{plain(tick, 4)} s" + (
             ", if there is one in each frame." if result.clock.assumed else "."
         )
-    return Table("Constants", ("Force", "Constant", "Per second", "Per tick"), rows, note)
+    return Table("Constants", ("Constant", "Per second", "Per tick"), rows, note)
 
 
 def cross_check_text(check: CrossCheck, units: Units) -> str:
@@ -76,18 +74,15 @@ def cross_check_text(check: CrossCheck, units: Units) -> str:
     )
 
 
-def settings(result: Result) -> list[tuple[str, str]]:
+def settings(result: Result) -> list[str]:
     """The options that were given, as they would be typed."""
     given = as_json_value({**result.tracks.settings, **result.settings})
     return [
-        (f"--{name}", "  ".join(_typed(item) for item in (value if isinstance(value, list) else [value])))
+        f"--{name}" if item is True else f"--{name} {item:.15g}" if isinstance(item, float) else f"--{name} {item}"
         for name, value in given.items()
-        if value is not None and value is not False and value != []
+        for item in (value if isinstance(value, list) else [value])
+        if item is not None and item is not False
     ]
-
-
-def _typed(value: object) -> str:
-    return value if isinstance(value, str) else "yes" if value is True else json.dumps(value, ensure_ascii=False)
 
 
 def _name(key: str) -> str:
@@ -95,29 +90,33 @@ def _name(key: str) -> str:
 
 
 def _constant_rows(body: Body, place: int, term: Term) -> Iterator[tuple[str, ...]]:
-    force = f"{finding.term_name(body, place)} {finding.where(term, body)}".strip()
+    """A heading, which is a row of one cell, and then a row for each constant."""
+    yield (f"{finding.term_name(body, place)} {finding.where(term, body)}".strip(),)
     for key, number in term.parameters.items():
         given = " (given)" * (key in term.fixed)
         if key == "per_tick":
-            yield force, _name(key), "", f"× {show(number)}"
+            yield _name(key), "", f"× {show(number)}"
         else:
             per_tick = show(term.per_tick[key]) if key in term.per_tick else ""
-            yield force, _name(key), show(number, per_mass=term.kind != "gravity") + given, per_tick
-        force = ""
+            yield _name(key), show(number, per_mass=term.kind != "gravity") + given, per_tick
 
 
 def _quantities(body: Body) -> Table:
-    rows = [(capital(_name(key)), show(number, per_mass=True)) for key, number in body.quantities.items()]
+    start = "launch" if finding.events_of(body, "launch") else "starting"
+    rows = [
+        (capital(_name(key).replace("launch", start)), show(number, per_mass=True))
+        for key, number in body.quantities.items()
+    ]
     return Table("The flight", ("Quantity", "Value"), list(rows))
 
 
 def _events(body: Body) -> Table:
-    rows = [(seconds(event.t), _event_title(event), _event_values(event.parameters)) for event in body.events]
+    rows = [(seconds(event.t), _event_title(event, body), _event_values(event.parameters)) for event in body.events]
     return Table("Events", ("Time", "Event", "Measured"), list(rows))
 
 
-def _event_title(event: Event) -> str:
-    return capital(finding.event_name(event.kind)) + (f" with {event.other}" if event.other else "")
+def _event_title(event: Event, body: Body) -> str:
+    return capital(finding.event_name(event.kind, body)) + (f" with {event.other}" if event.other else "")
 
 
 def _event_values(parameters: Mapping[str, Measured]) -> str:

@@ -69,6 +69,7 @@ def view_of(paths: Iterable[Floats], fields: Sequence[Field], scene: Scene | Non
             np.maximum(scene_high, path_high + travel / 50),
         )
         size = np.minimum(np.maximum(1.1 * size, 0.5 * (scene_high - scene_low)), room_high - room_low)
+        size = np.where(size > 0.75 * (room_high - room_low), room_high - room_low, size)
     size = np.maximum(size, [size[1] / _TALLEST, size[0] * _FLATTEST])
     corner = (low + high - size) / 2
     if scene:

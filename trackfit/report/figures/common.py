@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from trackfit.fitting.result import Body
 from trackfit.physics.events import Event
 from trackfit.physics.run import Field
 from trackfit.report.colours import GREY
@@ -28,14 +29,14 @@ def time_chart(subject: Subject, title: str, *y_labels: str, heights: Iterable[f
     room = 0.02 * (end - start) or 1.0
     chart.axes.set_xlim(start - room, end + room)
     if subject.is_explained:
-        mark_events(chart, subject.body.events)
+        mark_events(chart, subject.body.events, subject.body)
     return chart
 
 
-def mark_events(chart: Chart, events: Sequence[Event]) -> None:
+def mark_events(chart: Chart, events: Sequence[Event], body: Body | None = None) -> None:
     for kind in dict.fromkeys(event.kind for event in events):
         times = [event.t for event in events if event.kind == kind]
-        chart.rules(times, event_name(kind, len(times)))
+        chart.rules(times, event_name(kind, body, len(times)))
 
 
 def mark_edges(chart: Chart, fields: Sequence[Field]) -> None:

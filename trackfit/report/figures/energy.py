@@ -8,7 +8,7 @@ import numpy as np
 
 from trackfit.report.colours import GREEN, INK, PURPLE, SIMULATED
 from trackfit.report.figures.chart import Chart
-from trackfit.report.figures.common import compare, mark_edges, time_chart, titled, with_gaps
+from trackfit.report.figures.common import compare, mark_edges, near, time_chart, titled, with_gaps
 from trackfit.report.figures.style import DASHES
 from trackfit.report.subject import Subject
 
@@ -63,13 +63,15 @@ def energy_budget(subject: Subject) -> Chart | None:
     )
     floor = np.nanmin(stored)
     driven = np.nanmin(lost) < -0.02 * np.nanmax(rows.sim_kinetic)
+    if driven and np.nanmax(stored) == floor:
+        return None  # It would only mirror the kinetic energy.
     lines = {"Kinetic": rows.sim_kinetic, "Potential": stored - floor, "Lost less gained" if driven else "Lost": lost}
     for (label, values), colour, dashes in zip(lines.items(), (SIMULATED, GREEN, PURPLE), DASHES, strict=False):
         if label == "Kinetic" or np.nanmax(abs(values)) > 0:
             chart.line(rows.t, with_gaps(rows.t, values), label, colour, linestyle=dashes, linewidth=1.7)
     total = np.where(subject.counted, rows.kinetic + stored - floor + lost, np.nan)
     chart.dots(rows.t, total, "Sum, measured")
-    chart.limit(*lines.values(), total)
+    chart.limit(*lines.values(), near(total, np.concatenate(list(lines.values()))))
     chart.follow = rows.t, rows.sim_kinetic
     chart.caption = (
         "Where the energy goes under the fitted law: with the measured kinetic energy, the sum should stay level."

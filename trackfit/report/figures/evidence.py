@@ -93,7 +93,7 @@ def residuals(subject: Subject) -> Chart | None:
         chart.dots(rows.t[~counted], values[~counted], "Not fitted", GREY, panel)
         chart.limit(main, -main, near(values[~counted], main), panel=panel)
     split = ", along the path and across it" if len(parts) == 2 else ""
-    chart.caption = f"Measured less simulated position{split}: the right law leaves scatter with no slow pattern."
+    chart.caption = f"Measured less simulated position{split}: a slow wave comes from the tracking or a missing force."
     return chart
 
 
@@ -110,6 +110,6 @@ def timing(subject: Subject) -> Chart | None:
     chart.limit(corrected, near(raw, np.append(corrected, [0.0])), [0.0])
     chart.dots(rows.t[counted], lag[counted], colour=INK, panel=1, markersize=2.4)
     chart.caption = (
-        "Repeated and late frames put false spikes in the kinetic energy, which go once each frame's lag is removed."
+        "Repeated and late frames put false spikes in the kinetic energy, so each frame's time is corrected by its lag."
     )
     return chart

@@ -7,10 +7,13 @@ import numpy as np
 from trackfit.report.colours import INK, MEASURED, SIMULATED, object_colour, run_colour
 from trackfit.report.digits import show
 from trackfit.report.figures.chart import Chart
-from trackfit.report.figures.common import compare, time_chart, titled, with_gaps
+from trackfit.report.figures.common import TIME, compare, time_chart, titled, with_gaps
 from trackfit.report.figures.style import drawable
-from trackfit.report.finding import events_of, term_name
+from trackfit.report.finding import events_of, is_tapped, term_name
 from trackfit.report.subject import Subject
+
+_SAME_MOMENT = 0.02
+"""Seconds."""
 
 
 def bounce_heights(subject: Subject) -> Chart | None:
@@ -88,7 +91,7 @@ def burns(subject: Subject) -> Chart | None:
 
 def taps(subject: Subject) -> Chart | None:
     rows = subject.rows
-    if not events_of(subject.body, "impulse") or 1 not in subject.axes:
+    if not is_tapped(subject.body) or 1 not in subject.axes:
         return None
     chart = time_chart(subject, "Taps", f"Upward velocity ({subject.units.speed})")
     compare(chart, subject, (rows.t, rows.vy), (rows.t, with_gaps(rows.t, rows.sim_vy)))
@@ -106,7 +109,14 @@ def momentum(subject: Subject) -> Chart | None:
         return None
     other, t = Subject(subject.result, later[hit.other]), subject.rows.t
     angle, names = hit.parameters["normal"].value, [drawable(each.body.name, each.place) for each in (subject, other)]
-    chart = time_chart(subject, "Momentum along the line of impact", f"Momentum ({subject.units.speed})")
+    chart = Chart("Momentum along the line of impact", TIME, f"Momentum ({subject.units.speed})")
+    chart.rules([hit.t], "collision")
+    if (other.position_at(hit.t) - subject.position_at(hit.t)) @ [np.cos(angle), np.sin(angle)] < 0:
+        angle += np.pi
+    # Only as far as the pair's other events, at which a wall or a third body takes momentum.
+    others = np.array([event.t for each in (subject, other) for event in each.body.events]) - hit.t
+    start = hit.t + others[others < -_SAME_MOMENT].max(initial=subject.span[0] - hit.t)
+    end = hit.t + others[others > _SAME_MOMENT].min(initial=subject.span[1] - hit.t)
     # Adding the two across the hit would show a spike that is only the interpolation's.
     total = np.where(abs(t - hit.t) < 1.01 * np.median(np.diff(other.rows.t)), np.nan, 0.0)
     for each, name, mass, marker in zip(
@@ -114,7 +124,11 @@ def momentum(subject: Subject) -> Chart | None:
     ):
         rows = each.rows
         along = mass * (np.nan_to_num(rows.vx) * np.cos(angle) + np.nan_to_num(rows.vy) * np.sin(angle))
-        along = np.where(np.isfinite(rows.speed) & (each.counted | (rows.part == "rest")), along, np.nan)
+        along = np.where(
+            np.isfinite(rows.speed) & (each.counted | (rows.part == "rest")) & (rows.t >= start) & (rows.t <= end),
+            along,
+            np.nan,
+        )
         chart.dots(rows.t, along, name, object_colour(each.place), marker=marker)
         total = total + np.interp(t, rows.t, along, left=np.nan, right=np.nan)
     chart.line(t, total, "Both together", INK)

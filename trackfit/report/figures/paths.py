@@ -20,7 +20,7 @@ from trackfit.report.subject import Subject, common_view
 from trackfit.report.view import View, is_dark
 from trackfit.tracks.record import Scene
 
-_WIDTH = 7.0
+_WIDTH = 6.4
 _EVENT_MARKERS = {"launch": "^", "enter_field": "D", "bounce": "v", "collision": "*", "impulse": "P", "impact": "X"}
 _DOTS_ACROSS = 45
 _MOST_DOTS = 1500
@@ -71,7 +71,7 @@ def trajectory(subjects: Sequence[Subject]) -> Chart:
         flashes[np.unique(np.round((t - t[0]) / step) // max(1, round(interval / step)), return_index=True)[1]] = True
         name = drawable(subject.body.name, subject.place) if len(subjects) > 1 else "Measured"
         rim: dict[str, Any] = {"markersize": 5.5, "markeredgewidth": 0.5, "markeredgecolor": INK}
-        marker, colour = "osphH8"[subject.place // 2 % 6], object_colour(subject.place)
+        marker, colour = "ospdh"[subject.place % 5], object_colour(subject.place)
         (x, y), fitted, others = subject.measured.T, flashes & subject.counted, flashes & ~subject.counted
         chart.dots(x[fitted], y[fitted], name, colour, marker=marker, zorder=4, **rim)
         chart.dots(x[others], y[others], "Not fitted", GREY, zorder=3.5, **rim)
@@ -108,4 +108,4 @@ def _mark_events(chart: Chart, subject: Subject) -> None:
                 "markeredgecolor": INK,
             }
             x, y = subject.position_at(times)
-            chart.dots(x, y, capital(event_name(kind)), "white", marker=marker, zorder=5, **rim)
+            chart.dots(x, y, capital(event_name(kind, subject.body)), "white", marker=marker, zorder=5, **rim)
