@@ -24,3 +24,13 @@ def commas(text):
 def assert_track(track, t=T, x=X, y=Y):
     np.testing.assert_allclose(track.t, t, atol=1e-9)
     np.testing.assert_allclose(track.position, np.column_stack(np.broadcast_arrays(x, y)), atol=1e-9)
+
+
+def write_throw(path, g=9.81, seed=0, name="ball"):
+    """A second of flight at 30 frames a second, with a millimetre of noise."""
+    random = np.random.default_rng(seed)
+    t = np.arange(31) / 30
+    x, y = np.array([2 * t, random.uniform(3, 5) * t - g * t**2 / 2]) + random.normal(0, 0.001, (2, len(t)))
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("object,t,x_m,y_m\n" + rows(name, t, x, y), encoding="utf-8")
+    return path

@@ -12,6 +12,7 @@ from tests.tracks.test_containers import project, workbook, zipped
 from tests.tracks.test_tables import IN_METRES, ONE_OBJECT, TWO_OBJECTS
 from trackfit import InputError, Track, Tracks
 from trackfit.text import one_line
+from trackfit.tracks.vocabulary import fold
 
 seeded = settings(
     derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -25,8 +26,8 @@ NAMES = st.sampled_from(["=1+1", "-2", "'@a", "007", "nan", "Total", "x", 'a,"b"
 def some_tracks(draw):
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
     objects = []
-    for name in draw(st.lists(NAMES, min_size=1, max_size=3, unique=True)):
-        count = draw(st.integers(1 if objects else 3, 20))
+    for name in draw(st.lists(NAMES, min_size=1, max_size=3, unique_by=lambda name: fold(name).rstrip("."))):
+        count = draw(st.integers(1 if objects and name != "Total" else 3, 20))
         position = random.normal(size=(count, 2)) * 10.0 ** draw(st.integers(-6, 9))
         position[:, draw(st.sampled_from([[], [0], [1]]))] = np.nan
         extras = [

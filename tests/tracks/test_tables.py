@@ -76,6 +76,7 @@ ONE_OBJECT = {
 }
 IN_METRES = {
     "brackets": "t (ms),x [cm],y (mm)\n" + rows(T * 1000, X * 100, Y * 1000),
+    "capitals": "ZEIT (IN S),X_CM,Y_M\n" + rows(T, X * 100, Y),
     "suffixes": "t_ms,x_cm,y_m\n" + rows(T * 1000, X * 100, Y),
     "slashes": "t/s,x / cm,y/cm,vx / m/s\n" + rows(T, X * 100, Y * 100, VX),
     "words": "Zeit in s;x in cm;Höhe in cm\n" + rows(T, X * 100, Y * 100, sep=";"),
@@ -106,6 +107,7 @@ TWO_OBJECTS = {
     ),
     "logger pro": ("V: Time,V: X,V: Y,V: X 2,V: Y 2\n" + rows(T, X, Y, X2, Y2), "V", "V 2"),
     "long": ("t,x,y,Name\n" + rows(T, X, Y, "007") + rows(T, X2, Y2, "nan"), "007", "nan"),
+    "long, with a slip": ("id,t,x,y\n" + rows(["A."] + ["a"] * 11, T, X, Y) + rows("b", T, X2, Y2), "a", "b"),
     "long, named once": (
         "id,t,x,y\n" + rows(["a"] + [""] * 11, T, X, Y) + rows(["b"] + [""] * 11, T, X2, Y2),
         "a",

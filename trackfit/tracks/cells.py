@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trackfit.errors import InputError
 from trackfit.text import counted, quoted
@@ -38,10 +39,16 @@ def check_alignment(grid: Grid, section: Section, rows: Rows) -> None:
             raise InputError(f"a comma seems to be both the separator and the decimal mark. {advice}.")
 
 
-def measured_rows(grid: Grid, rows: Rows, clock: int | None, axes: list[int], notes: list[str]) -> Rows:
-    """The rows with a number in each of these columns. Others that look like data are noted or refused."""
+def measured_rows(
+    grid: Grid, rows: Rows, clock: int | None, axes: list[int], lacking: NDArray[np.bool_], notes: list[str]
+) -> Rows:
+    """The rows with a number in each of these columns that their object is not `lacking`.
+
+    Others that look like data are noted or refused.
+    """
     places = axes if clock is None else [clock, *axes]
     is_number = block(grid.is_number, rows, places)
+    is_number[:, -len(axes) :] |= lacking
     if len(totals := _summaries(grid, rows[is_number.any(axis=1)])):
         notes.append(f"Left out {counted(len(totals), 'row')} of totals, from {grid.place(totals[0])}.")
         rows, is_number = rows[rows < totals[0]], is_number[rows < totals[0]]
@@ -49,7 +56,7 @@ def measured_rows(grid: Grid, rows: Rows, clock: int | None, axes: list[int], no
     whole = rows[is_whole]
     _refuse_misspelt(grid, rows, whole, places)
     # A time alone is how Tracker marks a frame without a point, and needs no remark.
-    has_position = (block(grid.is_number, rows, axes) | block(grid.is_word, rows, axes)).any(axis=1)
+    has_position = block(grid.is_filled, rows, axes).any(axis=1)
     if len(whole) and len(partial := rows[~is_whole & is_number.any(axis=1) & has_position & (rows >= whole[0] - 1)]):
         notes.append(
             f"Left out {counted(len(partial), 'row')} without a number for the time or a coordinate, "

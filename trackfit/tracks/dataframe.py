@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from trackfit.text import cell
 from trackfit.tracks.grid import Grid, make_grid
 from trackfit.tracks.limits import check_shape
 from trackfit.tracks.record import Tracks
@@ -33,5 +34,10 @@ def to_grid(table: pd.DataFrame) -> Grid:
         table = table.reset_index()
     header = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in table.columns]
     values = table.astype(object).where(table.notna(), "").itertuples(index=False)
-    rows = ((number, [*map(cell_text, row)]) for number, row in enumerate(values))
+    rows = ((number, [*map(_text, row)]) for number, row in enumerate(values))
     return make_grid(rows if all(map(str.isdigit, header)) else chain([(-1, header)], rows))
+
+
+def _text(value: object) -> str:
+    # The reader takes a leading apostrophe for a spreadsheet's guard, which a DataFrame does not have.
+    return cell(value) if isinstance(value, str) and value.startswith("'") else cell_text(value)

@@ -81,7 +81,7 @@ def _sample(text: bytes) -> list[str]:
 def _separator(sample: list[str]) -> str:
     scores = {separator: sum(_is_numeric(line, separator) for line in sample) for separator in _SEPARATORS}
     if not any(scores.values()):
-        return ","
+        return max("\t;,", key=lambda separator: sum(separator in line for line in sample))
     return next(separator for separator, score in scores.items() if score >= 0.7 * max(scores.values()))
 
 

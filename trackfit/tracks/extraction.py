@@ -39,7 +39,9 @@ class _Extraction:
         self.clock = places.get("t", places.get("frame"))
 
     def tracks(self, section: Rows, title: str) -> Tracks:
-        rows = measured_rows(self.grid, section, self.clock, list(self.axes.values()), self.notes)
+        rows = measured_rows(
+            self.grid, section, self.clock, list(self.axes.values()), self._lacking(section), self.notes
+        )
         if not len(rows):
             return Tracks(())
         for role, place in self.places.items():
@@ -59,12 +61,19 @@ class _Extraction:
         scale_error = 0.0 if error is None else float(np.nanmax(np.abs(error)))
         return Tracks(objects, unit, scale_error=scale_error, notes=tuple(self.notes))
 
+    def _lacking(self, section: Rows) -> NDArray[np.bool_]:
+        """For each row and axis: whether the row's object has only the other coordinate throughout."""
+        axes = list(self.axes.values())
+        lacking = np.zeros((len(self.grid), len(axes)), bool)
+        has_number = block(self.grid.is_number, section, axes)
+        if "object" in self.places and (has_number[:, 0] != has_number[:, -1]).any():
+            for _, rows in by_name(self.grid, section[has_number.any(axis=1)], self.places["object"]):
+                lacking[rows] = ~block(self.grid.is_filled, rows, axes).any(axis=0)
+        return lacking[section]
+
     def _objects(self, rows: Rows, top: int) -> list[tuple[str, Rows]]:
         if "object" in self.places:
-            named = by_name(self.grid, rows, self.places["object"])
-            if len(named) < len(rows):
-                return named
-            del self.places["object"]  # An "id" that differs in every row numbers the rows, not the objects.
+            return by_name(self.grid, rows, self.places["object"])
         if self.clock is None:
             return [("", rows)]
         spare = [place for place, column in enumerate(self.columns) if column.role is None]

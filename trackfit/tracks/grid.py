@@ -46,10 +46,12 @@ class Grid:
         return ~np.isnan(self.numbers)
 
     @cached_property
+    def is_filled(self) -> NDArray[np.bool_]:
+        return np.array([column != "" for column in self.columns], bool).T.reshape(self.numbers.shape)
+
+    @cached_property
     def is_word(self) -> NDArray[np.bool_]:
-        """Which cells are neither empty nor a number."""
-        filled = np.array([column != "" for column in self.columns], bool).T.reshape(self.numbers.shape)
-        return filled & ~self.is_number
+        return self.is_filled & ~self.is_number
 
 
 def block(cells: NDArray[Any], rows: Rows, columns: list[int]) -> NDArray[Any]:

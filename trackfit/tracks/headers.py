@@ -12,7 +12,7 @@ from trackfit.tracks.vocabulary import fold
 AXES = ("x", "y")
 SCREEN = ("screen_x", "screen_y")
 _LONGEST_HEADER = 120
-_BRACKETS = re.compile(r"[(\[]\s*(?:(?:in|en|em|i)\s+)?([^()\[\]]*?)\s*[)\]]")
+_BRACKETS = re.compile(r"(?i)[(\[]\s*(?:(?:in|en|em|i)\s+)?([^()\[\]]*?)\s*[)\]]")
 _PER_TIME = re.compile(r"/\s*s(?:ec)?(?![a-z])|[²³^]|s\s*[-−⁻]\s*[12¹²]")
 _LENGTH_PER_TIME = re.compile(r"(?i)(?<![a-z])(?:[ckm]?m|px)(?:\s*/\s*|_per_|_|p)s(?:ec)?[2²]?$")
 _PREFIX = re.compile(r"(.+?)(?:/0)?[:/]\s*([^:/]+)")

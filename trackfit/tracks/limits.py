@@ -14,6 +14,7 @@ MOST_BYTES = 200_000_000
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 2_000
 MOST_CELLS = 40_000_000
+MOST_OBJECTS = 1_000
 FEWEST_ROWS = 3
 
 _HEADER_ROWS = 100
@@ -45,6 +46,11 @@ def check_shape(rows: int, columns: int = 1) -> None:
         raise InputError(f"it has more columns than the limit of {MOST_COLUMNS:,}. Give each moment its own row.")
     if rows * columns > MOST_CELLS:
         raise InputError(f"it spans more cells than the limit of {MOST_CELLS:,}. {_ADVICE}")
+
+
+def check_objects(count: int) -> None:
+    if count > MOST_OBJECTS:
+        raise InputError(f"it has more objects than the limit of {MOST_OBJECTS:,}. {_ADVICE}")
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -36,11 +37,11 @@ def parse_number(cell: str) -> float:
 
 
 def parse_column(cells: Sequence[str]) -> Floats:
-    if "_" not in "".join(cells):
-        try:
-            return np.fromiter(map(float, cells), float, len(cells))
-        except ValueError:
-            pass
+    text = ";".join(cells)
+    if "_" not in text:
+        plain = text.replace(",", ".").replace("−", "-").split(";")
+        with suppress(ValueError):
+            return np.array([float(cell or "nan") for cell in plain]).reshape(len(cells))
     values = {cell: parse_number(cell) for cell in set(cells)}
     return np.fromiter(map(values.__getitem__, cells), float, len(cells))
 
@@ -48,14 +49,16 @@ def parse_column(cells: Sequence[str]) -> Floats:
 def decimal_marks(cells: Sequence[str]) -> set[str]:
     """The marks that are beyond doubt decimal in these numbers: the comma in 0,5 but not in 1,500."""
     text = "\n".join(cells)
-    return {mark for mark in ".," if re.search(rf"(?m)^(?!{_either_way(mark)}$).*\{mark}[^.,\n]*$", text)}
+    return {
+        mark for mark in ".," if mark in text and re.search(rf"(?m)^(?!{_either_way(mark)}$).*\{mark}[^.,\n]*$", text)
+    }
 
 
 def first_doubtful(cells: Sequence[str], marks_in_table: set[str]) -> int | None:
     """The place in a column of a number such as 1,234 whose mark may as well group thousands."""
     text = "\n".join(cells)
     for mark in sorted(set(".,") - decimal_marks(cells)):
-        found = re.search(rf"(?m)^{_either_way(mark)}$", text)
+        found = mark in text and re.search(rf"(?m)^{_either_way(mark)}$", text)
         if found and ((marks_in_table - {mark} and mark not in marks_in_table) or re.search(r"(?m)^-?\d{3}$", text)):
             return text.count("\n", 0, found.start())
     return None

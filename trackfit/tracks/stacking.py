@@ -1,15 +1,17 @@
 """Part the rows of a table into objects: by a column of names, or where one track is stacked on another."""
 
 import unicodedata
+from collections import Counter
 from itertools import pairwise
 
 import numpy as np
 
 from trackfit.text import from_cell, one_line
 from trackfit.tracks.grid import Grid, Rows, block
-from trackfit.tracks.limits import FEWEST_ROWS
+from trackfit.tracks.limits import FEWEST_ROWS, MOST_OBJECTS, check_objects
 from trackfit.tracks.record import Floats
 from trackfit.tracks.sections import label
+from trackfit.tracks.vocabulary import fold
 
 _FEWEST_UNMARKED = 5
 """Rows on each side of a step back in time, with nothing else to mark it, for it to start a new track."""
@@ -18,13 +20,23 @@ _FEWEST_UNMARKED = 5
 def by_name(grid: Grid, rows: Rows, place: int) -> list[tuple[str, Rows]]:
     """In order of first appearance. An empty cell continues the name above it, as merged cells do."""
     cells = grid.columns[place][rows].tolist()
-    names = {cell: unicodedata.normalize("NFC", one_line(from_cell(cell))) for cell in dict.fromkeys(cells)}
+    counts = Counter(cells)
+    check_objects(len(counts))
+    # A name typed once or twice as "Ball." among many "ball" is the same name.
+    usual = {fold(cell).rstrip("."): cell for cell, count in counts.items() if count >= FEWEST_ROWS}
+    meant = {cell: cell if n >= FEWEST_ROWS else usual.get(fold(cell).rstrip("."), cell) for cell, n in counts.items()}
+    names = {cell: unicodedata.normalize("NFC", one_line(from_cell(meant[cell]))) for cell in counts}
     codes = {name: code for code, name in enumerate(dict.fromkeys(names.values()))}
     code_of = {cell: codes[name] for cell, name in names.items()}
     coded = np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
-    coded = coded[np.maximum.accumulate(np.where(coded != codes.get(""), np.arange(len(cells)), 0))]
+    coded = coded[np.maximum.accumulate(np.where(coded != codes.get("", -1), np.arange(len(cells)), 0))]
     parts = np.split(rows[np.argsort(coded, kind="stable")], np.cumsum(np.bincount(coded, minlength=len(codes)))[:-1])
     return [(name, part) for name, part in zip(codes, parts, strict=True) if len(part)]
+
+
+def holds_names(grid: Grid, rows: Rows, place: int) -> bool:
+    """Whether the column's cells repeat as the names of objects do, unlike remarks or an id for each row."""
+    return len(set(grid.columns[place][rows].tolist())) <= max(1, 0.9 * len(rows))
 
 
 def naming_column(grid: Grid, rows: Rows, clock: int, spare: list[int]) -> int | None:
@@ -33,7 +45,7 @@ def naming_column(grid: Grid, rows: Rows, clock: int, spare: list[int]) -> int |
     if len(np.unique(t)) > 0.8 * len(t):
         return None
     for place in spare:
-        if 1 < len(set(grid.columns[place][rows].tolist())) <= len(rows) / FEWEST_ROWS:
+        if 1 < len(set(grid.columns[place][rows].tolist())) <= min(MOST_OBJECTS, len(rows) / FEWEST_ROWS):
             parts = [grid.numbers[part, clock] for _, part in by_name(grid, rows, place)]
             if len(parts) > 1 and all(len(np.unique(part)) == len(part) for part in parts):
                 return place
@@ -55,6 +67,7 @@ def by_restart(grid: Grid, rows: Rows, clock: int, axes: list[int], top: int) ->
         name = _name_above(grid, rows[start], clock, rows[start - 1] + 1) if has_name else ""
         if name or _disagree(t[before:start], position[before:start], t[start:end], position[start:end]):
             starts.append(start)
+            check_objects(len(starts))
     parts = np.split(rows, starts[1:])
     return [(_name_above(grid, part[0], clock, top) if has_name else "", part) for part in parts]
 

@@ -12,10 +12,10 @@ from trackfit.tracks.extraction import extract
 from trackfit.tracks.grid import Grid, Rows
 from trackfit.tracks.grouping import Group, group_columns
 from trackfit.tracks.headers import AXES, Column, is_unit_of
-from trackfit.tracks.limits import FEWEST_ROWS
+from trackfit.tracks.limits import FEWEST_ROWS, check_objects
 from trackfit.tracks.record import Tracks
 from trackfit.tracks.sections import Section, find_sections
-from trackfit.tracks.stacking import by_name
+from trackfit.tracks.stacking import by_name, holds_names
 from trackfit.tracks.tidy import combine
 
 _MOST_LISTED = 24
@@ -27,6 +27,7 @@ def read_table(grid: Grid, given: list[Column] | None, has_fps: bool) -> Tracks:
     longest = max(len(rows) for _, rows in sections)
     if longest < FEWEST_ROWS:
         raise InputError(f"it has only {counted(longest, 'row')} of numbers. A track needs {FEWEST_ROWS} or more.")
+    check_objects(len(sections))
     skipped = [
         f"Left out the short table at {grid.place(rows[0])}." for _, rows in sections if 0 < len(rows) < FEWEST_ROWS
     ]
@@ -41,8 +42,12 @@ def _read_section(
     if not given:
         check_alignment(grid, section, rows)
     columns = _as_given(grid, section, rows, given) if given else section.columns or _inferred(grid, rows, has_fps)
-    is_empty = list(~np.asarray((grid.is_number[section.rows] | grid.is_word[section.rows]).any(axis=0)))
+    is_empty = [not filled.any() for filled in grid.is_filled[section.rows].T]
     columns = [replace(column, role=None) if empty else column for column, empty in zip(columns, is_empty, strict=True)]
+    columns = [
+        replace(column, role=None) if column.role == "object" and not holds_names(grid, rows, place) else column
+        for place, column in enumerate(columns)
+    ]
     sample = grid.numbers[rows]
     groups = group_columns(
         columns, list(np.fmax.reduce(sample, initial=-np.inf) > np.fmin.reduce(sample, initial=np.inf))
@@ -73,8 +78,8 @@ def _as_given(grid: Grid, section: Section, rows: Rows, given: list[Column]) -> 
 
 def _inferred(grid: Grid, rows: Rows, has_fps: bool) -> list[Column]:
     worded = np.flatnonzero(grid.is_word[rows].mean(axis=0) > 0.9).tolist()
-    names = next((place for place in worded if len(by_name(grid, rows, place)) <= len(rows) / FEWEST_ROWS), None)
-    first = rows if names is None else by_name(grid, rows, names)[0][1]
+    names = next((place for place in worded if holds_names(grid, rows, place)), None)
+    first = rows if names is None else max((part for _, part in by_name(grid, rows, names)), key=len)
     return infer_columns(grid.numbers[first], names, has_fps)
 
 
