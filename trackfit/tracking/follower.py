@@ -21,6 +21,7 @@ _FAIR = 0.55
 _CONVINCING = 0.8
 """The least share of the usual score for a match far from that path."""
 _MOST_LOOKS = 5
+_FIRST_SITTINGS, _MOST_SITTINGS = 7, 36
 _PATIENCE_SECONDS = 10.0
 
 
@@ -41,13 +42,16 @@ class Follower:
         pose = Pose(silhouette.centre)
         look = self._look = Look.of(frame, silhouette, pose)
         self._looks = [look]
-        self._portrait: Portrait | None = Portrait(look, silhouette)
+        self._portrait = Portrait(look, silhouette)
+        self._is_sketch = True
+        """Whether its look is still the one from a single frame."""
         self._sat_at = view.undo(pose.position)
         self._start: Viewed | None = frame, view
         self._searchers: dict[Look, Searcher] = {}
         self._size = pose.zoom / view.zoom
         self._usual = 0.9
         self._missed = 0
+        self._was_partial = False
         self._rivals: list[complex] | None = None
         """Where in the world its look-alikes are, while it is being searched for."""
         self._last_seen = frame, view
@@ -59,10 +63,10 @@ class Follower:
     def radius(self) -> float:
         return self._looks[0].radius * self.sightings[-1].pose.zoom
 
-    def covers(self, number: int, point: complex, radius: float) -> bool:
-        """Whether, in the frame just measured, this object is the one of that radius at that point."""
+    def covers(self, number: int, point: complex, share: float) -> bool:
+        """Whether, in the frame just measured, the point lies within this share of the object's radius."""
         last = self.sightings[-1]
-        return last.frame == number and abs(last.pose.position - point) < 0.5 * max(self.radius, radius)
+        return last.frame == number and abs(last.pose.position - point) < share * self.radius
 
     def step(self, frame: Frame, view: View, earlier: Sequence[Viewed], others: Sequence[Follower]) -> None:
         """Measure the object in the next frame, if it can be seen."""
@@ -71,36 +75,45 @@ class Follower:
         match = self._look.align(frame, expected) if frame.holds(expected.position) else None
         if match is None or match.score < _CLEAN * self._usual or self._missed or self._is_taken(match, taken):
             match = self._recover(frame, view, expected, match, earlier, taken)
+        elif match.look is not self.look:
+            # Later looks were placed by earlier ones, so the first is the most exact.
+            original = self.look.align(frame, match.pose)
+            match = original if original.score >= _CLEAN * match.score else match
         if match is None:
             self._missed += 1
             self.active = abs(frame.time - self.sightings[-1].time) < _PATIENCE_SECONDS
             return
         self._look, self._missed, self._rivals, self._last_seen = match.look, 0, None, (frame, view)
+        self._was_partial = match.is_partial and match.score < _CONVINCING * self._usual
         self._usual += 0.1 * (max(match.score, 0.7) - self._usual)
         quality = min(match.score, 1.0)
         self.sightings.append(Sighting(frame.number, frame.time, match.pose, view.undo(match.pose.position), quality))
         self._views.append(view)
-        if self._portrait and match.look is self._looks[0] and match.score >= _CLEAN * self._usual:
-            self._sit(self._portrait, frame, view, earlier)
+        if len(self._portrait) < _MOST_SITTINGS and match.look is self.look and match.score >= _CLEAN * self._usual:
+            self._sit(frame, view, earlier)
 
-    def _sit(self, portrait: Portrait, frame: Frame, view: View, earlier: Sequence[Viewed]) -> None:
-        """Add to the portrait now and then, and change over to it once it is done."""
-        last = self.sightings[-1]
-        if abs(last.world - self._sat_at) * view.zoom < self.radius / 2:
+    def _sit(self, frame: Frame, view: View, earlier: Sequence[Viewed]) -> None:
+        """Add to a portrait now and then. The first becomes its look, and the second tells its centre better."""
+        last, portrait = self.sightings[-1], self._portrait
+        if abs(last.world - self._sat_at) * view.zoom < self.radius * (0.5 if self._is_sketch else 1.5):
             return
-        empty = self._empty_frames(last.world, earlier)
-        if not empty:
-            return
-        self._sat_at = last.world
-        if not portrait.add(frame, last.pose, empty[0][0], empty[0][1].after(view.inverse())):
-            return
-        self._portrait = self._start = None
-        if result := portrait.finish():
-            self._look, offset = result
-            self._looks = [self._look]
+        if empty := self._empty_frames(last.world, earlier):
+            self._sat_at = last.world
+            portrait.add(frame, last.pose, empty[0][0], empty[0][1].after(view.inverse()))
+        if self._is_sketch and len(portrait) == _FIRST_SITTINGS and (shape := portrait.silhouette()):
+            self._look = portrait.look(shape)
+            self._looks, self._portrait, self._is_sketch = [self._look], Portrait(self._look, shape), False
             for index, (seen, then) in enumerate(zip(self.sightings, self._views, strict=True)):
-                pose = seen.pose.moved(offset)
+                pose = seen.pose.moved(shape.centre)
                 self.sightings[index] = seen._replace(pose=pose, world=then.undo(pose.position))
+        elif len(portrait) == _FIRST_SITTINGS:
+            self._is_sketch, self._start = False, None
+
+    def centre(self) -> complex:
+        """Where the centre of its silhouette lies, in the axes of its sightings."""
+        count = len(self._portrait)
+        shape = self._portrait.silhouette() if count >= 5 else None
+        return shape.centre * count / (count + 2 * _FIRST_SITTINGS * (not self._is_sketch)) if shape else 0j
 
     def _empty_frames(self, place: complex, earlier: Sequence[Viewed]) -> list[Viewed]:
         """The frames in which the object was seen well away from this place in the world."""
@@ -116,7 +129,7 @@ class Follower:
         other = copy.copy(self)
         first = self.sightings[0]
         other.sightings, other._views = [first._replace(world=view.undo(first.pose.position))], [view]
-        other._look, other._last_seen, other._portrait = self._looks[0], (frame, view), None
+        other._look, other._last_seen, other._is_sketch = self.look, (frame, view), False
         other._missed, other._rivals, other.active = 0, None, True
         return other
 
@@ -186,7 +199,8 @@ class Follower:
         best = self._choose(matches, view, expected)
         if best and best.score >= _CONVINCING * self._usual:
             return best
-        if self._missed <= 2 and (fresh := self._outline_again(frame, view, best, expected, earlier)):
+        may_have_changed = self._missed <= 2 and not self._was_partial and not (best and best.is_partial)
+        if may_have_changed and (fresh := self._outline_again(frame, view, best, expected, earlier)):
             return fresh
         return best if best and abs(best.pose.position - expected.position) < near else None
 

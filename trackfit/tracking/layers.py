@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -13,8 +14,9 @@ from trackfit.video import Pixels
 Points = NDArray[np.complex64]
 Flags = NDArray[np.bool_]
 
-TOLERANCE = 0.45
+_TOLERANCE = 0.45
 """How far, in pixels, a corner may stray from its layer."""
+_CLOSE_FIT, _POOR_FIT = 4, 14
 _CELLS = 8
 _CORNERS_PER_CELL = 3
 _FEWEST_CORNERS = 4
@@ -55,6 +57,11 @@ class Layer(NamedTuple):
     """The width or the height that its corners span, whichever is more."""
 
 
+def step_for(length: float, longest: float) -> int:
+    """The power of two by which to shrink a length so that it is no more than `longest`."""
+    return 2 ** max(math.ceil(math.log2(length / longest)), 0)
+
+
 def as_pairs(points: Points) -> Pixels:
     """Points in the form that OpenCV takes."""
     return np.ascontiguousarray(points, np.complex64).view(np.float32).reshape(1, -1, 2)
@@ -66,17 +73,33 @@ def corners(grey: Pixels) -> Points:
     if found is None:
         return np.empty(0, np.complex64)
     points = found.reshape(-1, 2).astype(np.float32).view(np.complex64)[:, 0]
+    points = within(points, grey)
     height, width = grey.shape
-    points = points[(abs(points.real - width / 2) < width / 2 - 6) & (abs(points.imag - height / 2) < height / 2 - 6)]
     cells = (points.real * _CELLS // width) * _CELLS + points.imag * _CELLS // height
     rank = np.tril(cells[:, None] == cells, -1).sum(axis=1)
     return points[np.argsort(rank, kind="stable")[: _CORNERS_PER_CELL * _CELLS**2]]
 
 
-def flow(before: Pixels, after: Pixels, points: Points, guess: Points, levels: int = 3) -> tuple[Points, Flags]:
+def within(points: Points, grey: Pixels) -> Points:
+    """The points that are clear of the picture's edges."""
+    height, width = grey.shape
+    return points[(abs(points.real - width / 2) < width / 2 - 6) & (abs(points.imag - height / 2) < height / 2 - 6)]
+
+
+def flow(before: Pixels, after: Pixels, points: Points, guess: Points) -> tuple[Points, Flags]:
     """Where the points have gone, and which of them were found."""
+    # Near the guess first: from afar, a repeating pattern is easily matched one period off.
+    moved, error = _flow(before, after, points, guess, levels=0)
+    again = np.flatnonzero((error > _CLOSE_FIT) | (abs(moved - guess) > 2))
+    further, further_error = _flow(before, after, points[again], guess[again], levels=3)
+    better = further_error < 0.7 * error[again]
+    moved[again[better]], error[again[better]] = further[better], further_error[better]
+    return moved, error < _POOR_FIT
+
+
+def _flow(before: Pixels, after: Pixels, points: Points, guess: Points, levels: int) -> tuple[Points, Pixels]:
     if not len(points):
-        return points, np.zeros(0, bool)
+        return points, np.zeros(0)
     moved, status, error = cv2.calcOpticalFlowPyrLK(
         before,
         after,
@@ -88,7 +111,7 @@ def flow(before: Pixels, after: Pixels, points: Points, guess: Points, levels: i
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         minEigThreshold=3e-4,
     )
-    return moved.reshape(-1, 2).view(np.complex64)[:, 0], (status.ravel() == 1) & (error.ravel() < 14)
+    return moved.reshape(-1, 2).view(np.complex64)[:, 0], np.where(status, error, np.inf).ravel()
 
 
 def layers(before: Points, after: Points, found: Flags) -> list[Layer]:
@@ -96,37 +119,40 @@ def layers(before: Points, after: Points, found: Flags) -> list[Layer]:
     groups: list[Layer] = []
     left = np.flatnonzero(found)
     while len(left) >= _FEWEST_CORNERS and len(groups) < _MOST_LAYERS:
-        view, inside = _largest_group(before[left], after[left])
+        view = consensus(before[left], after[left])
+        misses = abs(view.zoom * before[left] + view.shift - after[left])
+        inside = misses < _TOLERANCE
         if inside.sum() < _FEWEST_CORNERS:
             break
         members = np.zeros(len(before), bool)
         members[left[inside]] = True
         spread = np.sort(as_pairs(before[members])[0], axis=0)
         groups.append(Layer(view, members, float((spread[-2] - spread[1]).max())))
-        left = left[abs(view.zoom * before[left] + view.shift - after[left]) > 2 * TOLERANCE]
+        left = left[misses > 2 * _TOLERANCE]
     return groups
 
 
-def _largest_group(before: Points, after: Points) -> tuple[View, Flags]:
+def consensus(before: Points, after: Points, may_zoom: bool = True) -> View:
+    """The view that the most points agree on."""
     # Each point proposes a pan, and with the point that is half the list away, a zoom.
     some = slice(None, None, len(before) // 48 + 1)
     span, new_span = (points[some] - np.roll(points, len(points) // 2)[some] for points in (before, after))
     zooms = np.concatenate([np.ones(len(span), np.float32), (new_span / (span + 1e-6)).real.clip(0.5, 2)])
     shifts = np.tile(after[some], 2) - zooms * np.tile(before[some], 2)
     misses = abs(zooms[:, None] * before + shifts[:, None] - after)
-    votes = np.maximum(1 - misses / (2 * TOLERANCE), 0).sum(axis=1)
+    votes = np.maximum(1 - misses / (2 * _TOLERANCE), 0).sum(axis=1)
     votes[len(span) :] = 0.8 * votes[len(span) :] - 2  # Two layers side by side can pass for a zoom.
-    best = int(votes.argmax())
+    best = int(votes[: None if may_zoom else len(span)].argmax())
     view = View(float(zooms[best]), complex(shifts[best]))
     for _ in range(2):
-        view = refit(view, before, after)
-    return view, abs(view.zoom * before + view.shift - after) < TOLERANCE
+        view = _refit(view, before, after, may_zoom)
+    return view
 
 
-def refit(view: View, before: Points, after: Points) -> View:
+def _refit(view: View, before: Points, after: Points, may_zoom: bool) -> View:
     """The view that best fits the points that agree with this one. It zooms only if they clearly say so."""
     misses = abs(view.zoom * before + view.shift - after)
-    weights = np.maximum(1 - (misses / (1.5 * TOLERANCE)) ** 2, 0).astype(float) ** 2
+    weights = np.maximum(1 - (misses / (1.5 * _TOLERANCE)) ** 2, 0).astype(float) ** 2
     total = weights.sum()
     if total < 1:
         return view
@@ -135,5 +161,5 @@ def refit(view: View, before: Points, after: Points) -> View:
     leverage = weights @ abs(arms) ** 2 + 1e-9
     growth = weights @ (stretch * arms.conj()).real / leverage
     scatter = weights @ abs(stretch - growth * arms) ** 2 / total + 0.03**2
-    zoom = 1 + float(growth) if growth**2 * leverage > 9 * scatter else 1.0
+    zoom = 1 + float(growth) if may_zoom and growth**2 * leverage > 9 * scatter else 1.0
     return View(zoom, complex(new_middle - zoom * middle))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from trackfit.tracking.layers import Points, as_pairs
+from trackfit.tracking.layers import Points, as_pairs, step_for
 from trackfit.tracking.outline import Silhouette, nearest_outside
 from trackfit.video import Frame, Pixels, Window
 
@@ -24,7 +24,7 @@ _MOST_STEPS = 12
 _SETTLED = 0.06
 _NOISE = 30.0
 """The squared difference in colour that compression alone makes."""
-_LEAST_TURN_SHARE = 0.04
+_LEAST_TURN_SHARE = 0.012
 _ONES = np.ones(3, np.float32)
 
 
@@ -44,6 +44,8 @@ class Match(NamedTuple):
     score: float
     """1 for a perfect match; 0 or less for one that is no better than bare background."""
     look: Look
+    is_partial: bool = False
+    """Whether much of it fits very well and the rest not at all, as when it is partly hidden."""
 
 
 class Look:
@@ -86,7 +88,7 @@ class Look:
 
     @classmethod
     def of(cls, frame: Frame, silhouette: Silhouette, pose: Pose, turns: bool | None = None) -> Look:
-        step = 2 ** max(math.ceil(math.log2(silhouette.radius / _LARGEST_RADIUS)), 0)
+        step = step_for(silhouette.radius, _LARGEST_RADIUS)
         return cls(frame.around(silhouette.centre, silhouette.radius + 6 * step, step), silhouette, pose, turns)
 
     def align(self, frame: Frame, start: Pose) -> Match:
@@ -105,16 +107,21 @@ class Look:
             move = self._correction(misses, errors, background)
             position += complex(move[0], move[1]) * turn
             angle += move[2] / self.radius if self.turns else 0.0
-            if math.hypot(*move) < _SETTLED * self.step or abs(position - start.position) > 7 * self.step:
+            stride = math.hypot(*move) / self.step
+            if stride < _SETTLED or abs(position - start.position) > 7 * self.step:
                 break
-        score = _score(errors, expected, background) if frame.holds(position) else 0.0
-        return Match(Pose(position, angle, zoom), score, self)
+        pose = Pose(position, angle, zoom)
+        if stride > 5 * _SETTLED or not frame.holds(position):
+            return Match(pose, 0.0, self)
+        score = _score(errors, expected, background)
+        is_partial = 0 < score < 0.9 and np.mean((errors * self._strictness)[: self._count // 2] < 2 * _NOISE) > 0.4
+        return Match(pose, score, self, bool(is_partial))
 
     def _correction(self, misses: Pixels, errors: Pixels, background: Pixels) -> list[float]:
         """One Gauss-Newton step, in which points that fit far worse than most count for little."""
         errors = errors * self._strictness
-        middle = self._count // 2
-        tolerated = 6 * float(np.partition(errors, middle)[middle]) + _NOISE
+        steep = errors[: self._count // 2]
+        tolerated = 6 * float(np.partition(steep, len(steep) // 2)[len(steep) // 2]) + _NOISE
         weights = (tolerated / (tolerated + errors)) ** 2
         motions = self._own_motions + self._clear_motions * background.ravel()
         weighted = motions * weights.repeat(3)
@@ -154,18 +161,20 @@ def _motions(slopes: Pixels, arms: Pixels) -> Pixels:
 def _shows_turning(motions: Pixels) -> bool:
     """Whether a turn changes the picture in a way that no shift does."""
     products = (motions @ motions.T).astype(float) + np.eye(3)
-    return bool(1 / np.linalg.inv(products)[2, 2] > _LEAST_TURN_SHARE * (products[0, 0] + products[1, 1]) / 2)
+    least = _LEAST_TURN_SHARE * (products[0, 0] + products[1, 1]) / 2 + 0.5 * motions.shape[1]
+    return bool(1 / np.linalg.inv(products)[2, 2] > least)
 
 
 def _most_telling(inside: Pixels, steepness: Pixels) -> tuple[Pixels, Pixels]:
-    """The rows and columns of an even spread of the points, thinned most where the picture is flat."""
+    """The rows and columns of an even spread of the points, thinned where the picture is flat, steepest first."""
     rows, columns = np.nonzero(inside)
     if len(rows) > _MOST_POINTS:
         worth = np.sqrt(steepness[rows, columns])
         running = np.cumsum(np.minimum(worth, np.quantile(worth, 0.6)) + 0.2 * worth.mean() + 1e-3)
         kept = np.unique(running.searchsorted(np.linspace(0, running[-1], _MOST_POINTS, endpoint=False)))
         rows, columns = rows[kept], columns[kept]
-    return rows, columns
+    order = np.argsort(-steepness[rows, columns])
+    return rows[order], columns[order]
 
 
 def resample(cover: Window, like: Window) -> Pixels:

@@ -6,13 +6,13 @@ So a slingshot that the object rests in is left out, and so are a trail and the 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from trackfit.tracking.layers import View, corners, flow, layers
+from trackfit.tracking.layers import corners, flow, layers, step_for
 from trackfit.video import Frame, Pixels, Window
 
 _SQUARE = np.ones((3, 3), np.uint8)
@@ -51,6 +51,22 @@ def difference(one: Pixels, other: Pixels) -> Pixels:
     return cv2.transform(cv2.absdiff(one, other), _CHANNEL_WEIGHTS)
 
 
+def scenery_change(pixels: Pixels, others: Sequence[Pixels]) -> list[Pixels]:
+    """How much each pixel differs from each other picture, whichever layer of the scenery it belongs to."""
+    grey = cv2.extractChannel(pixels, 0)
+    points = corners(grey)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    changes = []
+    for other in others:
+        change = difference(pixels, other)
+        for layer in layers(points, *flow(grey, cv2.extractChannel(other, 0), points, points)):
+            if layer.reach > min(grey.shape) / 3 and (abs(layer.view.shift) > 0.2 or layer.view.zoom != 1):
+                moved = cv2.warpAffine(other, layer.view.matrix(), grey.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
+                change = cv2.min(change, difference(pixels, moved))
+        changes.append(change)
+    return changes
+
+
 class Outliner:
     """Outlines the object at one point of one frame."""
 
@@ -58,7 +74,7 @@ class Outliner:
         """`reach` is how far from the point the object may extend."""
         self._reach = reach or max(min(frame.width, frame.height) / 6, 90)
         self._point = point
-        self._window = frame.around(point, self._reach, 2 ** max(int(np.log2(self._reach / 100)), 0))
+        self._window = frame.around(point, self._reach, step_for(self._reach, 200))
         self._smooth = cv2.GaussianBlur(self._window.pixels, (3, 3), 0.8)
         self._edges = difference(cv2.dilate(self._smooth, _SQUARE), cv2.erode(self._smooth, _SQUARE))
         self._local = self._window.from_frame(point)
@@ -78,11 +94,14 @@ class Outliner:
         """Learn from a frame that is further away than those before it. True means that no more are needed."""
         change = self._change(other)
         mask = self._enclosed(change if self._last_change is None else cv2.min(change, self._last_change))
-        self._last_change = change
+        earlier, self._last_change = self._last_change, change
         if mask is None:
             return False
         self._masks.append(mask)
-        return sum(_overlap(mask, one) > 0.93 for one in self._masks) >= _ENOUGH_TO_AGREE and self._is_gone(mask, change)
+        if earlier is None or sum(_overlap(mask, one) > 0.93 for one in self._masks) < _ENOUGH_TO_AGREE:
+            return False
+        has_gone = cv2.mean((change > _CHANGE).view(np.uint8), mask)[0] > 0.8
+        return has_gone and cv2.mean(cv2.absdiff(change, earlier), mask)[0] < _CHANGE
 
     def silhouette(self) -> Silhouette | None:
         """The silhouette that the compared frames agree on, or else the one that this frame shows by itself."""
@@ -101,30 +120,13 @@ class Outliner:
         mask = self._part_at_point(self._inside(change > _CHANGE))
         return None if mask is None else Silhouette(self._window._replace(pixels=mask.astype(np.float32)))
 
-    def _is_gone(self, mask: Pixels, change: Pixels) -> bool:
-        return cv2.mean((change > _CHANGE).view(np.uint8), mask)[0] > 0.8
-
     def _change(self, other: Frame) -> Pixels:
-        """How much each pixel differs from the other frame, whichever layer of the scenery it belongs to."""
         pixels = cv2.GaussianBlur(other.around(self._point, self._reach, self._window.step).pixels, (3, 3), 0.8)
         change = difference(self._smooth, pixels)
         strong = self._edges > _EDGES[1]
         if (change[strong] > _CHANGE).sum() < 0.25 * strong.sum():
             return change
-        size = change.shape[::-1]
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        for view in self._scenery_views(pixels):
-            moved = cv2.warpAffine(pixels, view.matrix(), size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-            change = cv2.min(change, difference(self._smooth, moved))
-        return change
-
-    def _scenery_views(self, other: Pixels) -> Iterator[View]:
-        before, after = (cv2.extractChannel(pixels, 0) for pixels in (self._smooth, other))
-        points = corners(before)
-        for layer in layers(points, *flow(before, after, points, points)):
-            surrounds = np.median(abs(points[layer.members] - self._local)) > len(before) / 5
-            if surrounds and layer.reach > len(before) / 3:
-                yield layer.view
+        return scenery_change(self._smooth, [pixels])[0]
 
     def _enclosed(self, change: Pixels | None) -> Pixels | None:
         moved = True if change is None else change > _CHANGE

@@ -16,9 +16,8 @@ from trackfit.tracking.look import Look, Pose, resample
 from trackfit.tracking.outline import Silhouette, filled
 from trackfit.video import Frame, Pixels, Window
 
-_SITTINGS = 7
-_CHANNEL_WEIGHTS = np.array([[1.0, 0.5, 0.5]])
-_FAINT, _PLAIN = 6.0, 45.0
+_CHANNEL_WEIGHTS = np.array([[1.0, 0.7, 0.7]])
+_FAINT, _PLAIN = 6.0, 70.0
 """Differences from the scenery that mean nothing, and that mean full cover."""
 
 
@@ -31,25 +30,36 @@ class Portrait:
         self._canvas = Window(np.empty((2 * half + 1,) * 2), -half * look.step * (1 + 1j), look.step)
         first = resample(silhouette.cover._replace(corner=silhouette.cover.corner - silhouette.centre), self._canvas)
         self._first_area = float(first.sum())
-        self._near_first = cv2.distanceTransform((first < 0.5).view(np.uint8), cv2.DIST_L2, 3) < half / 8 + 1
+        self._away = cv2.distanceTransform((first < 0.5).view(np.uint8), cv2.DIST_L2, 3)
+        self._near_first = self._away < half / 6 + 2
         self._pictures: list[Pixels] = []
         self._differences: list[Pixels] = []
 
-    def add(self, frame: Frame, pose: Pose, empty: Frame, to_empty: View) -> bool:
-        """Add a sighting, with a frame in which that place is empty. True means that there are enough."""
+    def __len__(self) -> int:
+        return len(self._pictures)
+
+    def add(self, frame: Frame, pose: Pose, empty: Frame, to_empty: View) -> None:
+        """Add a sighting, with a frame in which that place is empty."""
         there = Pose(to_empty.show(pose.position), pose.angle, to_empty.zoom * pose.zoom)
         if frame.holds(pose.position, self._look.radius) and empty.holds(there.position, self._look.radius):
             picture = self._upright(frame, pose)
             self._pictures.append(picture)
-            self._differences.append(cv2.transform(cv2.absdiff(picture, self._upright(empty, there)), _CHANNEL_WEIGHTS))
-        return len(self._pictures) >= _SITTINGS
+            self._differences.append(picture - self._upright(empty, there))
 
-    def finish(self) -> tuple[Look, complex] | None:
-        """The new look and where its centre lies in the old one's axes; None if the sightings show no clear shape."""
-        contrast = np.sort(self._differences, axis=0)[2:-2].mean(axis=0)
+    def look(self, shape: Silhouette) -> Look:
+        picture = self._canvas._replace(pixels=_middle(self._pictures))
+        return Look(picture, shape, Pose(shape.centre), self._look.turns)
+
+    def silhouette(self) -> Silhouette | None:
+        """None if the sightings show no clear shape."""
+        contrast = cv2.transform(abs(_middle(self._differences)), _CHANNEL_WEIGHTS)
         faint = _FAINT + float(np.median(contrast[~self._near_first]))
         full = np.clip(cv2.dilate(contrast, np.ones((3, 3), np.uint8)), 2.5 * faint, max(_PLAIN, 2.5 * faint))
-        cover = np.clip((contrast - faint) / (full - faint), 0, 1) * self._near_first
+        cover = np.clip((contrast - faint) / (full - faint), 0, 1)
+        # Skid marks and flames travel with it too, but they reach far beyond its first outline.
+        _, parts = cv2.connectedComponents(((cover > 0.4) & (self._away > 1.5)).view(np.uint8))
+        trailing = np.isin(parts, parts[~self._near_first]) & (parts > 0)
+        cover[cv2.dilate(trailing.view(np.uint8), np.ones((5, 5), np.uint8)) * self._away > 0] = 0
         _, labels, sizes, _ = cv2.connectedComponentsWithStats(filled(cover > 0.5))
         if len(sizes) < 2:
             return None
@@ -58,9 +68,7 @@ class Portrait:
         cover = np.maximum(cover * cv2.dilate(solid, cross), cv2.erode(solid, cross)).astype(np.float32)
         if not 0.6 < cover.sum() / self._first_area or solid.sum() > 0.9 * self._near_first.sum():
             return None
-        shape = Silhouette(self._canvas._replace(pixels=cover))
-        picture = self._canvas._replace(pixels=np.sort(self._pictures, axis=0)[2:-2].mean(axis=0))
-        return Look(picture, shape, Pose(shape.centre), self._look.turns), shape.centre
+        return Silhouette(self._canvas._replace(pixels=cover))
 
     def _upright(self, frame: Frame, pose: Pose) -> Pixels:
         window = frame.around(pose.position, abs(self._canvas.corner) * pose.zoom, self._look.step)
@@ -70,3 +78,9 @@ class Portrait:
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         size = self._canvas.pixels.shape
         return cv2.warpAffine(window.pixels.astype(np.float32), matrix, size, None, flags, cv2.BORDER_REPLICATE)
+
+
+def _middle(pictures: list[Pixels]) -> Pixels:
+    """For each pixel, the mean of the middle third of its values."""
+    cut = len(pictures) // 3
+    return np.sort(pictures, axis=0)[cut : len(pictures) - cut].mean(axis=0)

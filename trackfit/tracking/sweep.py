@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from trackfit.tracking.camera import Camera
 from trackfit.tracking.follower import Follower, Sighting, Viewed
 from trackfit.tracking.layers import View
+from trackfit.tracking.look import Look
 from trackfit.tracking.outline import Outliner, Silhouette
 from trackfit.video import Frame, Video
 
@@ -17,16 +19,42 @@ Progress = Callable[[str, int, int | None], None]
 _LONGEST_WAIT_SECONDS = 20.0
 """How long an object may rest after its click and still be outlined by its motion."""
 _DELAYS = (1, 2, 4, 8, 16, 32, 64, 128)
+"""The frames, counted from its first move, with which an object's place is compared."""
+_LEAST_DELAY = 16
+_RUN_UP = 64
 
 
-@dataclass
+@dataclass(eq=False)
 class Trail:
     """One object: where it starts, and then where it was seen, in order of time."""
 
     frame: int
-    silhouette: Silhouette
+    point: complex
+    silhouette: Silhouette | None = None
+    """Without one, the object must be moving, and is outlined against the frames before."""
     follower: Follower | None = None
     sightings: list[Sighting] = field(default_factory=list)
+
+    @property
+    def look(self) -> Look:
+        assert self.follower
+        return self.follower.look
+
+
+class _Memory:
+    """A few earlier frames, latest first, that show the scenery without the object in front of it."""
+
+    def __init__(self) -> None:
+        self._recent: deque[Viewed] = deque(maxlen=2)
+        self._older: deque[Viewed] = deque(maxlen=2)
+        self._count = 0
+        self.frames: list[Viewed] = []
+
+    def add(self, frame: Frame, view: View) -> None:
+        if self._count % 4 == 0:
+            (self._recent if self._count % 32 else self._older).append((frame, view))
+            self.frames = sorted([*self._recent, *self._older], key=lambda old: abs(old[0].number - frame.number))
+        self._count += 1
 
 
 class Sweep:
@@ -38,6 +66,10 @@ class Sweep:
         """The first frames of new scenes."""
         self._progress = progress
 
+    def report(self, stage: str, done: int) -> None:
+        if self._progress:
+            self._progress(stage, done, self.last - self.first)
+
     def outline(self, number: int, points: Sequence[complex]) -> list[Silhouette | None]:
         """The silhouettes at these points of one frame, told from the scenery by what happens next."""
         end = min(self.last, number + round(_LONGEST_WAIT_SECONDS * self.video.fps))
@@ -45,7 +77,8 @@ class Sweep:
         start = next(frames, None) or self.video.frame(number)
         outliners = [Outliner(start, point) for point in points]
         if end - number < 4 <= number - self.first:
-            frames = self.video.frames_backwards(number - 1, max(self.first, number - 16))
+            end = max(self.first, number - _LEAST_DELAY)
+            frames = self.video.frames_backwards(number - 1, end)
         changed: dict[Outliner, int] = {}
         waiting = list(outliners)
         for count, frame in enumerate(frames):
@@ -53,63 +86,90 @@ class Sweep:
                 if outliner not in changed and outliner.has_changed(frame):
                     changed[outliner] = count
                 delay = count - changed.get(outliner, count)
-                is_last = outliner in changed and frame.number == end
-                if (delay in _DELAYS or is_last) and (outliner.compare(frame) or delay == _DELAYS[-1]):
-                    waiting.remove(outliner)
+                if delay in _DELAYS or (outliner in changed and frame.number == end):
+                    is_sure = outliner.compare(frame) and delay >= _LEAST_DELAY
+                    if is_sure or delay == _DELAYS[-1]:
+                        waiting.remove(outliner)
             if not waiting:
                 break
         frames.close()
         return [outliner.silhouette() for outliner in outliners]
 
-    def follow(self, trails: Sequence[Trail]) -> None:
-        """Fill in the trails' sightings. One that starts on an object that is already being followed gets none."""
-        starts = [trail.frame for trail in trails]
-        self._pass(self.video.frames(min(starts), self.last), trails, forwards=True)
-        if starts := [trail.frame for trail in trails if trail.sightings and trail.frame > self.first]:
-            self._pass(self.video.frames_backwards(max(starts), self.first), trails, forwards=False)
+    def follow_forwards(self, trails: Sequence[Trail], is_wanted: Callable[[Follower], bool] = lambda _: True) -> None:
+        """Give each trail a follower and its sightings, unless it starts on an object that is being followed."""
 
-    def _pass(self, frames: Iterable[Frame], trails: Sequence[Trail], forwards: bool) -> None:
-        waiting = [trail for trail in trails if forwards or trail.sightings]
-        followers: list[tuple[Trail, Follower]] = []
-        recent: deque[Viewed] = deque(maxlen=2)
-        older: deque[Viewed] = deque(maxlen=2)
-        for frame, view, is_cut in self._viewed(frames, forwards):
-            active = [follower for _, follower in followers if follower.active]
-            earlier = [*reversed(recent), *reversed(older)]
-            for follower in active:
+        def start(trail: Trail, now: Viewed, earlier: list[Viewed], others: list[Follower]) -> Follower | None:
+            frame, view = now
+            if trail.silhouette is None and not any(other.covers(frame.number, trail.point, 1) for other in others):
+                outliner = Outliner(frame, trail.point)
+                for old, _ in earlier:
+                    outliner.compare(old)
+                trail.silhouette = outliner.silhouette()
+            shape = trail.silhouette
+            if shape and not any(other.covers(frame.number, shape.centre, 0.5) for other in others):
+                follower = Follower(frame, view, shape)
+                trail.follower = follower if is_wanted(follower) else None
+            return trail.follower
+
+        first = max(min(trail.frame - (0 if trail.silhouette else _RUN_UP) for trail in trails), self.first)
+        for trail, follower in self._pass(self.video.frames(first, self.last), trails, start, forwards=True).items():
+            trail.sightings = list(follower.sightings)
+
+    def follow_backwards(self, trails: Sequence[Trail]) -> None:
+        """Add the sightings before each trail's start."""
+
+        def start(trail: Trail, now: Viewed, *_: object) -> Follower | None:
+            return trail.follower and trail.follower.turned_back(*now)
+
+        if trails := [trail for trail in trails if trail.frame > self.first]:
+            frames = self.video.frames_backwards(max(trail.frame for trail in trails), self.first)
+            for trail, follower in self._pass(frames, trails, start, forwards=False).items():
+                trail.sightings[:0] = follower.sightings[:0:-1]
+
+    def _pass(
+        self, frames: Iterable[Frame], trails: Sequence[Trail], start: Callable[..., Follower | None], forwards: bool
+    ) -> dict[Trail, Follower]:
+        waiting = list(trails)
+        followers: dict[Trail, Follower] = {}
+        memory = _Memory()
+        with closing(self._viewed(frames, forwards)) as viewed:
+            for frame, view, is_cut in viewed:
+                active = [follower for follower in followers.values() if follower.active]
                 if is_cut:
-                    follower.active = False
-                else:
-                    follower.step(frame, view, earlier, [other for other in active if other is not follower])
-            for trail in [trail for trail in waiting if trail.frame == frame.number]:
-                waiting = [other for other in waiting if other is not trail]
-                shape = trail.silhouette
-                if trail.follower:
-                    followers.append((trail, trail.follower.turned_back(frame, view)))
-                elif not any(other.covers(frame.number, shape.centre, shape.radius) for _, other in followers):
-                    trail.follower = Follower(frame, view, shape)
-                    followers.append((trail, trail.follower))
-            if frame.number % 4 == 0:
-                (recent if frame.number % 32 else older).append((frame, view))
-            # Backwards, the camera goes on to the first frame, whose pixels define the world.
-            if not waiting and (is_cut or (forwards and not any(follower.active for _, follower in followers))):
-                break
-        for trail, follower in followers:
-            trail.sightings[:0] = follower.sightings if forwards else follower.sightings[:0:-1]
+                    memory = _Memory()
+                for follower in active:
+                    if is_cut:
+                        follower.active = False
+                    else:
+                        follower.step(frame, view, memory.frames, [other for other in active if other is not follower])
+                for trail in [trail for trail in waiting if trail.frame == frame.number]:
+                    waiting.remove(trail)
+                    if new := start(trail, (frame, view), memory.frames, list(followers.values())):
+                        followers[trail] = new
+                memory.add(frame, view)
+                # Backwards, the camera goes on to the first frame, whose pixels define the world.
+                if not waiting and not any(one.active for one in followers.values()) and (forwards or is_cut):
+                    break
+        return followers
 
-    def _viewed(self, frames: Iterable[Frame], forwards: bool) -> Iterator[tuple[Frame, View, bool]]:
+    def _viewed(self, frames: Iterable[Frame], forwards: bool) -> Generator[tuple[Frame, View, bool]]:
         """Each frame with the camera's view, and whether a cut comes before it."""
-        camera, base = None, View()
-        for frame in frames:
-            number = frame.number
-            if self._progress and number % 16 == 0:
-                done = number - self.first if forwards else self.last - number
-                self._progress("Tracking" if forwards else "Tracking backwards", done, self.last - self.first)
-            if camera is None and (number - 1 not in self.views or forwards):
-                camera, base = Camera(frame), self.views.setdefault(number, View())
-            elif camera:
-                if not camera.advance(frame):
-                    self.cuts.add(number if forwards else number + 1)
-                    camera, base = Camera(frame), View()
-                self.views[number] = camera.view.after(base)
-            yield frame, self.views[number], (number if forwards else number + 1) in self.cuts
+        camera = None
+        earliest = min(self.views, default=0)
+        try:
+            for frame in frames:
+                number = frame.number
+                if forwards:
+                    self.report("Tracking", number - self.first)
+                else:
+                    self.report("Tracking backwards", self.last - number)
+                border = number if forwards else number + 1
+                if camera and not camera.advance(frame):
+                    self.cuts.add(border)
+                    camera = None
+                if camera is None and (forwards or number <= earliest):
+                    camera = Camera(frame, self.views)
+                yield frame, self.views[number], border in self.cuts
+        finally:
+            if camera:
+                camera.settle()

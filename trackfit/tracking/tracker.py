@@ -6,14 +6,15 @@ import numpy as np
 
 from trackfit.errors import InputError, UsageError
 from trackfit.output import PathLike
-from trackfit.text import counted
 from trackfit.tracking import options
-from trackfit.tracking.layers import View
+from trackfit.tracking.movers import follow_movers
+from trackfit.tracking.notes import camera_notes, clip_notes, gap_notes
+from trackfit.tracking.overlay import write_overlay
 from trackfit.tracking.options import Click, ClicksLike, PointLike
 from trackfit.tracking.sweep import Progress, Sweep, Trail
 from trackfit.tracking.world import World
 from trackfit.tracks.ranges import RangeLike, format_range, parse_fps, parse_range
-from trackfit.tracks.record import Track, Tracks
+from trackfit.tracks.record import Tracks
 from trackfit.video import Video
 from trackfit.video.animation import check_animation_name
 
@@ -51,27 +52,20 @@ def track(
         options.check_inside(clip, end, f"The end {options.format_point(end)} of --ruler")
     trails = _follow_clicks(sweep, clicks) if clicks else _follow_movers(sweep)
 
-    reference = min(sweep.views)
-    to_reference = sweep.views[reference].inverse()
-    views = {number: view.after(to_reference) for number, view in sweep.views.items()}
-    zero = complex(0, clip.height - 1) if zero is None else zero
-    world = World(views, reference, zero, rule.scale if rule else scale or 1.0)
+    world = World.of(sweep, zero, rule.scale if rule else scale or 1.0)
     objects = tuple(world.track(name, trail, times) for name, trail in trails.items())
     if overlay:
-        from trackfit.tracking.overlay import write_overlay
-
-        radii = [trail.silhouette.radius for trail in trails.values()]
-        write_overlay(overlay, sweep, objects, radii)
+        write_overlay(overlay, sweep, world, objects, [trail.look.radius for trail in trails.values()])
     settings = {
         "at": [str(click) for click in clicks],
         "scale": scale,
         "ruler": ruler,
-        "origin": None if origin is None else options.format_point(zero),
+        "origin": None if zero is None else options.format_point(zero),
         **{name: bounds and format_range(bounds) for name, bounds in ranges.items()},
         "fps": rate,
     }
-    notes = [*clip_notes(clip, sweep.last, rate), *_camera_notes(sweep, views)]
-    notes += [note for one in objects for note in _gap_notes(one, sweep)]
+    notes = [*clip_notes(clip, sweep.last, rate), *camera_notes(sweep, world)]
+    notes += [note for one in objects for note in gap_notes(one, sweep)]
     if not (rule or scale):
         notes.append("Lengths are in pixels. For metres, give --scale or --ruler.")
     return Tracks(
@@ -105,17 +99,16 @@ def _follow_clicks(sweep: Sweep, clicks: list[Click]) -> dict[str, Trail]:
                     f"{video.path}: no object stands out from the background at --at {click} in frame {number}. "
                     "Check the pixel and the frame with `trackfit inspect`, or leave out --at."
                 )
-            trails[click.name] = Trail(number, shape)
-    sweep.follow(list(trails.values()))
+            trails[click.name] = Trail(number, click.point, shape)
+    sweep.follow_forwards(list(trails.values()))
     for click in clicks:
         if not trails[click.name].sightings:
             raise InputError(f"--at {click} is on an object that another --at already follows. Leave one of them out.")
+    sweep.follow_backwards(list(trails.values()))
     return {click.name: trails[click.name] for click in clicks}
 
 
 def _follow_movers(sweep: Sweep) -> dict[str, Trail]:
-    from trackfit.tracking.movers import follow_movers
-
     trails = follow_movers(sweep)
     if not trails:
         raise InputError(
@@ -123,35 +116,3 @@ def _follow_movers(sweep: Sweep) -> dict[str, Trail]:
             "If there is one, point at it with --at X,Y@FRAME or with `trackfit pick`."
         )
     return {options.default_name(number, len(trails)): trail for number, trail in enumerate(trails, 1)}
-
-
-def clip_notes(video: Video, last: int, fps: float | None = None) -> list[str]:
-    notes = []
-    if not (video.has_timestamps or fps):
-        notes.append(f"The file has no timestamps, so {video.fps:.4g} frames a second are assumed. --fps sets the rate.")
-    if video.is_cut_off and last == len(video) - 1:
-        notes.append(f"The recording is cut off: it ends at frame {last}, at {video.times[-1]:.6g} s.")
-    return notes
-
-
-def _camera_notes(sweep: Sweep, views: dict[int, View]) -> list[str]:
-    notes = [f"The scene changes at frame {number}; no track crosses that cut." for number in sorted(sweep.cuts)]
-    if min(views) > sweep.first:
-        notes.append(f"The scale and the origin are those of frame {min(views)}, where this scene starts.")
-    middle = complex(sweep.video.width, sweep.video.height) / 2
-    pan = max(abs(view.undo(middle) - middle) for view in views.values())
-    zoom = max(abs(view.zoom - 1) for view in views.values())
-    if pan >= 1 or zoom >= 0.005:
-        zooms = f" and zooms by up to {zoom:.0%}" if zoom >= 0.005 else ""
-        notes.append(f"The camera pans by up to {pan:.0f} px{zooms}. Its motion is removed from x and y.")
-    return notes
-
-
-def _gap_notes(one: Track, sweep: Sweep) -> list[str]:
-    assert one.frame is not None
-    first, last = int(one.frame[0]), int(one.frame[-1])
-    if len(one) == sweep.last - sweep.first + 1:
-        return []
-    missing = last - first + 1 - len(one)
-    but = f", but for {counted(missing, 'frame')} in which it could not be seen" if missing else ""
-    return [f"{one.name} was measured from frame {first} to frame {last}{but}."]

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from trackfit.tracking.layers import View
-from trackfit.tracking.pivot import pivot_offset
-from trackfit.tracking.sweep import Trail
+from trackfit.tracking.pivot import smoothest_offset, snapped_offset
+from trackfit.tracking.sweep import Sweep, Trail
 from trackfit.tracks.record import Floats, Scene, Track
 from trackfit.video import Video
 
@@ -26,9 +26,23 @@ class World:
     origin: complex
     scale: float
 
+    @classmethod
+    def of(cls, sweep: Sweep, origin: complex | None = None, scale: float = 1.0) -> World:
+        """The world of the first frame of the range, or of the first that no cut separates from the objects."""
+        earliest = min(sweep.views)
+        reference = earliest + 1 if earliest + 1 in sweep.cuts else earliest
+        to_reference = sweep.views[reference].inverse()
+        views = {number: view.after(to_reference) for number, view in sweep.views.items() if number >= reference}
+        return cls(views, reference, complex(0, sweep.video.height - 1) if origin is None else origin, scale)
+
+    def pixels(self, positions: Floats, view: View | None = None) -> Floats:
+        """Where (n, 2) world positions lie in the reference frame, or in a frame with this view."""
+        zoom, shift = (view or View()).after(View(self.scale, self.origin))
+        return positions * [zoom, -zoom] + [shift.real, shift.imag]
+
     def track(self, name: str, trail: Trail, times: Floats) -> Track:
-        assert trail.follower
-        look = trail.follower.look
+        assert trail.follower and trail.silhouette
+        look = trail.look
         numbers = np.array([seen.frame for seen in trail.sightings])
         screen, angle, size = (np.array(column) for column in zip(*(seen.pose for seen in trail.sightings), strict=True))
         zoom, shift = (np.array(column) for column in zip(*(self.views[n] for n in numbers.tolist()), strict=True))
@@ -38,9 +52,13 @@ class World:
             screen = screen + (trail.silhouette.marker - screen[numbers == trail.frame]) * size
         elif look.turns:
             turns = size * np.exp(1j * angle)
+            screen = screen + trail.follower.centre() * turns
             clean = quality >= 0.9 * np.median(quality)
-            path, arms = ((screen - shift) / zoom)[clean], (turns / zoom)[clean]
-            screen = screen + pivot_offset(path, arms, look.radius) * turns
+            offset = snapped_offset(screen[clean], turns[clean], look.radius)
+            if offset is None:
+                path, arms = ((screen - shift) / zoom)[clean], (turns / zoom)[clean]
+                offset = smoothest_offset(times[numbers][clean], path, arms, look.radius)
+            screen = screen + offset * turns
         place = ((screen - shift) / zoom - self.origin) / self.scale
         return Track(
             name,
