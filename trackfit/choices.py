@@ -1,5 +1,6 @@
 """The choices for one video, kept in a TOML file beside it under the names and in the syntax of the options."""
 
+import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,33 +23,39 @@ def path_for(video: Path) -> Path:
 
 
 def with_saved(video: Path, given: Mapping[str, Any]) -> tuple[dict[str, Any], str | None]:
-    """The options given, filled in from the video's saved choices, and a sentence that says what was used."""
+    """The options given, filled in from the video's saved choices, and a sentence that says what was used.
+
+    An option given as None stays unset, whatever is saved.
+    """
+    used, note = _applicable(video, {name for group in _GROUPS if given.keys() & group for name in group})
+    return {name: value for name, value in {**used, **given}.items() if value is not None}, note
+
+
+def _applicable(video: Path, overridden: set[str]) -> tuple[dict[str, Any], str | None]:
     path = path_for(video)
-    if not (video.is_file() and path.is_file()):
-        return dict(given), None
+    if not (os.path.isfile(video) and os.path.isfile(path)):  # noqa: PTH113 (Path.is_file raises for a name too long)
+        return {}, None
     saved = _read(path)
     size = video.stat().st_size
     if saved.pop(_SIZE, size) != size:
-        return dict(given), (
+        return {}, (
             f"{path.name} was saved for a different recording with this name, so it is not used. "
             f"If it still applies, delete its {_SIZE} line."
         )
-    overridden = {name for group in _GROUPS if given.keys() & group for name in group}
     used = {name: value for name, value in saved.items() if name not in overridden}
-    if not used:
-        return dict(given), None
     note = f"Using {', '.join(f'--{name}' for name in used)} from {path.name}."
     if "frames" in overridden and used.keys() & {"ruler", "origin"}:
         note += " Its pixels are read in the first frame of the new range: pick again if the camera moves."
-    return used | dict(given), note
+    return used, note if used else None
 
 
 def save(video: Path, options: Mapping[str, Any]) -> None:
-    """Replace the video's saved choices."""
+    """Replace the video's saved choices with the options that are not None."""
     import tomli_w
 
+    chosen = {name: value for name, value in options.items() if value is not None}
     with atomic_file(path_for(video)) as path:
-        path.write_text(_HEADING + tomli_w.dumps({**options, _SIZE: video.stat().st_size}), encoding="utf-8")
+        path.write_text(_HEADING + tomli_w.dumps({**chosen, _SIZE: video.stat().st_size}), encoding="utf-8")
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -19,7 +19,9 @@ _RECORDINGS = {
 
 
 def _recordings(integrator, timing):
-    scene = studio.satellite(exponent=0, pull=_PULL, friction=_FRICTION, circularity=0.55, seconds=4, integrator=integrator)
+    scene = studio.satellite(
+        exponent=0, pull=_PULL, friction=_FRICTION, circularity=0.55, seconds=4, integrator=integrator
+    )
     return [studio.record(scene, seed, noise=0.1, **timing) for seed in range(_DRAWS)]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from trackfit.cli.analyse import fit, report, run
+from trackfit.cli.pick import pick
 from trackfit.cli.positions import convert, inspect, track
 from trackfit.errors import InputError, UsageError
 from trackfit.suffixes import TRACK_SUFFIXES
@@ -42,7 +43,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, track, fit, report, convert, inspect],
+    commands=[run, track, fit, report, convert, inspect, pick],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")

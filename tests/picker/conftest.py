@@ -1,0 +1,17 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from trackfit.picker import serving
+
+
+@pytest.fixture
+def video(samples, tmp_path):
+    return Path(shutil.copy(samples / "orbit.mp4", tmp_path))
+
+
+@pytest.fixture
+def address(video):
+    with serving(video, video.parent / "results") as address:
+        yield address

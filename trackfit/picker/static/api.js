@@ -1,0 +1,24 @@
+// Requests to trackfit. A failure is thrown with a message for the user.
+
+export async function request(path, method = "GET", body = undefined) {
+  const options = body ? { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : {};
+  const response = await fetch(path, options).catch(() => null);
+  if (response?.ok) return response;
+  if (response?.status === 422) throw new Error((await response.json()).error);
+  if (response && response.status !== 403) throw new Error("trackfit failed. The terminal has the details.");
+  throw new Error("The picker has stopped. Start trackfit pick again, and open the address that it prints.");
+}
+
+export const ask = async (...what) => (await request(...what)).json();
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+// Runs `work` one call at a time. Of the calls that arrive meanwhile, only the last is made.
+export function latestOnly(work) {
+  let queue = Promise.resolve();
+  let newest = 0;
+  return (...values) => {
+    const ticket = ++newest;
+    return (queue = queue.then(() => ticket === newest && work(...values)));
+  };
+}
