@@ -11,6 +11,7 @@ from matplotlib.text import Text
 from tests.report import made_up
 from trackfit.physics.events import Event
 from trackfit.report.figures import charts, runs
+from trackfit.report.figures.chart import Chart
 from trackfit.report.figures.style import house_style
 from trackfit.report.subject import subjects
 from trackfit.report.view import View, view_of
@@ -91,6 +92,13 @@ def test_figures_suit_the_motion(make, special):
     usual = {"trajectory", "ke_vs_time", "ke_vs_radius"}
     names = {name.split("-")[0] for name in drawn(make())}
     assert names - {"energy_budget", "position_vs_time", "residuals"} == usual | special
+
+
+def test_an_event_at_the_start_is_named_clear_of_the_top_number():
+    chart = Chart("Title", "x", "y")
+    chart.axes.set(xlim=(0, 1), ylim=(0, 1))
+    chart.rules([0.0], "enters field")
+    assert_legible(chart)
 
 
 def test_bounce_heights_fall_by_the_restitution_squared():

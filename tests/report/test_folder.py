@@ -29,7 +29,7 @@ def test_a_folder_is_drawn_again_from_its_own_files(tmp_path):
     after = files(tmp_path)
     assert set(after) == set(before)
     assert all(after[name] == before[name] for name in ("tracks.csv", "kinematics.csv", "plots/trajectory.png"))
-    assert b"trackfit run clip.mp4" in after["report.html"]
+    assert trackfit.load(tmp_path).command == "trackfit run clip.mp4"
 
 
 def test_earlier_plots_go_and_other_peoples_files_stay(tmp_path):

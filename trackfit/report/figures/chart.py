@@ -185,10 +185,11 @@ class Chart:
         wanted = sorted(
             (left + (x - low) / (high - low) * across, text) for x, text in self._rule_labels if low <= x <= high
         )
+        start = left - _EDGE  # Any further left is where the top number of the y axis may stand.
         halves = [self._measure(text) / 2 + 0.05 for _, text in wanted]
-        while 2 * sum(halves) > self.width - _EDGE:
+        while 2 * sum(halves) > self.width - start:
             del wanted[-1], halves[-1]
-        places, edge = [], _EDGE
+        places, edge = [], start
         for (x, _), half in zip(wanted, halves, strict=True):
             places.append(max(x, edge + half))
             edge = places[-1] + half
