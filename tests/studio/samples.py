@@ -1,8 +1,9 @@
 """Make sample_data/ again: python -m tests.studio.samples"""
 
+from functools import partial
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
 
 from tests import studio
 
@@ -20,9 +21,12 @@ CLIPS = {
 }
 """Each clip's scene, with its usual constants, and how it is filmed."""
 
-
-def _write_table(name, header, columns):
-    np.savetxt(FOLDER / name, np.column_stack(columns), fmt="%.5f", delimiter=",", header=header, comments="")
+TABLES = {
+    "throw": (partial(studio.projectile, quadratic=0.02, integrator="continuous"), {"fps": 30, "noise": 0.2}),
+    "drop": (partial(studio.bounce, speed=0, rest=0.5, tick=20, seconds=1.05), {"fps": 20}),
+}
+"""Each table's scene, and how it is recorded."""
+_HEIGHT_ONLY = ("drop",)
 
 
 def main():
@@ -30,12 +34,11 @@ def main():
     for name, (make_scene, filming) in CLIPS.items():
         clip = studio.film(make_scene(), FOLDER / f"{name}.mp4", **_QUALITY | filming)
         print(f"{clip.path.name}: --at {' --at '.join(clip.at())} --ruler {clip.ruler}, origin {clip.origin}")
-
-    throw = studio.record(studio.projectile(quadratic=0.02, integrator="continuous"), fps=30, noise=0.2)[0]
-    _write_table("throw.csv", "t (s),x (m),y (m)", [throw.t, throw.position])
-
-    drop = studio.record(studio.bounce(speed=0, rest=0.5, tick=20, seconds=1.05), fps=20)[0]
-    _write_table("drop.csv", "t (s),y (m)", [drop.t, drop.position[:, 1]])
+    for name, (make_scene, recording) in TABLES.items():
+        track = studio.record(make_scene(), **recording)[0]
+        table = pd.DataFrame({"t (s)": track.t, "x (m)": track.position[:, 0], "y (m)": track.position[:, 1]})
+        table = table.drop(columns="x (m)") if name in _HEIGHT_ONLY else table
+        table.to_csv(FOLDER / f"{name}.csv", index=False, float_format="%.5f")
 
 
 if __name__ == "__main__":

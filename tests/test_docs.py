@@ -1,0 +1,72 @@
+"""The manual's examples are run, page by page and in order, in a folder that holds the sample data."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from trackfit.cli import cli
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+_BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
+_COMMAND = re.compile(r"(?:^|&&) *(?:\$ )?(?:python3? -m )?trackfit +(.*?)(?= &&| \| | > |$)", re.MULTILINE)
+
+
+def examples(page):
+    """("sh", the words after `trackfit`) and ("python", code)."""
+    for language, code in _BLOCK.findall(page.read_text(encoding="utf-8")):
+        if language == "python":
+            yield language, code
+        elif language == "sh":
+            for line in _COMMAND.findall(code.replace("\\\n", " ")):
+                yield language, shlex.split(line, comments=True)
+
+
+def can_run(words):
+    """Parse a command. One that waits for a person, needs a cluster or names a stand-in file goes no further."""
+    if words[0].startswith("-") or "--help" in words:
+        return True
+    name, *rest = words if words[0] in cli.commands else ["run", *words]
+    command = cli.commands[name]
+    values = command.make_context(name, rest).params
+    given = [values[one.name] for one in command.params if isinstance(one, click.Argument)]
+    inputs = [Path(path) for value in given for path in (value if isinstance(value, tuple) else [value]) if path]
+    are_real = all(path.exists() or path.is_relative_to("sample_data") for path in inputs)
+    return are_real and name != "pick" and not values.get("cluster")
+
+
+def expanded(words):
+    """As a shell would pass them."""
+    return [str(match) for word in words for match in ("*" in word and sorted(Path().glob(word))) or [word]]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
+def test_the_examples_work(page, samples, tmp_path, monkeypatch):
+    shutil.copytree(samples, tmp_path / "sample_data", ignore=shutil.ignore_patterns("*.toml"))
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, example in examples(page):
+        if language == "python":
+            code = compile(example, page.name, "exec")
+            if names or "sample_data" in example:
+                exec(code, names)
+        elif can_run(words := expanded(example)):
+            result = CliRunner().invoke(cli, words, catch_exceptions=False)
+            assert result.exit_code == 0, f"trackfit {shlex.join(example)}\n{result.output}"
+
+
+def test_the_readme_runs_the_main_job_on_the_sample():
+    commands = [words for language, words in examples(ROOT / "README.md") if language == "sh"]
+    assert any("sample_data/orbit.mp4" in words for words in commands)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = _BLOCK.sub("", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
