@@ -1,16 +1,18 @@
 """The result folder's data files."""
 
 import json
+import random
 import subprocess
 import sys
 from dataclasses import fields, replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.report import made_up
 from trackfit import InputError
-from trackfit.report import load, load_fit, to_json
+from trackfit.report import load, load_fit, summary, to_json
 from trackfit.report.fit_json import stamped
 from trackfit.report.store import save
 
@@ -81,6 +83,57 @@ def test_a_newer_format_is_refused(folder):
     edit(folder, lambda document: document.update(format_version=2, objects="changed"))
     with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
         load(folder)
+
+
+def test_a_force_without_one_of_its_constants_is_refused(folder):
+    edit(folder, lambda document: document["objects"][0]["terms"][0]["parameters"].pop("centre_x"))
+    with pytest.raises(InputError, match="'centre_x' is missing"):
+        load(folder)
+
+
+def test_a_position_edited_after_the_fit_is_not_drawn_beside_it(folder):
+    table = pd.read_csv(folder / "tracks.csv")
+    table.loc[5, "x_m"] += 0.01
+    table.to_csv(folder / "tracks.csv", index=False)
+    with pytest.raises(InputError, match="different positions on line 7"):
+        load(folder)
+
+
+def places_in(value):
+    """Every (container, key) of a JSON document."""
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places_in(value[key])
+
+
+def test_a_damaged_fit_json_is_refused_or_still_usable(folder):
+    rng, clean, refused = random.Random(1), (folder / "fit.json").read_bytes(), 0
+
+    def damage(document):
+        container, key = rng.choice(list(places_in(document)))
+        container[key] = rng.choice([None, 0, -1, "text", [], {}])
+
+    for _ in range(200):
+        (folder / "fit.json").write_bytes(clean)
+        edit(folder, damage)
+        try:
+            assert "Verdict" in summary(load_fit(folder / "fit.json"))
+        except InputError as error:
+            assert "fit.json" in str(error)
+            refused += 1
+    assert 50 < refused < 200
+
+
+def test_a_scene_with_no_scale_is_refused(folder):
+    edit(folder, lambda document: document["scene"].update(scale=0))
+    with pytest.raises(InputError, match="no scale"):
+        load(folder)
+
+
+def test_residuals_survive_a_far_origin(tmp_path):
+    result = made_up.moved(made_up.taps(), offset=4e6, delay=1.7e9)
+    save(result, tmp_path)
+    np.testing.assert_allclose(load(tmp_path)[0].kinematics.sim_y, result[0].kinematics.sim_y, rtol=0, atol=1e-7)
 
 
 def test_an_unknown_key_is_passed_over(folder):

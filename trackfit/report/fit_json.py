@@ -16,6 +16,7 @@ import numpy as np
 from trackfit.errors import InputError
 from trackfit.fitting.result import Body, Clock, Kinematics, Result
 from trackfit.output import PathLike
+from trackfit.physics.forces import Force
 from trackfit.text import printable, quoted
 from trackfit.tracks.record import Track, Tracks
 from trackfit.version import __version__
@@ -73,11 +74,7 @@ def read_document(path: Path) -> tuple[SavedResult, dict[str, Any] | None]:
                 f"{path} has format version {version}, and trackfit {__version__} reads up to version "
                 f"{FORMAT_VERSION}. Upgrade trackfit, or fit the tracks again."
             )
-        scene = document.get("scene")
-        return _result(document), scene and {
-            "origin": _decode(scene["origin"], tuple[float, float]),
-            "scale": _decode(scene["scale"], float),
-        }
+        return _result(document), _placing(document["scene"]) if document.get("scene") else None
     except InputError:
         raise
     except OSError as error:
@@ -90,10 +87,21 @@ def read_document(path: Path) -> tuple[SavedResult, dict[str, Any] | None]:
         raise InputError(f"{path} is not a fit as trackfit writes it: {fault}. Fit the tracks again.") from error
 
 
+def _placing(scene: dict[str, Any]) -> dict[str, Any]:
+    origin, scale = _decode(scene["origin"], tuple[float, float]), _decode(scene["scale"], float)
+    if not (scale > 0 and math.isfinite(sum(origin) + scale)):
+        raise ValueError("the scene has no origin or no scale")
+    return {"origin": origin, "scale": scale}
+
+
 def _result(document: dict[str, Any]) -> SavedResult:
     bodies = tuple(_record(Body, item, kinematics=_one_row(item.get("start", {}))) for item in document["objects"])
     if not bodies:
         raise ValueError("it lists no objects")
+    for term in (term for body in bodies for term in body.terms if term.kind in Force.known):
+        for name in (parameter.name for parameter in Force.known[term.kind].parameters):
+            if not math.isfinite(term.parameters[name].value):
+                raise ValueError(f"the {name} of {term.kind} is not a number")
     starts = ((body.name, body.kinematics) for body in bodies)
     settings = _decode(document.get("settings", {}), Mapping[str, Mapping[str, Any]])
     tracks = _record(

@@ -33,8 +33,8 @@ def column_name(name: str, length_unit: str | None) -> str:
 
 def write_kinematics(result: Result, path: Path) -> None:
     names = [column_name(name, result.length_unit) for name in ("x", "y", *_NUMBERS)]
-    # Times may count from 1970, and need every digit.
-    template = "%s,%.15g,%.15g" + ",%.10g" * len(names)
+    # Times may count from 1970 and positions from a far origin, so those need every digit.
+    template = "%s" + ",%.15g" * 4 + "".join(",%.15g" if name in ("sim_x", "sim_y") else ",%.10g" for name in _NUMBERS)
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(["object", "part", "t_s", "file_t_s", *names]) + "\n")
         for track, body in zip(result.tracks, result.objects, strict=True):
@@ -49,25 +49,29 @@ def write_kinematics(result: Result, path: Path) -> None:
                 file.writelines(f"{start_of_line}{line.replace(',nan', ',')}\n" for line in lines)
 
 
+def changed(fact: str) -> InputError:
+    return InputError(f"{fact}, so one of them was changed after the fit. Fit tracks.csv again.")
+
+
 def read_kinematics(path: Path, tracks: Tracks) -> list[Kinematics]:
     """The kinematics of each track."""
     import pandas as pd
 
     columns = {"t": "t_s"} | {name: column_name(name, tracks.length_unit) for name in _NUMBERS}
+    places = [column_name(axis, tracks.length_unit) for axis in "xy"]
+    kinds = dict.fromkeys([*places, *columns.values()], "float") | {"part": "str"}
     try:
-        table = pd.read_csv(
-            path, usecols=["part", *columns.values()], dtype=dict.fromkeys(columns.values(), float) | {"part": str}
-        )
+        table = pd.read_csv(path, usecols=list(kinds), dtype=kinds)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Fit tracks.csv again.") from error
     except ValueError as error:
         raise InputError(f"{path} is not as trackfit wrote it: {error}. Fit tracks.csv again.") from error
     ends = np.cumsum([len(track) for track in tracks])
     if (timed := table.t_s.count()) != ends[-1] or len(table) != timed:
-        raise InputError(
-            f"{path} has {counted(timed, 'timed row')} and tracks.csv has {ends[-1]:,}, so one of them was changed "
-            "after the fit. Fit tracks.csv again."
-        )
+        raise changed(f"{path} has {counted(timed, 'timed row')} and tracks.csv has {ends[-1]:,}")
+    positions = np.concatenate([track.position for track in tracks])
+    if not (same := np.isclose(table[places], positions, rtol=1e-9, atol=0, equal_nan=True).all(axis=1)).all():
+        raise changed(f"{path} and tracks.csv have different positions on line {np.argmin(same) + 2}")
     return [
         Kinematics(
             part=rows.part.to_numpy(str), **{name: rows[column].to_numpy(float) for name, column in columns.items()}

@@ -13,7 +13,7 @@ from trackfit.errors import InputError
 from trackfit.fitting.result import Result
 from trackfit.output import PathLike
 from trackfit.report.fit_json import SavedResult, read_document, to_json
-from trackfit.report.kinematics_csv import read_kinematics, write_kinematics
+from trackfit.report.kinematics_csv import changed, read_kinematics, write_kinematics
 from trackfit.text import counted
 from trackfit.tracks import Scene, read, write
 
@@ -34,10 +34,7 @@ def load(folder: PathLike) -> SavedResult:
     saved, placing = read_document(path)
     rows = read(path.with_name("tracks.csv"))
     if len(rows) != len(saved.objects):
-        raise InputError(
-            f"{path} has {counted(len(saved.objects), 'object')} and tracks.csv has {len(rows)}, so one of them was "
-            "changed after the fit. Fit tracks.csv again."
-        )
+        raise changed(f"{path} has {counted(len(saved.objects), 'object')} and tracks.csv has {len(rows)}")
     tracks = replace(
         saved.tracks,
         objects=tuple(replace(track, name=body.name) for track, body in zip(rows, saved.objects, strict=True)),

@@ -147,7 +147,10 @@ def _rivals(body: Body, units: Units) -> Table:
         plain(body.rms, 2),
         "the best" if body.verdict != "unexplained" else "the closest",
     )
-    note = f"Losses are in chi-squared, after paying for extra constants. Under {_RULED_OUT}, a law is not ruled out."
+    note = (
+        "Misses are over the fitted part. Losses are in chi-squared, after paying for extra constants: "
+        f"under {_RULED_OUT}, a law is not ruled out."
+    )
     return Table(
         "Rival laws", ("Law", f"Miss, rms ({units.length})", "Loses by"), [winner, *rows] if rows else [], note
     )

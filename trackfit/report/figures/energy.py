@@ -23,14 +23,14 @@ def ke_vs_time(subject: Subject) -> Chart:
 
 
 def ke_vs_radius(subject: Subject) -> Chart:
-    """Against height where there is gravity and no centre, and otherwise against path length."""
+    """Against height under upright gravity with no centre, and otherwise against path length."""
     rows, units = subject.rows, subject.units
     if subject.fields:
         name, label, x = "radius", "Distance from the centre", rows.radius
         # The line must not join two rows whose radii are from different centres.
         moved = np.hypot(*np.diff(subject.simulated, axis=0, prepend=np.nan).T)
         sim_x = np.where(abs(np.diff(rows.sim_radius, prepend=np.nan)) > 1.001 * moved, np.nan, rows.sim_radius)
-    elif subject.up is not None:
+    elif subject.up is not None and abs(subject.up[1]) > 0.9:
         name, label, x, sim_x = "height", "Height", subject.measured @ subject.up, subject.simulated @ subject.up
     else:
         name, label, x, sim_x = "path length", "Path length", rows.path_length, rows.path_length
@@ -67,7 +67,7 @@ def energy_budget(subject: Subject) -> Chart | None:
         return None  # It would only mirror the kinetic energy.
     lines = {"Kinetic": rows.sim_kinetic, "Potential": stored - floor, "Lost less gained" if driven else "Lost": lost}
     for (label, values), colour, dashes in zip(lines.items(), (SIMULATED, GREEN, PURPLE), DASHES, strict=False):
-        if label == "Kinetic" or np.nanmax(abs(values)) > 0:
+        if label == "Kinetic" or np.nanmax(abs(values)) > 1e-3 * np.nanmax(rows.sim_kinetic):
             chart.line(rows.t, with_gaps(rows.t, values), label, colour, linestyle=dashes, linewidth=1.7)
     total = np.where(subject.counted, rows.kinetic + stored - floor + lost, np.nan)
     chart.dots(rows.t, total, "Sum, measured")

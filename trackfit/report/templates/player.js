@@ -6,7 +6,7 @@ const start = Number(scrubber.min);
 const end = Number(scrubber.max);
 const markers = new Map([...document.querySelectorAll(".marker")].map((marker) => [marker.dataset.figure, marker]));
 const LONGEST_TRAIL = 1500;
-const RING_PIXELS = 10;
+const RADIUS_ON_SCREEN = { measured: 5, simulated: 10 };
 
 function add(parent, tag, attributes) {
   const element = document.createElementNS(stage.namespaceURI, tag);
@@ -51,7 +51,7 @@ for (const layer of layers) {
   layer.trail = add(stage, "path", { class: `trail ${layer.kind}`, stroke: layer.object.colour });
 }
 for (const layer of layers) {
-  layer.body = add(stage, "g", { class: `body ${layer.kind}`, stroke: layer.object.colour });
+  layer.body = add(stage, "g", { class: `body ${layer.kind}`, color: layer.object.colour });
   layer.circles = [add(layer.body, "circle", { class: "rim" }), add(layer.body, "circle", {})];
 }
 
@@ -126,7 +126,7 @@ scrubber.addEventListener("keydown", (event) => {
 new ResizeObserver(() => {
   const pixel = stage.viewBox.baseVal.width / (stage.clientWidth || 1);
   for (const { kind, circles } of layers) {
-    for (const circle of circles) circle.setAttribute("r", pixel * (kind === "simulated" ? RING_PIXELS : 0.5));
+    for (const circle of circles) circle.setAttribute("r", pixel * RADIUS_ON_SCREEN[kind]);
   }
 }).observe(stage);
 
