@@ -62,6 +62,16 @@ ONE_OBJECT = {
     "russian": "Время, мс;x;y\n" + rows(T * 1000, X, Y, sep=";"),
     "clock times": "time,x,y\n" + rows([f"0:{t:05.2f}" for t in T], X, Y),
     "still z": "t,x,y,z\n" + rows(T, X, "0", Y),
+    "short names": "time,cx,cy\n" + BODY,
+    "loose names": "Time,Horizontal distance,Height\n" + BODY,
+    "unknown unit": "t,x [tiles],y [tiles]\n" + BODY,
+    "worked columns": "t²,t,x,y,x²,log y,x_smooth,y_smooth,x0,y0\n" + rows(T**2, T, X, Y, X**2, X2, X, Y, "1", "2"),
+    "remarks": "t,x,y,label\n" + rows(T, X, Y, ["up"] * 7 + ["down"] * 5),
+    "unlabelled mean": CLEAN + "\n0.22,0.16,1.5\n",
+    "unlabelled sum": CLEAN + rows([T.sum()], [X.sum()], [Y.sum()]),
+    "on its side": rows([*"txy"], *np.column_stack([T, X, Y])),
+    "all in one column": rows([f'"{line}"' for line in CLEAN.split()]),
+    "bare with a speed": rows(T, X, Y, np.hypot(VX, VY)),
     "shuffled": "t,x,y\n" + "".join(np.random.default_rng(0).permutation(LINES)),
     "backwards": "t,x,y\n" + "".join(LINES[::-1]),
     "halves swapped": "t,x,y\n" + "".join(LINES[6:] + LINES[:6]),
@@ -94,6 +104,7 @@ TWO_OBJECTS = {
     "letters that are units": ("t,x_M,y_M,x_N,y_N\n" + rows(T, X, Y, X2, Y2), "M", "N"),
     "prefixes": ("t,Ball x,Ball y,Cart x,Cart y\n" + rows(T, X, Y, X2, Y2), "Ball", "Cart"),
     "tracker": ("#multi:\n,mass A,,mass B,,\nt,x,y,x,y,\n" + rows(T, X, Y, X2, Y2), "mass A", "mass B"),
+    "names in a row": ("A,B\nt,x,y,x,y\n" + rows(T, X, Y, X2, Y2), "A", "B"),
     "own clocks": ("A;;;;B;;\nt;x;y;;t;x;y\n" + rows(T, X, Y, "", T, X2, Y2, sep=";"), "A", "B"),
     "kinovea": (
         '"Time","Ball/0/X","Ball/0/Y","a/b/0/X","a/b/0/Y"\n' + rows(T, X, Y, X2, Y2, number='"{}"'),
@@ -146,6 +157,7 @@ REFUSED = {
     "only velocities": ("t,vx,vy\n" + BODY, "no column with numbers is named as a position"),
     "three dimensions": ("t,x,y,z\n" + rows(T, X, Y, Y2), "in a plane"),
     "three bare positions": (rows(T, X, Y, Y2), "3 columns that may be positions"),
+    "bare with time last": (rows(Y, X2, T), "does not look like time"),
     "mixed units": ("t,x_m,y_px\n" + BODY, "one unit"),
     "objects in turns": ("t,x,y\n" + rows(BODY.split(), rows(T, X2, Y2).split(), sep="\n"), "same time"),
     "binary": (bytes(range(256)) * 9, "not text"),
@@ -210,6 +222,7 @@ def test_what_was_done_is_said(read, form, said):
 def test_one_coordinate(read):
     assert_track(read("Weg,Zeit\n" + rows(X, T))[0], T, X, np.nan)
     assert_track(read("t,x,y\n" + rows(T, "", Y))[0], T, np.nan, Y)
+    assert_track(read("Time,Height of the ball (m)\n" + rows(T, Y))[0], T, np.nan, Y)
     assert_track(read(rows(T, Y))[0], T, np.nan, Y)
     assert_track(read(rows(T, Y, VY))[0], T, np.nan, Y)
 

@@ -43,7 +43,7 @@ class Processes(Executor):
         thread = threading.get_ident()
         if thread not in self._pools:
             # Forking is unsafe beside threads, and absent on Windows.
-            self._pools[thread] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+            self._pools[thread] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
         try:
             return self._pools[thread].submit(_interruptible, call).result()
         except BrokenProcessPool:
@@ -52,6 +52,17 @@ class Processes(Executor):
         except KeyboardInterrupt:
             self._is_interrupted = True
             raise
+
+
+def _end_with_parent() -> None:
+    """Otherwise a worker whose parent was killed would wait for jobs for ever."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _interruptible(call: Callable[[], Any]) -> Any:

@@ -98,7 +98,8 @@ def _charts(rows: list[_Row]) -> list[dict[str, Any]]:
                 found.setdefault((name, unit), []).append((row, value, error))
     objects = Counter(row.facts["input"] for row in rows)
     charts = []
-    for (name, unit), entries in sorted(found.items(), key=lambda item: -len(item[1])):
+    # The constants of forces come before quantities such as the launch speed.
+    for (name, unit), entries in sorted(found.items(), key=lambda item: ("." not in item[0][0], -len(item[1]))):
         values = [value for _, value, _ in entries]
         margin = max(
             median(error if math.isfinite(error) else 0 for *_, error in entries) * 2, 0.1 * (max(values) - min(values))

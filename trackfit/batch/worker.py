@@ -55,7 +55,9 @@ def failure(job: Job, label: str, reason: str, is_wrong_call: bool = False) -> O
     for path in (job.inputs[0], job.folder):
         if path and path.name:
             reason = reason.replace(str(path.absolute()), path.name).replace(str(path), path.name)
-    return Outcome(label, "failed", reason=reason.removeprefix(f"{job.inputs[0].name}: "), is_wrong_call=is_wrong_call)
+    name = job.inputs[0].name
+    reason = f"it{reason[len(name) :]}" if reason.startswith(f"{name} ") else reason.removeprefix(f"{name}: ")
+    return Outcome(label, "failed", reason=reason, is_wrong_call=is_wrong_call)
 
 
 def _work(job: Job, label: str) -> Outcome:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 
 from trackfit.cli.group import cli
@@ -15,4 +16,6 @@ def main() -> None:
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # Being told to end is like Ctrl-C: half-written results are cleared away.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     cli(prog_name="trackfit")

@@ -10,6 +10,7 @@ import click
 
 import trackfit
 from trackfit.batch.inputs import find_inputs, is_folder_of_inputs
+from trackfit.batch.worker import Outcome
 from trackfit.cli import options
 from trackfit.cli.console import note, progress_bars, say
 from trackfit.errors import UsageError
@@ -119,13 +120,18 @@ def _many(job: Job, jobs: int | None, cluster: str | None, as_json: bool) -> boo
 
     with progress_bars() as progress:
         outcomes = run_batch(job, jobs=jobs, cluster=cluster, progress=progress)
+    _note_once(outcomes)
     for outcome in outcomes:
-        for text in outcome.notes:
-            note(f"{outcome.input}: {text}")
-        if outcome.status == "failed":
+        if outcome.fit is None:
             note(f"{outcome.input} failed: {outcome.reason}")
+        elif job.folder and not as_json:
+            laws = (
+                body["verdict"] if body["verdict"] == "unexplained" else "{law} ({verdict})".format(**body)
+                for body in outcome.fit["objects"]
+            )
+            say(f"{outcome.input}: {', '.join(laws)}")
         elif not as_json:
-            say(f"{outcome.input}{' (unchanged)' * (outcome.status == 'unchanged')}\n{indent(outcome.summary, '  ')}")
+            say(f"{outcome.input}\n{indent(outcome.summary, '  ')}")
     if as_json:
         listed = [{"input": o.input, "error": o.reason or None, "fit": o.fit} for o in outcomes]
         say(json.dumps(listed, indent=1, allow_nan=False))
@@ -134,3 +140,13 @@ def _many(job: Job, jobs: int | None, cluster: str | None, as_json: bool) -> boo
     written = f" Wrote {job.folder / 'index.html'} and {job.folder / 'summary.csv'}" if job.folder else ""
     (note if as_json else say)(closing + written)
     return not counts["failed"]
+
+
+def _note_once(outcomes: list[Outcome]) -> None:
+    """Sixty inputs mostly have the same things to say."""
+    sources: dict[str, list[str]] = {}
+    for outcome in outcomes:
+        for text in outcome.notes:
+            sources.setdefault(text, []).append(outcome.input)
+    for text, inputs in sources.items():
+        note(f"{inputs[0]}{f' and {len(inputs) - 1} more' * (len(inputs) > 1)}: {text}")

@@ -37,6 +37,10 @@ class _Commands(click.Group):
         except InputError as error:
             failure = click.UsageError if isinstance(error, UsageError) else click.ClickException
             raise failure(printable(str(error))) from error
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has had enough.
+        except OSError as error:
+            raise click.ClickException(printable(str(error))) from error
         except MemoryError:
             raise click.ClickException("Out of memory. Use a part of the input, or close other programs.") from None
 

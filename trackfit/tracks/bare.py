@@ -6,18 +6,20 @@ import numpy as np
 
 from trackfit.errors import InputError
 from trackfit.tracks.headers import Column
+from trackfit.tracks.limits import LARGEST
 from trackfit.tracks.record import Floats
+from trackfit.tracks.rounding import even_times
 
 _MOST_ROWS = 2_000
 _MOST_COLUMNS = 30
-_ALIKE, _UNLIKE = 0.12, 0.25
+_ALIKE, _UNLIKE = 0.08, 0.2
 """Misfits, relative to a column's own size, between which it is unclear whether one column follows from another."""
 _ADVICE = "Say what the columns are with --columns, such as"
 
 
 def infer_columns(numbers: Floats, names: int | None, has_fps: bool) -> list[Column]:
     """`numbers` holds the rows of one object; `names` is the column that holds words, if one does."""
-    numbers = numbers[:_MOST_ROWS]
+    numbers = np.where(np.abs(numbers[:_MOST_ROWS]) < LARGEST, numbers[:_MOST_ROWS], np.nan)
     filled = [int(index) for index in np.flatnonzero(np.isfinite(numbers).mean(axis=0) > 0.2)]
     if len(filled) > _MOST_COLUMNS:
         raise InputError(f"it has {len(filled)} columns and no header. {_ADVICE} t,x,y.")
@@ -28,7 +30,7 @@ def infer_columns(numbers: Floats, names: int | None, has_fps: bool) -> list[Col
     roles[clock] = "t"
     if not (t[np.isfinite(t)] % 1).any():
         roles[clock] = "frame"
-        if len(others) > 2 and _is_proportional(numbers[:, others[0]], t):
+        if len(others) > 2 and _is_even(numbers[:, others[0]]) and (np.nan_to_num(numbers[:, others[0]]) % 1).any():
             clock = others.pop(0)
             roles[clock], t = "t", numbers[:, clock]
         elif not has_fps:
@@ -46,8 +48,7 @@ def infer_columns(numbers: Floats, names: int | None, has_fps: bool) -> list[Col
 
 def _clock(numbers: Floats, filled: list[int]) -> int:
     """The first column, unless only another goes in even steps as time does."""
-    count = np.arange(len(numbers), dtype=float)
-    even = [index for index in filled if any(_is_proportional(sign * numbers[:, index], count) for sign in (1, -1))]
+    even = [index for index in filled if _is_even(numbers[:, index])]
     even = [index for index in even if index == filled[0] or (np.nan_to_num(numbers[:, index]) % 1).any()]
     if filled and (filled[0] in even or (not even and _rises(numbers[:, filled[0]]))):
         return filled[0]
@@ -59,14 +60,16 @@ def _position_roles(t: Floats, columns: dict[int, Floats]) -> dict[int, str]:
     positions = []
     for index, column in columns.items():
         earlier = [other for place, other in columns.items() if place < index]
-        misfit = min((_misfit_as_rate(t, column, other) for other in earlier), default=np.inf)
-        is_second = len(earlier) == 1
-        if misfit < (_ALIKE / 3 if is_second else _ALIKE) or _is_polar(t, column, earlier):
+        misfits = [_misfit_as_rate(t, column, other) for other in earlier]
+        # A second column is nearly always y, so it takes a closer match to make it a velocity.
+        alike, unlike = (_ALIKE / 8, _ALIKE) if len(earlier) == 1 else (_ALIKE, _UNLIKE)
+        if min(misfits, default=np.inf) < alike or _is_polar(t, column, earlier):
             continue
-        if not is_second and (misfit < _UNLIKE or _is_scaled_rate(t, column, earlier)):
+        # In t, x, y, vx, vy a velocity stands two columns after its position.
+        if earlier and (misfits[-2:][0] < unlike or (len(earlier) > 1 and _is_scaled_rate(t, column, earlier[-2]))):
             raise InputError(
-                f"it has no header, and column {index + 1} may be a velocity or another object's position. "
-                f"{_ADVICE} t,x,y,vx,vy or t,x,y,x,y."
+                f"it has no header, and column {index + 1} may be a velocity or a position. "
+                f"{_ADVICE} t,x,y or t,y,vy or t,x,y,vx,vy or t,x,y,x,y."
             )
         positions.append(index)
     if len(positions) == 1:
@@ -83,12 +86,10 @@ def _rises(column: Floats) -> bool:
     return bool((steps > 0).any() and (steps > 0).sum() >= 2 * (steps < 0).sum())
 
 
-def _is_proportional(column: Floats, count: Floats) -> bool:
-    both = np.isfinite(column) & np.isfinite(count)
-    if both.sum() < 3 or not _rises(column):
-        return False
-    line = np.interp(count[both], count[both][[0, -1]], column[both][[0, -1]])
-    return bool(np.abs(column[both] - line).max() < 0.2 * np.median(np.diff(line)))
+def _is_even(column: Floats) -> bool:
+    """Whether it goes up or down in equal steps, but for rounding and missing rows."""
+    values = column[np.isfinite(column)]
+    return any(even_times(ordered) for ordered in (values, values[::-1]) if (np.diff(ordered) > 0).all())
 
 
 def _is_same_clock(column: Floats, t: Floats) -> bool:
@@ -113,23 +114,25 @@ def _misfit_as_rate(t: Floats, rate: Floats, column: Floats) -> float:
     """Differences suit a velocity that was made from the positions; sums suit a true one beside noisy positions."""
     summed = np.nancumsum(np.diff(t) * (rate[1:] + rate[:-1]) / 2)
     moved = np.nancumsum(np.diff(column) + 0 * (rate[1:] + rate[:-1]))
-    return min(_misfit(_rate(t, column), rate), _misfit(summed - summed.mean(), moved - moved.mean()))
+    steps = np.diff(column) / np.where(np.diff(t) > 0, np.diff(t), np.nan)
+    differenced = _misfit(_rate(t, column), rate), _misfit(steps, rate[1:]), _misfit(steps, rate[:-1])
+    return min(*differenced, _misfit(summed - summed.mean(), moved - moved.mean()))
 
 
-def _is_scaled_rate(t: Floats, column: Floats, earlier: list[Floats]) -> bool:
+def _is_scaled_rate(t: Floats, column: Floats, position: Floats) -> bool:
     """As a momentum is, or a velocity per frame."""
-    for rate in (_rate(t, other) for other in earlier):
-        both = np.isfinite(rate) & np.isfinite(column)
-        if both.sum() > 5 and rate[both].any() and column[both].std() > 0:
-            scaled = rate * (rate[both] @ column[both]) / (rate[both] @ rate[both])
-            if np.std((scaled - column)[both]) < 0.1 * column[both].std() and _misfit(scaled, column) < 0.1:
-                return True
-    return False
+    rate = _rate(t, position)
+    both = np.isfinite(rate) & np.isfinite(column)
+    rate, column = rate[both], column[both]
+    if len(rate) <= 5 or not rate @ rate:
+        return False
+    scaled = rate * (rate @ column) / (rate @ rate)
+    return bool(np.std(scaled - column) < 0.1 * column.std()) and _misfit(scaled, column) < 0.1
 
 
 def _is_polar(t: Floats, column: Floats, earlier: list[Floats]) -> bool:
     """Whether the column is the size or the direction of a position or a velocity."""
     pairs = [*combinations(earlier[-4:], 2), *combinations(earlier[:2], 2)]
-    pairs += [(_rate(t, x), _rate(t, y)) for x, y in pairs]
     made = [f for x, y in pairs for f in (np.hypot(x, y), np.arctan2(y, x), np.degrees(np.arctan2(y, x)))]
-    return any(_misfit(other, column) < 2e-3 for other in made)
+    speeds = [np.hypot(_rate(t, x), _rate(t, y)) for x, y in pairs]
+    return any(_misfit(one, column) < 2e-3 for one in made) or any(_misfit(one, column) < _ALIKE for one in speeds)

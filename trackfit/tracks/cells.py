@@ -9,10 +9,10 @@ from trackfit.errors import InputError
 from trackfit.text import counted, quoted
 from trackfit.tracks import vocabulary as words
 from trackfit.tracks.grid import Grid, Rows, block
+from trackfit.tracks.limits import LARGEST
 from trackfit.tracks.numbers import decimal_marks, first_doubtful
 from trackfit.tracks.sections import Section
 
-_LARGEST = 1e30
 _SAMPLE = 5_000
 _SUMMARY_ROWS = 12
 _SPREADSHEET_ERROR = re.compile(r"#.*[!?]|Err:\d+")
@@ -63,11 +63,18 @@ def measured_rows(
             f"first {grid.place(partial[0])}."
         )
     _refuse_doubtful_marks(grid, whole, places)
+    for place in places:
+        refuse_huge(grid, whole, place)
+    if clock is not None and (count := _unlabelled_summaries(grid, whole, places)):
+        notes.append(
+            f"Left out {counted(count, 'row')} that did not continue the table, from {grid.place(whole[-count])}."
+        )
+        return whole[:-count]
     return whole
 
 
 def refuse_huge(grid: Grid, rows: Rows, place: int) -> None:
-    huge = np.abs(grid.numbers[rows, place]) > _LARGEST
+    huge = np.abs(grid.numbers[rows, place]) > LARGEST
     if huge.any():
         raise _bad_cell(grid, rows[np.argmax(huge)], place, "is infinite or too large. Correct it or empty the cell.")
 
@@ -77,6 +84,20 @@ def _summaries(grid: Grid, rows: Rows) -> Rows:
     last = [{words.fold(cell).strip(".: ") for cell in grid.row(row)} & words.SUMMARY for row in rows[-_SUMMARY_ROWS:]]
     count = next((count for count, found in enumerate(reversed(last)) if not found or last.count(found) > 1), len(last))
     return rows[len(rows) - count :]
+
+
+def _unlabelled_summaries(grid: Grid, rows: Rows, places: list[int]) -> int:
+    """How many last rows are sums, or stand below an empty row with a time that does not follow on."""
+    if len(rows) < _SUMMARY_ROWS // 2:
+        return 0
+    values = block(grid.numbers, rows, places)
+    if values[-1].any() and np.allclose(values[:-1].sum(axis=0), values[-1], rtol=1e-3, atol=0):
+        return 1
+    t = values[:, 0]
+    for count in (1, 2):
+        if not grid.is_filled[rows[-count] - 1].any() and t[-count] < t[-count - 1] > t[-count - 2]:
+            return count
+    return 0
 
 
 def _refuse_misspelt(grid: Grid, rows: Rows, whole: Rows, places: list[int]) -> None:

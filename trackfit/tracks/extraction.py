@@ -45,7 +45,7 @@ class _Extraction:
         if not len(rows):
             return Tracks(())
         for role, place in self.places.items():
-            if role != "object":
+            if role not in ("object", "t", *AXES):
                 refuse_huge(self.grid, rows, place)
         unit, factors = _length_unit([self.columns[place] for place in self.axes.values()])
         if not self.is_world and 1 in self.axes:

@@ -40,7 +40,15 @@ def group_columns(columns: list[Column], varies: list[bool]) -> list[Group]:
         for role in _SHARED:
             if (nearest := _shared(role, group, columns, groups)) is not None:
                 group.places[role] = nearest
+    if len(groups) == 1 and not _names_an_object(groups[0], columns):
+        groups[0].owner = ""
     return groups
+
+
+def _names_an_object(group: Group, columns: list[Column]) -> bool:
+    """Whether the other words of a lone object's headers are its name, unlike "x (tiles)" or "distance fallen"."""
+    column = columns[next(iter(group.places.values()))]
+    return not (column.weak or group.owner.isdigit() or column.title.endswith((f"({group.owner})", f"[{group.owner}]")))
 
 
 def _without_lesser(columns: list[Column]) -> list[Column]:

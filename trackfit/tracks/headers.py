@@ -65,7 +65,7 @@ def parse_header(title: str, unit_below: str = "") -> Column:
     if role in AXES and any(fold(token) in words.IMAGE for token in rest):
         role, unit = f"screen_{role}", "px"
     rest = [token for token in rest if fold(token) not in words.FILLER | words.IMAGE]
-    if (weak and rest) or (role == "angle" and unit not in words.RADIANS):
+    if (weak and rest and role not in AXES) or (role == "angle" and unit not in words.RADIANS):
         return unused
     if role in AXES and bracketed and not is_unit_of(role, unit):
         rest, unit = [*rest, bracketed[-1]], ""
@@ -117,12 +117,17 @@ def _role(tokens: list[str]) -> tuple[str | None, bool, list[str]]:
         ("t", words.TIME, False),
         ("frame", words.FRAME, False),
         ("angle", words.ANGLE, False),
-        ("object", words.OBJECT, False),
         ("y", words.HEIGHT, True),
+        ("x", words.POSITION, True),
+        ("object", words.OBJECT, False),
         ("x", words.DISTANCE, True),
+        ("x", words.SHORT_X, True),
+        ("y", words.SHORT_Y, True),
         ("frame", words.COUNTER, True),
     ):
-        if (place := next((i for i, word in enumerate(folded) if word in known), None)) is not None:
+        # A weak word of one letter, such as the s of "s (m)", tells only where it comes first.
+        places = (i for i, word in enumerate(folded) if word in known and not (weak and i and len(word) <= 2))
+        if (place := next(places, None)) is not None:
             synonyms = known if role in ("t", "frame") else ()
             rest = [token for i, token in enumerate(tokens) if i != place and (folded[i] not in synonyms)]
             return role, weak, rest

@@ -6,6 +6,7 @@ import numpy as np
 
 from trackfit.errors import InputError
 from trackfit.tracks import vocabulary as words
+from trackfit.tracks.limits import LARGEST
 from trackfit.tracks.record import Track, Tracks
 from trackfit.tracks.tidy import combine
 
@@ -34,6 +35,6 @@ def _series(series: dict) -> Tracks:
     for key, points in series["data"].items():
         position = np.array(points, float).reshape(len(t), 2) * words.METRES.get(unit, 1)
         name = f"{series['name']}" + f"/{key}" * (len(series["data"]) > 1)
-        objects.append(Track(name, t, position).rows((np.abs(np.column_stack([t, position])) < 1e30).all(axis=1)))
+        objects.append(Track(name, t, position).rows((np.abs(np.column_stack([t, position])) < LARGEST).all(axis=1)))
     length_unit = "m" if unit in words.METRES else "px" if unit in words.PIXELS else None
     return Tracks(tuple(objects), length_unit, notes=("Read the trajectories of a Kinovea export.",))

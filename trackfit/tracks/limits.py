@@ -16,6 +16,8 @@ MOST_COLUMNS = 2_000
 MOST_CELLS = 40_000_000
 MOST_OBJECTS = 1_000
 FEWEST_ROWS = 3
+LARGEST = 1e30
+"""Beyond this a number counts as infinite: its powers would overflow in a fit."""
 
 _HEADER_ROWS = 100
 _ADVICE = "Save the part that you need as a smaller file."

@@ -17,11 +17,12 @@ from trackfit.text import one_line, quoted
 from trackfit.tracks import limits, workbook
 from trackfit.tracks.dataframe import to_grid
 from trackfit.tracks.delimited import split_text, to_utf8
-from trackfit.tracks.grid import Grid
+from trackfit.tracks.grid import Grid, make_grid
 from trackfit.tracks.headers import parse_columns_option
 from trackfit.tracks.kinovea import read_json
 from trackfit.tracks.ranges import RangeLike, format_range, parse_fps, parse_range
 from trackfit.tracks.record import Tracks
+from trackfit.tracks.sections import runs_across
 from trackfit.tracks.table import read_table
 from trackfit.tracks.tidy import combine, tidy
 from trackfit.tracks.tracker import read_project
@@ -56,6 +57,11 @@ def read(
         raise UsageError(f"read takes the path of a file or a DataFrame, not a {type(path).__name__}.")
 
     def from_grid(grid: Grid) -> Reading:
+        if len(grid.columns) == 1 and grid.is_word.mean() > 0.5:
+            # A spreadsheet that expected another separator keeps each whole line in one cell.
+            grid = split_text("\n".join(grid.columns[0].tolist()).encode(errors="replace"))
+        if runs_across(grid):
+            grid = make_grid(enumerate((column.tolist() for column in grid.columns), 1))
         is_own = len(grid) > 0 and ",".join(grid.row(0)).startswith(HEADER_START)
         return read_table(grid, given, has_fps=bool(rate)), is_own
 

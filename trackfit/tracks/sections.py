@@ -1,5 +1,6 @@
 """Find the tables in a grid: each header, with its units and names, and the rows below it."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from trackfit.tracks.vocabulary import fold
 
 _REACH = 6
 """How many rows of units, remarks or nothing may lie between a header and its numbers."""
+_MOST_ROWS_ACROSS = 20
 _POSITIONS = (*AXES, "z", *SCREEN)
 
 
@@ -50,6 +52,14 @@ def find_sections(grid: Grid) -> list[Section]:
         return [_without_known_header(grid, numeric)]
     ends = [*headers[1:], len(grid)]
     return [_section(grid, header, end) for header, end in zip(headers, ends, strict=True)]
+
+
+def runs_across(grid: Grid) -> bool:
+    """Whether the table is on its side, with its header down the first column."""
+    if len(grid) > _MOST_ROWS_ACROSS:
+        return False
+    roles = {parse_header(grid.columns[0][row]).role for row in np.flatnonzero(grid.is_number.sum(axis=1) > 2)}
+    return bool(roles & {"t", "frame"} and roles & {*AXES})
 
 
 def label(grid: Grid, row: int) -> str:
@@ -111,7 +121,11 @@ def _names_above(grid: Grid, header: int, columns: list[Column]) -> list[str]:
     is_trackers = places == [1] and roles[0] == "t"
     if not (is_divided or is_trackers) or grid.is_number[header - 1].sum() == len(places) > roles.count("x"):
         return [""] * len(columns)
-    return [next((cells[p] for p in reversed(places) if p <= place), "") for place in range(len(columns))]
+    names = [cells[place] for place in places]
+    starts = [place for place, role in enumerate(roles) if role == next((r for r in roles if r in AXES), "x")]
+    if len(starts) == len(places) and any(place <= start for place, start in zip(places[1:], starts, strict=False)):
+        places = starts  # The names are listed one after another, not over their columns.
+    return [names[index - 1] if (index := bisect_right(places, place)) else "" for place in range(len(columns))]
 
 
 def _under(column: Column, name: str) -> Column:

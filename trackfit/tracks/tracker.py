@@ -10,6 +10,7 @@ import numpy as np
 from trackfit.errors import InputError
 from trackfit.text import counted, quoted
 from trackfit.tracks import vocabulary as words
+from trackfit.tracks.limits import LARGEST
 from trackfit.tracks.record import Floats, Track, Tracks
 
 if TYPE_CHECKING:
@@ -129,6 +130,6 @@ def _number(owner: Element | None, name: str, default: float = np.nan) -> float:
         value = float(text or default)
     except ValueError:
         value = np.nan
-    if not abs(value) < 1e30:
+    if not abs(value) < LARGEST:
         raise InputError(f"its property {name} is {quoted(text) if text else 'missing'}, not a number. {_AGAIN}")
     return value

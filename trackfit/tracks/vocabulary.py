@@ -26,8 +26,8 @@ FRAME = _words(
 )
 COUNTER = _words("step steps tick ticks n i index schritt paso")
 OBJECT = _words(
-    "object name id track trackid particle body label marker series entity objekt objet nom objeto nombre nome oggetto "
-    "naam navn namn"
+    "object name id track trackid particle body marker series entity trial run shot objekt versuch objet nom essai "
+    "objeto nombre nome oggetto naam navn namn"
 )
 ANGLE = _words("angle heading orientation rotation winkel ángulo angolo hoek vinkel")
 X = _words("x х abscisse abscisa ascissa horizontal horizontale horisontal waagerecht")
@@ -36,6 +36,7 @@ HEIGHT = _words(
     "h height altitude elevation höhe hoehe hauteur altura altezza hoogte høyde højde höjd korkeus wysokość výška "
     "magasság высота ύψος"
 )
+SHORT_X, SHORT_Y = _words("cx px rx sx"), _words("cy py ry sy")
 POSITION = _words(
     "position positions pos coordinate coordinates coord coordonnée koordinate posición posição posizione positie "
     "posisjon ort location loc"
@@ -43,15 +44,15 @@ POSITION = _words(
 DISTANCE = POSITION | _words(
     "s d distance displacement weg strecke distancia distância distanza afstand avstand sträcka droga"
 )
-FILLER = POSITION | _words("center centre centroid world axis value wert no nr num number in en em of de")
+FILLER = DISTANCE - {"d"} | _words("center centre centroid world axis value wert no nr num number in en em of de")
 IMAGE = _words("screen pixel pixels image img")
 DERIVED = _words(
     "v vel velocity speed acc accel acceleration momentum force energy geschwindigkeit beschleunigung vitesse "
     "accélération velocidad aceleración velocidade aceleração velocità accelerazione snelheid versnelling fart "
     "hastighet dot err error uncertainty incertitude fehler sigma σ std sd delta δ diff sim fit fitted model predicted "
-    "residual theory θ theta scale size"
+    "residual theory θ theta scale size log ln sqrt smooth smoothed filtered"
 )
-DERIVED_LETTERS = _words("a d f p u")
+DERIVED_LETTERS = _words("a d f p r u 0")
 """As in a_x beside x. Without a plain x they are the names of objects."""
 SUMMARY = _words(
     "total totals sum mean average avg median min max minimum maximum stdev std count summe mittelwert durchschnitt "
@@ -67,6 +68,7 @@ SECONDS = _units(
         "min minute minutes minuten": 60,
         "h hr hour hours": 3600,
         "day days": 86400,
+        "yr year years": 31_557_600,
     }
 )
 METRES = _units(
