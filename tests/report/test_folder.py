@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
@@ -30,6 +31,14 @@ def test_a_folder_is_drawn_again_from_its_own_files(tmp_path):
     assert set(after) == set(before)
     assert all(after[name] == before[name] for name in ("tracks.csv", "kinematics.csv", "plots/trajectory.png"))
     assert trackfit.load(tmp_path).command == "trackfit run clip.mp4"
+
+
+def test_a_folder_of_format_version_1_keeps_opening(tmp_path):
+    result = trackfit.load(Path(__file__).with_name("version_1"))
+    pull = result[0].terms[0].parameters
+    assert (pull["strength"].value, pull["field_radius"].value) == pytest.approx((65, 25), rel=0.01)
+    assert result.tracks.scene.image.shape[2] == 3
+    assert "It is not inverse-square." in trackfit.report(result, tmp_path).read_text(encoding="utf-8")
 
 
 def test_earlier_plots_go_and_other_peoples_files_stay(tmp_path):

@@ -84,6 +84,11 @@ def test_only_a_launch_is_called_one():
     assert "aunch" not in summary(made_up.changed(made_up.orbit(), events=()))
 
 
+def test_a_body_at_rest_is_given_no_law():
+    still = made_up.changed(made_up.drop(), law="at rest", verdict="doubtful", explained=0.0, terms=())
+    assert summary(still).splitlines()[:2] == ["y: At rest", "  Verdict: doubtful."]
+
+
 def test_pixels_are_said():
     assert "Lengths are in pixels" in summary(made_up.unexplained())
 

@@ -25,16 +25,21 @@ _DIRECTIONS = {
 }
 
 
+def has_law(body: Body) -> bool:
+    """Whether there is a law to state. There is none for unexplained motion, or for a body that never moves."""
+    return body.verdict != "unexplained" and body.explained > 0
+
+
 def headline(body: Body) -> str:
     """The law's form, claimed no more firmly than the verdict allows."""
     if body.verdict == "unexplained":
         return "No known law explains this motion"
-    return capital(body.law) if body.verdict == "good" else f"Not certain: perhaps {body.law}"
+    return capital(body.law) if body.verdict == "good" or not has_law(body) else f"Not certain: perhaps {body.law}"
 
 
 def law_sentences(body: Body) -> list[str]:
-    """A sentence or two for each force and each kind of event. An unexplained track gets none."""
-    if body.verdict == "unexplained":
+    """A sentence or two for each force and each kind of event. A track with no law gets none."""
+    if not has_law(body):
         return []
     forces = [_SENTENCES.get(term.kind, _any_force)(term, body) for term in body.terms]
     happenings = list(_event_sentences(body))
@@ -44,8 +49,8 @@ def law_sentences(body: Body) -> list[str]:
 
 
 def fit_sentence(body: Body, result: Result) -> str:
-    """How well the simulation follows the data. For an unexplained track, the reasons say that."""
-    if body.verdict == "unexplained" or not math.isfinite(body.rms):
+    """How well the simulation follows the data. Where there is no law, the reasons say that."""
+    if not has_law(body) or not math.isfinite(body.rms):
         return ""
     miss, scene = f"{plain(body.rms, 2)} {Units(result.length_unit).length}", result.tracks.scene
     if scene and result.length_unit != "px":
@@ -55,7 +60,7 @@ def fit_sentence(body: Body, result: Result) -> str:
 
 def integrator_sentence(body: Body) -> str:
     names = [INTEGRATORS.get(name, name) for name in body.integrators]
-    if not names or body.verdict == "unexplained":
+    if not names or not has_law(body):
         return ""
     if len(names) == len(INTEGRATORS):
         return "The data do not tell the integrators apart."

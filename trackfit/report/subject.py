@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from trackfit.fitting.result import Body, Kinematics, Result
 from trackfit.physics.run import Field
 from trackfit.report.digits import Units
-from trackfit.report.finding import events_of, terms_of
+from trackfit.report.finding import events_of, has_law, terms_of
 from trackfit.report.view import View, on_a_plane, view_of
 from trackfit.tracks.record import Floats, Track
 
@@ -40,7 +40,7 @@ class Subject:
 
     @property
     def is_explained(self) -> bool:
-        return self.body.verdict != "unexplained"
+        return has_law(self.body)
 
     @property
     def simulation_label(self) -> str:

@@ -44,7 +44,7 @@ def tables(body: Body, result: Result) -> list[Table]:
     """Those that have rows. A law that explains nothing gets no constants, which would be read as findings."""
     units = Units(result.length_unit)
     found = [constants(body, result), _quantities(body), _events(body), _intervals(body)]
-    every = [*(found if body.verdict != "unexplained" else ()), _rivals(body, units), _parts(body)]
+    every = [*(found if finding.has_law(body) else ()), _rivals(body, units), _parts(body)]
     return [_shortened(table) for table in every if table.rows]
 
 
@@ -145,7 +145,7 @@ def _rivals(body: Body, units: Units) -> Table:
     winner = (
         f"{capital(body.law)}",
         plain(body.rms, 2),
-        "the best" if body.verdict != "unexplained" else "the closest",
+        "the best" if finding.has_law(body) else "the closest",
     )
     note = (
         "Misses are over the fitted part. Losses are in chi-squared, after paying for extra constants: "

@@ -22,7 +22,7 @@ def summary(result: Result) -> str:
 
 def _lines(body: Body, result: Result) -> list[str]:
     lines = [f"{body.name}: {finding.headline(body)}", *finding.law_sentences(body)]
-    if body.verdict != "unexplained":
+    if finding.has_law(body):
         flight = [text.format(show(body.quantities[name])) for name, text in _FLIGHT.items() if name in body.quantities]
         if finding.events_of(body, "launch") and (speed := body.quantities.get("launch_speed")):
             flight.insert(0, f"launched at {show(speed)}" if speed.value > 3 * speed.error else "starts from rest")
