@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,8 +11,11 @@ from trackfit.fitting.flight import Flight
 from trackfit.fitting.noise import typical, with_noise
 from trackfit.fitting.result import Clock
 from trackfit.fitting.stillness import Mask
-from trackfit.fitting.ticks import Lags, count_ticks, lags_from, likely_ticks, smooth_path, tick_length
+from trackfit.fitting.ticks import Lags, count_ticks, lags_from, likely_ticks, smooth_path, steady_path, tick_length
+from trackfit.physics.kinematics import Vectors
 from trackfit.tracks.record import Floats
+
+Path = Callable[[Flight], tuple[Vectors, Vectors]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +54,13 @@ class Timeline:
 def file_clock(times: Floats, repeated: Mask) -> Timeline:
     """The file's own times, with one tick assumed for each frame if they are even but for rounding."""
     step = float(np.median(np.diff(times)))
-    counts = np.concatenate([[0.0], np.cumsum(np.maximum(np.rint(np.diff(times) / step), 1))])
+    spans = np.diff(times)
+    step = float(np.mean(spans[spans < step + 0.0101 if step < 0.025 else spans < 1.6 * step]))
+    counts = np.concatenate([[0.0], np.cumsum(np.maximum(np.rint(spans / step), 1))])
     step, start = np.polyfit(counts, times, 1)
-    if np.max(abs(times - start - step * counts)) > min(0.1 * step, 6e-4) + 1e-3 * step:
+    # GIF keeps times in hundredths of a second, and Matroska in thousandths.
+    quantum = 0.01 if np.allclose(100 * times, np.rint(100 * times), rtol=0, atol=1e-4) else 0.001
+    if np.max(abs(times - start - step * counts)) > min(0.3 * step, 0.6 * quantum) + 1e-3 * step:
         return Timeline(times, times, repeated)
     step = tick_length(times, counts)[0]
     return Timeline(times, times[0] + step * counts, repeated, step, 0.0, "assumed")
@@ -64,22 +71,33 @@ def recover(timeline: Timeline, flights: Sequence[Flight], tick: float | None = 
     flights = [timeline.retimed(flight) for flight in flights if len(flight) >= 6]
     if not flights:
         return timeline
-    step = min(flight.step for flight in flights)
-    lags = lags_from(flights, [smooth_path(flight) for flight in flights])
     if tick:
-        return _settle(timeline, flights, lags, tick, "given")[0]
+        return _settle(timeline, flights, smooth_path, tick, "given")[0]
+    found = _comb(timeline, flights, smooth_path)
+    scrolling = [
+        flight for flight in flights
+        if flight.jitter and len(flight.bounds[0]) > 3 and abs(np.mean(np.sign(np.diff(flight.z.real)))) > 0.9
+    ]  # fmt: skip
+    if found is None and scrolling:
+        found = _comb(timeline, [replace(flight, noise=min(flight.noise, 0.4 * flight.pixel)) for flight in scrolling], steady_path)
+    return found or timeline
+
+
+def _comb(timeline: Timeline, flights: Sequence[Flight], path: Path) -> Timeline | None:
+    step = min(flight.step for flight in flights)
+    lags = lags_from(flights, [path(flight) for flight in flights])
     before = _unevenness(lags, step)
     if before < 1.8 and not timeline.repeated.any():
-        return timeline
-    tried = [_settle(timeline, flights, lags, length, "seen") for length in likely_ticks(lags, step)]
-    tried = [(clock, _unevenness(after, step), after) for clock, after in tried]
+        return None
+    settled = [_settle(timeline, flights, path, length, "seen", lags) for length in likely_ticks(lags, step)]
+    tried = [(clock, _unevenness(after, step), after) for clock, after in settled]
     enough = max(1.5, 1.25 * min((left for _, left, _ in tried), default=0))
     for clock, left, after in sorted(tried, key=lambda entry: -(entry[0].tick or 0)):
         assert clock.tick
         slower = timeline.tick and clock.tick > 1.02 * timeline.tick and left < 1.1 * before
         if left <= enough and (slower or (left < 0.6 * before and _on_comb(after, clock))):
             return clock
-    return timeline
+    return None
 
 
 def recount(timeline: Timeline, lags: Lags) -> Timeline:
@@ -91,13 +109,14 @@ def recount(timeline: Timeline, lags: Lags) -> Timeline:
     return timeline.with_counts(lags.frames, counts, timeline.source, timeline.tick if timeline.source == "given" else None)
 
 
-def _settle(timeline: Timeline, flights: Sequence[Flight], lags: Lags, tick: float, source: str) -> tuple[Timeline, Lags]:
+def _settle(timeline: Timeline, flights: Sequence[Flight], path: Path, tick: float, source: str, lags: Lags | None = None) -> tuple[Timeline, Lags]:
     """Count ticks and smooth again, until the counts stay as they are."""
     timeline = replace(timeline, tick=tick, source=source)
+    lags = lags or lags_from(flights, [path(flight) for flight in flights])
     for _ in range(4):
         earlier, timeline = timeline, recount(timeline, lags)
         retimed = [replace(timeline.retimed(flight), noise=flight.noise) for flight in flights]
-        lags = lags_from(retimed, [smooth_path(flight) for flight in retimed])
+        lags = lags_from(retimed, [path(flight) for flight in retimed])
         if np.allclose(earlier.game, timeline.game, rtol=0, atol=0.01 * tick):
             break
     return timeline, lags

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
 from trackfit.fitting import moves
-from trackfit.fitting.edges import is_round
 from trackfit.fitting.engines import with_more_pulses, without_slivers
-from trackfit.fitting.evidence import at_noise, lead, out_of_reach
+from trackfit.fitting.evidence import at_noise, out_of_reach, resembles, standings
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.solver import Fit, solve
 from trackfit.physics.forces import Gravity
@@ -19,8 +18,9 @@ from trackfit.physics.integrators import CONTINUOUS, INTEGRATORS, Integrator
 from trackfit.physics.law import Law
 
 _MOST_ROUNDS = 12
-_CHANGE_OF_INTEGRATOR = 4.0
-"""What another integrator must gain before it replaces a commoner one."""
+_UNUSUAL_INTEGRATOR = (0.0, 3.0, 5.0, 5.0)
+"""What each integrator must gain over the commonest."""
+_LEAST_COASTING = 0.08
 
 
 def form(law: Law) -> Hashable:
@@ -41,47 +41,52 @@ def form(law: Law) -> Hashable:
 class Contest:
     def __init__(self, flight: Flight, integrator: Integrator | None, named: bool):
         self.flight, self.named = flight, named
-        self.integrators: Sequence[Integrator] = (integrator,) if integrator else INTEGRATORS if flight.tick else (CONTINUOUS,)
-        self.entries: dict[tuple[Hashable, str], Fit | None] = {}
-        self.best: Fit | None = None
+        usable = INTEGRATORS if flight.tick else (CONTINUOUS,)
+        self.integrators: Sequence[Integrator] = (integrator,) if integrator else usable
+        self._tried: dict[tuple[Hashable, str], tuple[Fit | None, float]] = {}
+        """The best fit of each form of law, and the chi-squared of the fit that it was varied from."""
+        self._sane: dict[Fit, bool] = {}
 
     @property
     def fits(self) -> list[Fit]:
         """Every fit of a law that a game could have."""
-        return [fit for fit in self.entries.values() if fit and self._is_sane(fit)]
+        return [fit for fit in dict.fromkeys(fit for fit, _ in self._tried.values()) if fit and self._sane[fit]]
+
+    @property
+    def best(self) -> Fit | None:
+        return self.winner(self.fits)
+
+    def winner(self, fits: Iterable[Fit | None]) -> Fit | None:
+        sane = [fit for fit in fits if fit and self._sane[fit]]
+        if not sane:
+            return None
+        habit = [_UNUSUAL_INTEGRATOR[INTEGRATORS.index(fit.integrator)] for fit in sane]
+        return sane[int(np.argmin(np.round(np.add(standings(sane), habit), 3)))]
 
     def seed(self, law: Law, integrator: Integrator | None = None) -> Fit | None:
         """Fit a first guess, starting from the data."""
         return self._enter(law, integrator or self.integrators[0], None)
 
     def vary(self, fit: Fit, law: Law, integrator: Integrator | None = None) -> Fit | None:
-        """Fit a law near a fitted one, unless its form has been fitted as well already."""
-        key = form(law), (integrator or fit.integrator).name
-        known = self.entries.get(key)
-        if key in self.entries and (known is None or known.chi2 < 3 * fit.chi2 or known.start_chi2 < 2 * fit.chi2):
+        """Fit a law near a fitted one, unless its form has been fitted from as good a start already."""
+        integrator = integrator or fit.integrator
+        known, start = self._tried.get((form(law), integrator.name), (None, math.inf))
+        if start < 2 * fit.chi2 or (known and known.converged and known.chi2 < 3 * fit.chi2):
             return known
-        return self._enter(law, integrator or fit.integrator, fit)
+        return self._enter(law, integrator, fit)
 
     def _enter(self, law: Law, integrator: Integrator, start: Fit | None) -> Fit | None:
         hopeless = out_of_reach(start) if start else math.inf
         fit = solve(self.flight, law, integrator, start, hopeless)
         if fit and (tidy := without_slivers(fit.law, self.flight)) is not fit.law:
             fit = solve(self.flight, tidy, integrator, fit, hopeless)
-        fit = fit and replace(fit, start_chi2=start.chi2 if start else math.inf)
-        for key in {(form(law), integrator.name), (form(fit.law if fit else law), integrator.name)}:
-            known = self.entries.get(key)
-            if known is None or (fit and fit.chi2 < known.chi2):
-                self.entries[key] = fit
-        if fit and self._is_sane(fit) and (self.best is None or self._prefers(fit, self.best)):
-            self.best = fit
+        if fit:
+            self._sane[fit] = math.isfinite(fit.chi2) and (self.named or is_plausible(fit))
+        for key in dict.fromkeys((form(tried), integrator.name) for tried in (law, fit.law if fit else law)):
+            known = self._tried.get(key, (None, 0))[0]
+            kept = fit if known is None or (fit and (self._sane[fit], -fit.chi2) > (self._sane[known], -known.chi2)) else known
+            self._tried[key] = kept, start.chi2 if start else math.inf
         return fit
-
-    def winner(self, fits: Iterable[Fit | None]) -> Fit | None:
-        best = None
-        for fit in fits:
-            if fit and self._is_sane(fit) and (best is None or self._prefers(fit, best)):
-                best = fit
-        return best
 
     def climb(self, fit: Fit) -> Fit:
         """Make the best small change, until none helps."""
@@ -90,40 +95,32 @@ class Contest:
             if not at_noise(fit) and any(action.force.switched for action in fit.law):
                 laws += filter(None, [with_more_pulses(fit)])
             near = [self.vary(fit, law) for law in laws]
-            if self.winner([fit, *near]) is fit or not (self.named or at_noise(fit)):
-                near += self.other_integrators(fit)
             better = self.winner([fit, *near])
+            if resembles(fit) and (better is fit or not (self.named or at_noise(fit))):
+                better = self.winner([better, *self.other_integrators(fit)])
             if better is None or better is fit:
                 break
             fit = better
-        self.best = self.winner([self.best, fit])
         return fit
 
     def other_integrators(self, fit: Fit) -> list[Fit | None]:
         return [self.vary(fit, fit.law, other) for other in self.integrators if other is not fit.integrator]
 
-    def _prefers(self, fit: Fit, other: Fit) -> bool:
-        order = INTEGRATORS.index(fit.integrator) - INTEGRATORS.index(other.integrator)
-        untidy = 15 * (_ragged_edges(fit) - _ragged_edges(other))
-        return lead(fit, other) > _CHANGE_OF_INTEGRATOR * np.sign(order) + untidy + 1e-3
 
-    def _is_sane(self, fit: Fit) -> bool:
-        """A search must not buy a closer fit with a negative drag, or with a far planet that is gravity in disguise."""
-        if not math.isfinite(fit.chi2):
+def is_plausible(fit: Fit) -> bool:
+    """A search must not buy a closer fit with a law that no game would have."""
+    law, grid = fit.law, fit.flight.grid
+    if fit.freedom < 1 and fit.keys:
+        return False
+    for action in law:
+        negative = action.size <= 0 and not (action.is_central or isinstance(action.force, Gravity))
+        idle = action.switches is not None and not len(action.switches)
+        if negative or idle or (action.is_central and abs(action.centre - fit.z.mean()) > 6 * fit.flight.extent):
             return False
-        if self.named:
-            return True
-        if fit.freedom < 1 and fit.keys:
-            return False
-        for action in fit.law:
-            if action.size <= 0 and not (action.is_central or isinstance(action.force, Gravity)):
-                return False
-            if action.switches is not None and not len(action.switches):
-                return False
-            if action.is_central and abs(action.centre - fit.z.mean()) > 6 * fit.flight.extent:
-                return False
+    engines = [action for action in law if action.force.switched]
+    if not engines:
         return True
-
-
-def _ragged_edges(fit: Fit) -> int:
-    return sum(not is_round(fit, fit.law[place]) for place in fit.law.fields)
+    coasting = np.all([np.searchsorted(np.asarray(a.switches), grid.t) % 2 == 0 for a in engines], axis=0)
+    aims = [(a.aim, np.exp(1j * a.values["direction"])) for a in engines if "direction" in a.values]
+    twins = any(a[0] == b[0] and abs(a[1] - b[1]) < 0.7 for a, b in combinations(aims, 2))
+    return bool(coasting.mean() > _LEAST_COASTING and not twins)

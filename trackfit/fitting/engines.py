@@ -91,6 +91,14 @@ def landers(flight: Flight, gravity: Force | None, thrusts: Sequence[Force] | No
                     yield law
 
 
+def faces_its_path(flight: Flight) -> bool:
+    """False if the body is seen to point one way and travel another."""
+    if flight.heading is None:
+        return True
+    velocity = flight.motion.velocity
+    return bool(abs(np.sum(velocity * np.conj(flight.heading))) > 0.95 * np.sum(abs(velocity)))
+
+
 def unrolled(flight: Flight) -> Flight:
     """The distance along the path in place of the position, so that steering drops out."""
     tangent = unit_vector(smooth(flight.t, flight.z, flight.piece, 4).velocity)

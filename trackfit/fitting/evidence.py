@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from functools import wraps
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
+from trackfit.fitting.edges import is_round
 from trackfit.fitting.solver import Fit
 from trackfit.physics.forces import Gravity
+from trackfit.physics.law import Action
 
 CLEAR_LEAD = 10.0
 """In chi-squared. A rival that loses by less cannot be ruled out."""
@@ -14,8 +20,24 @@ _COST_OF_UNUSUAL_VALUE = 9.0
 _COST_OF_SWITCH = 7.0
 _SMALLEST_EFFECT = 0.04
 """In pixels. A term must bend the path by this much, since trackers and integrators are no truer."""
+_DISTORTION = 0.09
+"""Over the number of points to the power 1.5: the share of a short track's extent that a lens could bend it by."""
+SHORT_ARC = 0.7
+"""In radians."""
 _UNSEEN_MISS = 0.5
 """In pixels. A law that misses by less describes the motion, however fine the noise."""
+
+
+def cache_on_fit(measure: Callable[[Fit], float]) -> Callable[[Fit], float]:
+    known: WeakKeyDictionary[Fit, float] = WeakKeyDictionary()
+
+    @wraps(measure)
+    def cached(fit: Fit) -> float:
+        if fit not in known:
+            known[fit] = measure(fit)
+        return known[fit]
+
+    return cached
 
 
 def scatter(fit: Fit) -> float:
@@ -32,25 +54,50 @@ def variance_scale(fit: Fit) -> float:
 def _unit(fit: Fit) -> float:
     """The change in chi-squared that counts as one."""
     flight = fit.flight
-    return variance_scale(fit) + len(flight) * (_SMALLEST_EFFECT * flight.pixel / flight.noise) ** 2 / _COST_OF_CONSTANT
+    smallest = max(_SMALLEST_EFFECT * flight.pixel, _DISTORTION * flight.extent / len(flight) ** 1.5)
+    return variance_scale(fit) + len(flight) * (smallest / flight.noise) ** 2 / _COST_OF_CONSTANT
 
 
+@cache_on_fit
 def cost(fit: Fit) -> float:
     """The price of a law's complexity."""
     declared = [fit.law[place].force.declared[name] for place, name in fit.keys]
     constants = sum(_COST_OF_UNUSUAL_VALUE if p.usual else _COST_OF_CONSTANT for p in declared)
     # Slowing along a straight line is likelier to be friction than a pull that happens to point backwards.
     sideways = sum(isinstance(a.force, Gravity) and abs(np.sin(a.values["direction"]) + 1) > 0.01 for a in fit.law)
-    return constants + _COST_OF_SWITCH * fit.switch_count + 1.0 * sideways + 0.01 * len(fit.law.actions)
+    ragged = sum(not is_round(fit, fit.law[place]) for place in fit.law.fields)
+    return constants + _COST_OF_SWITCH * fit.switch_count + sideways + 15 * ragged + 0.01 * len(fit.law.actions)
+
+
+@cache_on_fit
+def pliancy(fit: Fit) -> float:
+    """Some laws can mimic any smooth flaw in a track. They must cut chi-squared by this factor to be believed."""
+    engines = sum(action.force.switched for action in fit.law)
+    centres = [action for action in fit.law if action.is_central]
+    distant = any(sweep(fit, action) < SHORT_ARC for action in centres) and len(centres) == 1
+    return (4 * 1.7**engines if engines else 1) * 3 ** max(len(centres) - 1, 0) * (8 if distant else 1)
+
+
+def sweep(fit: Fit, action: Action) -> float:
+    """The angle that the path covers round a centre. One that passes through the centre covers half a turn."""
+    return float(np.ptp(np.unwrap(np.angle(fit.z - action.centre))))
 
 
 def lead(fit: Fit, other: Fit) -> float:
     """By how much `fit` beats `other`, after the cost of their constants."""
-    return closeness(fit, other) - cost(fit) + cost(other)
+    ours, theirs = standings([fit, other])
+    return theirs - ours
+
+
+def standings(fits: Sequence[Fit]) -> list[float]:
+    """Scores on one scale, where lower is better."""
+    closest = min(fits, key=lambda fit: fit.chi2 * pliancy(fit))
+    unit = _unit(closest) * pliancy(closest)
+    return [fit.chi2 * pliancy(fit) / unit + cost(fit) for fit in fits]
 
 
 def closeness(fit: Fit, other: Fit) -> float:
-    """By how much `fit` comes closer to the data than `other`."""
+    """By how much `fit` comes closer to the data than `other`, whatever their laws."""
     return (other.chi2 - fit.chi2) / _unit(min(fit, other, key=lambda f: f.chi2))
 
 
@@ -67,12 +114,20 @@ def at_noise(fit: Fit) -> bool:
 
 def tolerance(fit: Fit) -> float:
     """The largest usual miss, in units of the noise, of a law that explains the flight."""
+    return max(2.5, _unseen(fit))
+
+
+def _unseen(fit: Fit) -> float:
     flight = fit.flight
-    return max(2.5, min(_UNSEEN_MISS * flight.pixel, 0.003 * flight.extent) / flight.noise / np.sqrt(flight.axes))
+    return min(_UNSEEN_MISS * flight.pixel, 0.003 * flight.extent) / flight.noise / float(np.sqrt(flight.axes))
 
 
 def explains(fit: Fit) -> bool:
-    return bool(scatter(fit) < tolerance(fit) ** 2)
+    return scatter(fit) < tolerance(fit) ** 2
+
+
+def within_a_pixel(fit: Fit) -> bool:
+    return scatter(fit) < _unseen(fit) ** 2
 
 
 def resembles(fit: Fit) -> bool:

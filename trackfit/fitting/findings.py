@@ -78,7 +78,7 @@ class Findings:
         quantities |= {"work_energy_friction": check.friction} if check else {}
         quantities |= {"path_length": self._path_length(), **self._of_engines(terms)}
         fits, explained = [*contest.fits, *rivals], explained_share(self.labels)
-        verdict, reasons = judge(fit, constants, fits, explained, gauge.length_unit or "")
+        verdict, reasons = judge(fit, constants, fits, explained, self._restarts(events, quantities), gauge.length_unit or "")
         beaten = tuple(
             Rival(other.law.name, float(margin), rms(other), terms_of(other, constants_of(other), gauge))
             for margin, other in rivals_of(fit, fits)[:_MOST_RIVALS]
@@ -88,6 +88,11 @@ class Findings:
             tuple(other.integrator.name for other in alike), beaten, parts_of(self.labels, self.t), check,
             table.kinematics(),
         )  # fmt: skip
+
+    def _restarts(self, events: list[Event], quantities: Mapping[str, Measured]) -> int:
+        causes = {"bounce", "collision", "launch"} | ({"impulse"} if {"tap_velocity", "tap_kick"} & set(quantities) else set())
+        caused = sum(event.kind in causes and event.t > self.fit.flight.t[0] + self.fit.flight.step for event in events)
+        return len(self.fit.flight.bounds[0]) - 1 - caused
 
     def _surviving_integrators(self, tick_seen: bool) -> list[Fit]:
         """The law's fit under each integrator that the data allow, the chosen one first."""
@@ -100,8 +105,7 @@ class Findings:
     def _starts_on_a_tick(self, fit: Fit) -> bool:
         """A release from rest has no velocity on one tick, which shifts a path by half a tick between integrators."""
         start, tick = self.states.starts[0], fit.flight.tick
-        releases = [j for j in self.story.launches[:1] if j.t <= start.t and abs(j.after[0]) < 0.2 * abs(start.v[0])]
-        if not (tick and releases and start.a) or any(action.force.switched for action in fit.law):
+        if not (tick and self.story.is_released and start.a) or any(action.force.switched for action in fit.law):
             return True
         falling = dot(start.v, unit_vector(start.a)) / (abs(start.a) * tick)
         ticks = measured(falling)

@@ -114,6 +114,14 @@ class Flight:
         return Grid(t, np.repeat(linked, steps), of_sample, step)
 
     @cached_property
+    def swing(self) -> Vectors | None:
+        """How a point one unit off the body's pivot moves about it, if the body turns."""
+        if self.heading is None or self.axis is not None or len(self) < 30:
+            return None
+        swing = self.heading - self.heading.mean()
+        return swing if np.max(abs(swing)) > 0.03 else None
+
+    @cached_property
     def _trust(self) -> tuple[Vectors, Floats]:
         """The direction of travel, and how much less a miss along it counts: a clock's error lies that way."""
         velocity = self.motion.velocity

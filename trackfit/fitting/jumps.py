@@ -9,7 +9,7 @@ import numpy as np
 from trackfit.fitting.solver import Fit
 from trackfit.fitting.states import State, States, measured
 from trackfit.physics.forces import unit_vector
-from trackfit.physics.kinematics import Indices, Vectors, dot
+from trackfit.physics.kinematics import Vectors, dot
 
 _LONGEST_BREAK = 0.25
 """In seconds, or four samples if that is more. What happened in a longer one was not seen."""
@@ -55,14 +55,17 @@ def jumps_between(states: States) -> list[Jump | None]:
     ]
 
 
-def idle_breaks(fit: Fit) -> Indices:
-    """Breaks across which the motion may simply go on."""
+def doubtful_breaks(fit: Fit) -> tuple[list[int], list[int]]:
+    """Breaks across which the motion seems simply to go on, and those at which a sharp turn may pass for a jump."""
     if len(fit.flight.bounds[0]) < 2:
-        return np.zeros(0, np.intp)
+        return [], []
     states = States(fit)
-    idle = []
+    idle, sharp = [], []
     for i, jump in enumerate(jumps_between(states)):
-        apart = measured(abs(states.starts[i + 1].z - states.ends[i].position(states.starts[i + 1].t)))
+        early, late = states.ends[i], states.starts[i + 1]
+        apart = measured(abs(late.z - early.position(late.t)))
         if jump and not jump.is_real and apart.value < 5 * apart.error + 3 * fit.flight.noise:
             idle.append(i)
-    return np.array(idle, np.intp)
+        elif jump and abs(jump.change[0]) < 1.5 * max(abs(early.a), abs(late.a)) * (late.t - early.t):
+            sharp.append(i)
+    return idle, sharp

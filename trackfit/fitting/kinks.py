@@ -63,7 +63,10 @@ def _jumps(flight: Flight, reach: int, trust_clock: bool) -> tuple[Vectors, Floa
         before, after = (z[gap] - z[early]) / spans[0], (z[late] - z[gap + 1]) / spans[1]
         slower = np.minimum(abs(before), abs(after))
         jump = after - before if trust_clock else slower * (unit_vector(after) - unit_vector(before))
-        blur = np.hypot(flight.noise, flight.jitter * np.maximum(abs(before), abs(after)) * trust_clock)
+        blur = np.hypot(flight.noise, flight.jitter * np.maximum(abs(before), abs(after)))
+        if not trust_clock:
+            # Under a heavy jitter, kinks swell the measured noise and would hide behind it.
+            blur = min(flight.noise, max(flight.pixel, 0.2 * flight.noise)) if flight.jitter else flight.noise
         between = np.diff(t) + spans.mean(axis=0)
         return jump / between, blur * np.sqrt(2 * np.sum(spans**-2.0, axis=0)) / between
 

@@ -50,11 +50,19 @@ def prepare(tracks: Tracks, tick_hz: float | None) -> tuple[Timeline, list[Subje
         flights.append(distinct.cut(1 + np.flatnonzero(np.diff(rest))).take(~rest))
     cleaned = [_cleaned(flight, trust_clock=False) for flight in flights]
     timeline = recover(timeline, cleaned, 1 / tick_hz if tick_hz else None)
-    flights = [_cleaned(timeline.retimed(flight), trust_clock=True) if len(flight) else flight for flight in cleaned]
+    flights = [_on_clock(timeline, *pair) if len(pair[1]) else pair[1] for pair in zip(flights, cleaned, strict=True)]
     if timeline.source == "assumed" and any(flight.jitter > 0.1 * flight.step for flight in flights):
         timeline = replace(timeline, tick=None, source="none")
         flights = [replace(flight, tick=None) for flight in flights]
     return timeline, [Subject(*parts) for parts in zip(wholes, rests, flights, strict=True)]
+
+
+def _on_clock(timeline: Timeline, moving: Flight, cleaned: Flight) -> Flight:
+    """Once the clock is even, kinks are found afresh; while it is not, those seen as turns are kept."""
+    flight = timeline.retimed(cleaned)
+    if flight.jitter < 0.05 * flight.step and len(cleaned.bounds[0]) > len(moving.bounds[0]):
+        flight = replace(timeline.retimed(moving.take(np.isin(moving.rows, cleaned.rows))), noise=flight.noise, jitter=flight.jitter)
+    return _cleaned(flight, trust_clock=True)
 
 
 def _whole(track: Track, tracks: Tracks, times: Floats) -> Flight:
@@ -65,7 +73,16 @@ def _whole(track: Track, tracks: Tracks, times: Floats) -> Flight:
     flight = Flight(track.t, z, np.zeros(len(z), np.intp), np.searchsorted(times, track.t), heading, axis, 1.0)
     if tracks.length_unit == "px" or not len(flight):
         return flight
-    return replace(flight, pixel=1 / tracks.scene.scale if tracks.scene else flight.extent / _PIXELS_ACROSS)
+    return replace(flight, pixel=1 / tracks.scene.scale if tracks.scene else _pixel(track) or flight.extent / _PIXELS_ACROSS)
+
+
+def _pixel(track: Track) -> float | None:
+    """From the track's own screen positions, unless the camera moved."""
+    if track.screen is None or not np.isfinite(track.screen + track.position).all() or not np.ptp(track.screen, axis=0).any():
+        return None
+    world, screen = (np.hypot(*(points - points[0]).T) for points in (track.position, track.screen))
+    pixel = float(world @ screen / (screen @ screen))
+    return pixel if np.max(abs(world - pixel * screen)) < 0.1 * np.max(world) else None
 
 
 def _repeated_frames(wholes: list[Flight], count: int) -> Mask:

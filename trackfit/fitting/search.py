@@ -15,7 +15,7 @@ from trackfit.physics.integrators import Integrator
 from trackfit.physics.law import Law
 
 _MOST_PLANETS = 4
-_ROUGHNESSES = (0.03, 0.1, 0.3)
+_ROUGHNESSES = (0.05, 0.12, 0.25)
 
 
 def search(flight: Flight, model: Model | None, integrator: Integrator | None) -> Contest:
@@ -27,11 +27,12 @@ def search(flight: Flight, model: Model | None, integrator: Integrator | None) -
             contest.climb(leader)
         if contest.best and at_noise(contest.best) and (model is not None or any(a.is_central for law in family for a in law)):
             break
-    if contest.best:
-        _allow_rough_engines(contest, contest.climb(contest.best))
-    if contest.best and at_noise(contest.best):
+    if contest.best is None or at_noise(contest.climb(contest.best)):
         return contest
-    return _better(contest, _as_car(flight, model, integrator))
+    contest = _better(contest, _as_car(flight, model, integrator))
+    if contest.flight is flight:
+        _allow_a_rough_engine(contest)
+    return contest
 
 
 def _rescued(contest: Contest, fits: list[Fit | None]) -> Iterator[Fit | None]:
@@ -98,9 +99,10 @@ def _completed(law: Law, flight: Flight, model: Model) -> Law:
     return law
 
 
-def _allow_rough_engines(contest: Contest, fit: Fit) -> None:
-    """Where steady engines leave too much, let their push vary from tick to tick, as little as will do."""
-    if explains(fit) or not any(action.force.switched for action in fit.law):
+def _allow_a_rough_engine(contest: Contest) -> None:
+    """Where a steady engine leaves too much, let its push vary from tick to tick, as little as will do."""
+    fit = contest.winner(f for f in contest.fits if contest.named or sum(a.force.switched for a in f.law) == 1)
+    if fit is None or explains(fit) or not any(action.force.switched for action in fit.law):
         return
     for roughness in _ROUGHNESSES:
         rough = contest.vary(fit, Law(tuple(replace(a, roughness=roughness * a.force.switched) for a in fit.law)))
@@ -113,6 +115,8 @@ def _as_car(flight: Flight, model: Model | None, integrator: Integrator | None) 
     """A body that drives along its path, wherever it steers."""
     forces = [Thrust(), Brake(), LinearDrag()] if model is None else model.forces
     if len(flight) < 20 or flight.axis == 1j or not all(force.resists or force.switched for force in forces):
+        return None
+    if not engines.faces_its_path(flight):
         return None
     thrust, brake, drag = (next((f for f in forces if isinstance(f, kind)), None) for kind in (Thrust, Brake, LinearDrag))
     line = engines.unrolled(flight)
@@ -129,6 +133,6 @@ def _better(contest: Contest, car: Contest | None) -> Contest:
         return contest
     if car.named and contest.best and scatter(car.best) < scatter(contest.best) / 2:
         return car
-    plain = contest.best and explains(contest.best) and not any(action.roughness for action in contest.best.law)
+    plain = contest.best and explains(contest.best) and contest.best.switch_count <= car.best.switch_count
     sparing = 12 * car.best.switch_count < len(car.flight)
     return car if explains(car.best) and sparing and not plain else contest

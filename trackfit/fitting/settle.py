@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from trackfit.fitting.contest import Contest
-from trackfit.fitting.evidence import at_noise, explains, lead, resembles, scatter, tolerance
+from trackfit.fitting.evidence import at_noise, closeness, explains, lead, resembles, scatter, tolerance
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.guesses import with_edge
 from trackfit.fitting.edges import radius_of
-from trackfit.fitting.jumps import idle_breaks
+from trackfit.fitting.jumps import doubtful_breaks
 from trackfit.fitting.kinks import split_at_kinks
 from trackfit.fitting.noise import typical, with_noise
 from trackfit.fitting.search import search
@@ -24,7 +24,7 @@ from trackfit.physics.law import Law
 from trackfit.tracks.record import Floats
 
 _MOST_OUTLIERS = 0.12
-_MOST_AMENDMENTS = 4
+_MOST_AMENDMENTS = 6
 
 
 @dataclass(frozen=True)
@@ -123,13 +123,14 @@ def _with_missed_kinks(fit: Fit) -> Flight | None:
 
 def _healed(fit: Fit) -> Flight | None:
     flight = fit.flight
-    idle = idle_breaks(fit)
-    if not len(idle):
-        return None
-    starts = np.delete(flight.bounds[0][1:], idle)
-    joined = replace(flight, piece=np.zeros(len(flight), np.intp)).cut(starts)
-    trial = solve(joined, fit.law, fit.integrator)
-    return joined if trial and lead(trial, fit) > -8 * flight.axes * len(idle) else None
+    idle, sharp = doubtful_breaks(fit)
+    for breaks in dict.fromkeys(map(tuple, (idle + sharp, idle, *([one] for one in (idle + sharp)[:_MOST_AMENDMENTS])))):
+        starts = np.delete(flight.bounds[0][1:], list(breaks)) if breaks else None
+        joined = starts is not None and replace(flight, piece=np.zeros(len(flight), np.intp)).cut(starts)
+        trial = joined and solve(joined, fit.law, fit.integrator)
+        if trial and closeness(fit, trial) < 8 * flight.axes * len(breaks):
+            return trial.flight
+    return None
 
 
 def path_shares(flight: Flight) -> Floats:
@@ -150,8 +151,8 @@ def _anchors(flight: Flight) -> Iterator[Flight]:
         yield flight
     count = len(flight)
     if count >= 20:
-        yield flight.take(slice(0, int(0.7 * count))).without_scraps()
-        yield flight.take(slice(int(0.3 * count), count)).without_scraps()
+        yield flight.take(slice(0, int(0.55 * count))).without_scraps()
+        yield flight.take(slice(int(0.45 * count), count)).without_scraps()
 
 
 def _extended(part: Contest, whole: Flight, task: Task) -> Contest:

@@ -36,11 +36,11 @@ class Fit:
     covariance: Floats
     """Of the constants in `keys`, were the misses independent and as large as the flight's noise."""
     converged: bool
-    start_chi2: float = math.inf
-    """Of the fit that this one was varied from."""
 
     @cached_property
     def misses(self) -> Vectors:
+        if not self.flight.jitter:
+            return self.white * self.flight.noise
         return self.flight.z - self.z[self.flight.grid.of_sample]
 
     @cached_property
@@ -49,7 +49,8 @@ class Fit:
 
     @cached_property
     def unknowns(self) -> int:
-        return len(self.keys) + self.switch_count + 2 * self.flight.axes * len(self.flight.bounds[0])
+        starts = 2 * self.flight.axes * len(self.flight.bounds[0])
+        return len(self.keys) + self.switch_count + starts + 2 * (self.flight.swing is not None)
 
     @property
     def freedom(self) -> int:
@@ -101,38 +102,34 @@ def _descend(flight: Flight, law: Law, integrator: Integrator, z: Vectors, v: Ve
     keys = free_constants(law)
     count = flight.axes * len(flight)
     best: Fit | None = None
-    retreat, reached, fraction, setbacks = None, math.inf, 1.0, 0
+    retreat, promised, fraction, setbacks = None, math.inf, 1.0, 0
     for attempt in range(_MOST_STEPS):
         law = _with_fixed_edges(flight, law, z)
         system = System(flight, law, integrator, keys, z, v)
         now = float(system.columns[0] @ system.columns[0])
         close = 0.02 + 0.05 * now / count + 2e-4 * now * (now > 4 * count)
-        if not now < reached + close:
+        if not now < (best.chi2 if best else math.inf) + close:
             fraction, setbacks = fraction * 0.3, setbacks + 1
-            if retreat is None or fraction < 0.005 or setbacks > 8:
+            if retreat is None or fraction < 0.005 or setbacks > 8 or (best and best.converged and setbacks > 2):
                 return best
             law, z, v = _moved(*retreat, fraction)
             continue
         change, covariance = _best_change(system, law, keys)
         weights = np.concatenate([[1.0], change])
         hoped = float(np.sum((weights @ system.columns) ** 2))
-        pull_back = sum(float(np.sum((weights @ delays) ** 2)) for delays in system.delays)
-        settled = best is not None and abs(now - best.chi2) < 20 * close and now - hoped + pull_back < close
-        retreat, reached, fraction = (system, law, keys, z, v, change), now, min(1.0, fraction * 3)
-        if settled or now - hoped < close:
-            fraction = 1.0
-        ahead = _moved(*retreat, fraction)
-        # Until the descent settles, the promise of the linear model is not to be believed.
-        taken = weights if settled else np.eye(len(weights))[0]
-        state = ahead if settled else (law, *(a + b for a, b in zip((z, v), system.state_change(taken), strict=True)))
-        best = Fit(flight, state[0], integrator, *state[1:], taken @ system.white, hoped, keys, covariance, settled)
-        if settled:
-            return best
-        if attempt >= 2 and hoped > hopeless and now - hoped < 0.3 * (now - hopeless):
-            return replace(best, chi2=now)
-        last, best = now, best
-        law, z, v = ahead
-    return best and replace(best, chi2=last)
+        left = now - hoped + sum(float(np.sum((weights @ delays) ** 2)) for delays in system.delays)
+        retreat, fraction = (system, law, keys, z, v, change), min(1.0, fraction * 3)
+        # The linear model's promise is taken only once the last one was kept.
+        if abs(hoped - promised) < 10 * close and left < 20 * close:
+            law, z, v = _moved(*retreat, 1.0)
+            return Fit(flight, law, integrator, z, v, weights @ system.white, hoped, keys, covariance, True)
+        dz, dv = system.state_change(np.eye(len(weights))[0])
+        near = left < 0.02 * now + 4 * now / count
+        best, promised = Fit(flight, law, integrator, z + dz, v + dv, system.white[0], now, keys, covariance, near), hoped
+        if attempt >= 1 and hoped > hopeless and now - hoped < 0.3 * (now - hopeless):
+            break
+        law, z, v = _moved(*retreat, fraction)
+    return best
 
 
 def _best_change(system: System, law: Law, keys: list[Key]) -> tuple[Floats, Floats]:

@@ -31,7 +31,8 @@ class Story:
         flight, whole = self.fit.flight, subject.whole
         self.launches: list[Jump] = []
         self.endings: list[Jump] = []
-        self.rests: dict[Jump, State] = {}
+        self.is_released = False
+        """Whether the first flight starts from rest, rather than with a throw."""
         first, last = (np.searchsorted(whole.rows, flight.rows[bound]) for bound in flight.bounds)
         resting = np.zeros(len(first) + 1, bool)
         for start, end in zip(*runs(np.isin(labels, ("rest", "after_impact"))), strict=True):
@@ -40,7 +41,6 @@ class Story:
             if following < len(first) and t[first[following]] - t[end - 1] < max(4.5 * flight.step, 0.25):
                 rest = self._rest(whole.z[max(start, end - 30) : end], t[end - 1], states.starts[following])
                 self.launches.append(self._launch(rest, states.starts[following]))
-                self.rests[self.launches[-1]] = rest
             if preceding >= 0 and t[start] - t[last[preceding]] < max(4.5 * flight.step, 0.25):
                 stays = subject.rest[start]
                 self.endings.append(self._ending(states.ends[preceding], whole.z[start:end][: 30 if stays else 1], t[start]))
@@ -62,8 +62,9 @@ class Story:
         if start.a:
             t = start.t - float(dot(start.v[0], start.a)) / abs(start.a) ** 2
             near = 6 * self.fit.flight.noise + 0.6 * self.fit.flight.pixel + abs(start.a) * self.fit.flight.step**2
-            slow = abs(start.velocity(t)[0]) < 0.2 * abs(start.v[0])
-            if t <= start.t and slow and abs(start.position(t)[0] - rest.z[0]) < near:
+            slow = abs(start.velocity(t)[0]) < 0.2 * abs(start.a) * (abs(start.t - t) + self.fit.flight.step)
+            if t <= start.t + self.fit.flight.step and slow and abs(start.position(t)[0] - rest.z[0]) < near:
+                self.is_released |= not self.launches
                 return Jump(t, rest.z[0], rest.v, start.velocity(t))
         return meeting(rest, start, self.fit.flight.step)
 
@@ -71,7 +72,7 @@ class Story:
         rest, step = self._rest(positions, t, end), self.fit.flight.step
         slowing = -float(dot(end.a, unit_vector(end.v[0])))
         if slowing > 0 and abs(end.v[0]) ** 2 / (2 * slowing) < 1.5 * abs(rest.z[0] - end.z[0]) + self.fit.flight.pixel:
-            return Jump(end.t + abs(end.v[0]) / slowing, rest.z[0], rest.v, rest.v)
+            return Jump(float(end.t + abs(end.v[0]) / slowing), rest.z[0], rest.v, rest.v)
         return meeting(end, rest, step if len(positions) > 1 else 0.0)
 
     def tell(

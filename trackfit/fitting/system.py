@@ -21,6 +21,8 @@ _BAND = 7
 _DIAGONAL = 2 * _BAND
 _SWITCH_SLACK = 2.0
 """How many samples a switch time may easily move by in one step."""
+_PIVOT_DOUBT = 0.3
+"""In pixels. It is weighed against independent noise, so a clear offset of several pixels still shows."""
 _ROW, _COLUMN = (index.ravel() for index in np.indices((4, 4)))
 _COAST = np.eye(4)
 
@@ -40,15 +42,19 @@ class System:
         carry = as_real(steps.by_state, grid.step).transpose(1, 2, 0) * [1, 1, 1 / grid.step, 1 / grid.step] + _COAST
         self._factorise(carry * linked[:, :, None], wobbles)
 
-        misses = flight.z - z[grid.of_sample]
-        sides = np.zeros((1 + len(keys), self.nodes, 8))
-        sides[0, grid.of_sample, :2] = flight.whiten(flight.whiten(misses))[:, None].view(float)
+        # A tracked point that is off the pivot swings as the body turns: two more unknowns, in which misses are linear.
+        offsets = [] if flight.swing is None else [flight.swing, 1j * flight.swing]
+        seen = np.array([flight.z - z[grid.of_sample], *offsets])
+        count = 1 + len(keys)
+        sides = np.zeros((count + len(offsets), self.nodes, 8))
+        observed = [0, *range(count, len(sides))]
+        sides.view(complex)[np.ix_(observed, grid.of_sample, [0])] = flight.whiten(flight.whiten(seen))[:, :, None]
         sides[0, :-1, 4:] = as_real(steps.change - np.array([np.diff(z), np.diff(v)]), grid.step) * linked
-        sides[1:, :-1, 4:] = as_real(steps.by_constant, grid.step) * linked
+        sides[1:count, :-1, 4:] = as_real(steps.by_constant, grid.step) * linked
         self.solution = self.solve(sides)
 
         moves = self.solution.view(complex)[:, grid.of_sample, 0]
-        moves[0] -= misses
+        moves[observed] -= seen
         self.white = flight.whiten(moves) / -flight.noise
         multipliers = self.solution[:, :, 4:] / flight.noise
         self.delays = [
@@ -57,6 +63,17 @@ class System:
         pushes = [np.einsum("kni,ni->kn", multipliers[:, :-1], wobble) for wobble in wobbles]
         self.columns = np.hstack([np.ascontiguousarray(self.white).view(float), *pushes, *self.delays])
         """Every weighted residual, as column 0 + the change in the constants @ the other columns."""
+        if offsets:
+            self._eliminate_last_two(_PIVOT_DOUBT * flight.pixel)
+
+    def _eliminate_last_two(self, doubt: float) -> None:
+        """Give two unknowns, each within about `doubt` of zero, their best values for every other column."""
+        own, others = self.columns[-2:], self.columns[:-2]
+        best = -np.linalg.solve(own @ own.T + np.eye(2) / doubt**2, own @ others.T).T
+        mix = np.hstack([np.eye(len(others)), best])
+        self.solution, self.white = np.tensordot(mix, self.solution, 1), mix @ self.white
+        self.delays = [mix @ delays for delays in self.delays]
+        self.columns = np.hstack([mix @ self.columns, best / doubt])
 
     def _factorise(self, carry: Floats, wobbles: list[Floats]) -> None:
         flight, grid = self.flight, self.flight.grid
@@ -102,8 +119,3 @@ class System:
         sides = np.zeros((1, self.nodes, 8))
         sides[0, link, 4:] = effect
         return abs(1 + float(self.solve(sides)[0, link, 4:] @ effect)) * self.slack**2
-
-    @property
-    def log_volume(self) -> float:
-        """The price, in units of chi-squared, of the freedom that random pushes give."""
-        return float(np.sum(np.log(abs(self.factors[_DIAGONAL]))))

@@ -54,6 +54,12 @@ def smooth_path(flight: Flight) -> tuple[Vectors, Vectors]:
     return motion.position, motion.velocity
 
 
+def steady_path(flight: Flight) -> tuple[Vectors, Vectors]:
+    """Only the sideways motion, which kinks leave alone in a scrolling game or a run of bounces."""
+    motion = smooth(flight.t, flight.z.real + 0j, 0 * flight.piece, 10)
+    return motion.position + 1j * flight.z.imag, motion.velocity
+
+
 def likely_ticks(lags: Lags, step: float) -> list[float]:
     """The lengths of tick on whose multiples the steps from frame to frame gather, the likeliest first."""
     spans, errors = np.diff(lags.moment), np.hypot(lags.error[1:], lags.error[:-1])

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from trackfit.fitting import edges
-from trackfit.fitting.evidence import CLEAR_LEAD, closeness, explains, lead, resembles
+from trackfit.fitting.evidence import CLEAR_LEAD, SHORT_ARC, closeness, explains, lead, resembles, sweep, variance_scale, within_a_pixel
 from trackfit.fitting.moves import usual_radius
 from trackfit.fitting.result import Verdict
 from trackfit.fitting.solver import Fit
@@ -18,6 +18,9 @@ from trackfit.physics.law import Action, Law
 
 LEAST_EXPLAINED = 0.8
 _FEWEST_SPARE = 8
+_PATTERNED = 4.0
+_VISIBLE_GAIN = 0.15
+"""In pixels."""
 _LOOSEST_CONSTANT = 0.2
 _LOOSEST_EXPONENT = 0.1
 
@@ -46,8 +49,9 @@ def _extends(bigger: Law, law: Law) -> bool:
 
 
 def judge(
-    fit: Fit, constants: Constants, fits: Sequence[Fit], explained: float, unit: str
+    fit: Fit, constants: Constants, fits: Sequence[Fit], explained: float, restarts: int, unit: str
 ) -> tuple[Verdict, tuple[str, ...]]:
+    """`restarts` counts the breaks in the motion that are not a bounce, a collision, a tap or a rest."""
     flight = fit.flight
     miss = float(np.sqrt(np.mean(abs(fit.white) ** 2))) * flight.noise
     size = f"{miss:.2g} {unit}".strip()
@@ -59,11 +63,15 @@ def judge(
     if explained < 0.5:
         return "unexplained", (f"The closest law, {fit.law.name}, accounts for only {explained:.0%} of the flight.",)
     reasons = [*_weak_data(fit, fits), *_loose_constants(fit, constants), *_close_rivals(fit, fits)]
+    if restarts > 1 + len(flight) / 120:
+        reasons.insert(0, f"The motion starts afresh {restarts} times for no cause that shows, so the law is hardly tested.")
     if explained < LEAST_EXPLAINED:
         reasons.insert(0, f"The law accounts for only {explained:.0%} of the flight; the rest is left out of the fit.")
     if not explains(fit):
         times = miss / flight.noise / np.sqrt(flight.axes)
         reasons.insert(0, f"The law misses the path by {size}, {times:.0f} times the track's noise, so something else acts too.")
+    elif not within_a_pixel(fit) and fit.inflation > _PATTERNED:
+        reasons.insert(0, f"The misses, {size} in all, follow a pattern: something else acts too, or the track drifts.")
     return "doubtful" if reasons else "good", tuple(reasons)
 
 
@@ -80,6 +88,8 @@ def _weak_data(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
         yield "The engine's push varies from tick to tick, so only its average is given."
     if any(not edges.is_round(fit, fit.law[place]) for place in fit.law.fields):
         yield "The pull starts and stops at different distances, so the field's edge is not one circle."
+    if any(action.force.switched and action.force.on is None for action in fit.law) and fit.switch_count < 2:
+        yield "The engine is not seen to both start and stop, so another force could pass for it."
     if 10 * fit.switch_count > len(flight) * flight.axes:
         yield "The engines switch so often that other forces could hide among their burns."
     with_drag = [f for f in fits if _extends(f.law, fit.law) and len(f.keys) == len(fit.keys) + 1 and isinstance(f.law[-1].force, LinearDrag | QuadraticDrag)]
@@ -112,18 +122,26 @@ def _loose_pull(fit: Fit, action: Action, exponent_error: float) -> Iterator[str
         swing = float(np.ptp(distance)) / 2 / usual_radius(fit, action)
         why = f": the distance from the centre changes by only {swing:.1%}" if swing < 0.15 else ""
         yield f"The data hardly tell how the pull changes with distance (exponent ± {exponent_error:.2g}){why}."
-    sweep = np.ptp(np.unwrap(np.angle(fit.z - action.centre)))
-    if fit.flight.axis is None and 0.01 < sweep < 0.6 and not action.has_edge:
-        yield f"The path covers only {np.degrees(sweep):.0f}° round the centre, too little to be sure of a central pull."
+    if (angle := sweep(fit, action)) < SHORT_ARC and not action.has_edge:
+        yield f"The path covers only {np.degrees(angle):.0f}° round the centre, too little to be sure of a central pull."
 
 
 def _close_rivals(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
     close = [other.law.name for margin, other in rivals_of(fit, fits) if margin < CLEAR_LEAD and not _backward_pull(other)]
     if close:
         yield f"Other laws fit about as well: {'; '.join(close[:3])}."
+    elif closer := [other for other in fits if _is_much_closer(other, fit)]:
+        name = min(closer, key=lambda other: len(other.keys) + other.switch_count).law.name
+        yield f"A more pliant law, {name}, comes closer. That may be a real force, or a flaw in the track."
     elif _is_sideways(fit.law) and not _is_straight(fit):
         if any(any(a.is_central for a in other.law) and closeness(other, fit) > -CLEAR_LEAD for other in fits):
             yield "The pull is not downward, and a short arc round a distant centre would look the same."
+
+
+def _is_much_closer(other: Fit, fit: Fit) -> bool:
+    gain, flight = fit.chi2 - other.chi2, fit.flight
+    visible = gain / len(flight) * flight.noise**2 > (_VISIBLE_GAIN * flight.pixel) ** 2
+    return visible and gain > other.chi2 and gain / variance_scale(other) > 3 * CLEAR_LEAD * (1 + other.unknowns - fit.unknowns)
 
 
 def _is_sideways(law: Law) -> bool:
