@@ -35,7 +35,7 @@ def run(videos: tuple[Path, ...], output: Path | None, formats: tuple[str, ...],
     \b
     Examples:
       trackfit run clip.mp4 --ruler 102,410,102,351=4.9m -o results
-      trackfit run clips/ -o out          a result folder for each clip, a summary and an index page
+      trackfit run clips/ -o out    # a result for each clip, and a summary
     """
     _analyse("run", videos, output, formats, **rest)
 
@@ -54,8 +54,8 @@ def fit(files: tuple[Path, ...], output: Path | None, formats: tuple[str, ...], 
     \b
     Examples:
       trackfit fit throw.trk --model gravity+quadratic_drag -o results
-      trackfit fit a.csv b.csv --together     one law for both
-      trackfit fit class/ -o out              a result folder for each file, a summary and an index page
+      trackfit fit a.csv b.csv --together    # one law for both
+      trackfit fit class/ -o out             # a result for each file, and a summary
     """
     _analyse("fit", files, output, formats, **rest)
 

@@ -56,6 +56,6 @@ def cli() -> None:
 
     \b
     Examples:
-      trackfit clip.mp4            the same as: trackfit run clip.mp4
-      trackfit fit table.csv       the law behind a track that you already have
+      trackfit clip.mp4         # the same as: trackfit run clip.mp4
+      trackfit fit table.csv    # the law behind a track that you already have
     """

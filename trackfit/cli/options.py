@@ -87,7 +87,11 @@ formats = click.option(
 )
 batch = _together(
     click.option(
-        "-j", "--jobs", type=click.IntRange(1), help="How many inputs to work on at once. Default: all cores."
+        "-j",
+        "--jobs",
+        metavar="N",
+        type=click.IntRange(1),
+        help="How many inputs to work on at once. Default: all cores.",
     ),
     click.option("--cluster", metavar="ADDRESS", help="Send the jobs to this Dask scheduler, over a shared folder."),
 )
