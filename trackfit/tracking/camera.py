@@ -67,7 +67,8 @@ class Camera:
         self._pace = View()
         self._set_key(first.grey(self._step), np.empty(0, np.complex64))
         self._probes = _Probes(first, self._points, self._step)
-        self._is_resting = True
+        self._is_resting = self._was_resting = True
+        self._is_splitting = False
 
     def advance(self, frame: Frame) -> bool:
         """Measure the next frame. False means a cut to another scene, and the end of this camera."""
@@ -94,9 +95,10 @@ class Camera:
 
         recent = self._shots[-_CALM_FRAMES:]
         is_calm = len(recent) == _CALM_FRAMES and all(self._distance(shot.view, view) < 0.08 for shot in recent)
+        is_calm = is_calm and not self._is_splitting
         is_far = self._distance(view, View()) > max(grey.shape) / 6 or abs(view.zoom - 1) > 0.04
-        is_stale = len(self._shots) >= 240 or explained < 0.5 * len(self._points) and len(self._shots) >= 30
-        has_thinned = self._world.sum() < 0.6 * self._most_members or not world
+        is_stale = len(self._shots) >= 240 or (explained < 0.5 * len(self._points) and len(self._shots) >= 30)
+        has_thinned = self._world.sum() < 0.6 * self._most_members or (not world and self._pace != View())
         if is_calm or is_far or is_stale or has_thinned:
             has_moved = self.settle()
             if has_moved or not is_calm:
@@ -104,6 +106,7 @@ class Camera:
                 self._probes = _Probes(frame, self._points, self._step) if is_calm else self._probes
             else:
                 self._probes.drop_changed(frame)
+            self._was_resting = not has_moved or is_calm
             self._is_resting, self._pace = is_calm, View() if is_calm else self._pace
         return True
 
@@ -113,7 +116,9 @@ class Camera:
         At the start of a pan, all layers are too close together to be told apart.
         """
         shots, self._shots = self._shots, []
-        has_moved = any(self._distance(shot.view, View()) > _STILL for shot in shots)
+        has_moved = any(
+            self._distance(shot.view, View()) > (2 * _STILL if self._was_resting else 0.1) for shot in shots
+        )
         is_pan = all(shot.view.zoom == 1 for shot in shots[-3:])
         for shot in shots:
             view, used = shot.view, shot.found & self._world
@@ -164,16 +169,23 @@ class Camera:
             trusted = groups[int(np.argmax(known))]
             if self._distance(trusted.view, View()) > _DISTINCT:
                 return trusted
-        height = len(self._key)
-        wide = [
-            layer
-            for layer in groups
-            if layer.members.sum() >= max(_FEWEST_CORNERS, groups[0].members.sum() / 12)
-            and layer.reach > min(self._key.shape) / 2.5
-        ]
+        wide = [layer for layer in groups if self._is_wide(layer, places, groups[0])]
         # Clouds drift by themselves, but they stay in the sky.
-        grounded = [layer for layer in wide if np.sort(places[layer.members].imag)[-2] > 0.6 * height]
-        return max(grounded or wide, key=lambda layer: self._distance(layer.view, View()), default=None)
+        grounded = [layer for layer in wide if np.sort(places[layer.members].imag)[-2] > 0.6 * len(self._key)] or wide
+        if not grounded:
+            return None
+        largest = grounded[0]
+        close = [layer for layer in grounded[1:] if self._distance(layer.view, largest.view) < _DISTINCT]
+        self._is_splitting = any(layer.members.sum() > largest.members.sum() / 4 for layer in close)
+        distinct = (layer for layer in grounded if not any(layer is other for other in close))
+        return max(distinct, key=lambda layer: self._distance(layer.view, View()))
+
+    def _is_wide(self, layer: Layer, places: Points, largest: Layer) -> bool:
+        """Whether it is scenery, and not a few objects that travel together."""
+        members = places[layer.members] * 8 / max(self._key.shape)
+        cells = np.unique(np.floor(members.real) + 1j * np.floor(members.imag))
+        is_large = len(members) >= max(_FEWEST_CORNERS, largest.members.sum() / 9)
+        return is_large and len(cells) >= 4 and layer.reach > min(self._key.shape) / 2.5
 
 
 def _is_another_scene(before: Pixels, after: Pixels) -> bool:

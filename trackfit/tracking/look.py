@@ -79,7 +79,8 @@ class Look:
         arms = places[chosen][:, None] / np.float32(self.radius)
         per_body = np.complex64(1 / to_body.conjugate())
         shown = _motions(slopes[chosen] * per_body, arms)
-        self.turns = _shows_turning(shown) if turns is None else turns
+        self.turn_share = _turn_share(shown)
+        self.turns = self.turn_share > _LEAST_TURN_SHARE if turns is None else turns
         freedoms = 3 if self.turns else 2
         self._own_motions = _motions(_gradient(own)[chosen] * per_body, arms)[:freedoms]
         self._clear_motions = _motions(_gradient(np.dstack([clear] * 3))[chosen] * per_body, arms)[:freedoms]
@@ -158,11 +159,11 @@ def _motions(slopes: Pixels, arms: Pixels) -> Pixels:
     return np.stack([slopes.real, slopes.imag, (slopes * arms.conj()).imag]).reshape(3, -1)
 
 
-def _shows_turning(motions: Pixels) -> bool:
-    """Whether a turn changes the picture in a way that no shift does."""
+def _turn_share(motions: Pixels) -> float:
+    """How much a turn changes the picture in a way that no shift does, beside what a shift changes."""
     products = (motions @ motions.T).astype(float) + np.eye(3)
-    least = _LEAST_TURN_SHARE * (products[0, 0] + products[1, 1]) / 2 + 0.5 * motions.shape[1]
-    return bool(1 / np.linalg.inv(products)[2, 2] > least)
+    noise = 0.5 * motions.shape[1]
+    return float(2 * (1 / np.linalg.inv(products)[2, 2] - noise) / (products[0, 0] + products[1, 1]))
 
 
 def _most_telling(inside: Pixels, steepness: Pixels) -> tuple[Pixels, Pixels]:

@@ -2,33 +2,81 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
+from trackfit.tracking.course import Sighting
 from trackfit.tracking.follower import Follower
 from trackfit.tracking.layers import Points, as_pairs
-from trackfit.tracking.look import Look
-from trackfit.tracking.survey import survey
-from trackfit.tracking.sweep import Sweep, Trail
+from trackfit.tracking.look import Look, Pose
+from trackfit.tracking.outline import Outliner, Silhouette
+from trackfit.tracking.survey import Lead, survey
+from trackfit.tracking.sweep import Judge, Sweep, Trail
+from trackfit.video import Frame
 
 _MOST_LEADS = 24
-_LEAST_SHARE = 0.12
+_LEAST_SHARE = 0.1
 """Of the best object's merit."""
+_TRIAL_BLOBS = 4
 
 
 def follow_movers(sweep: Sweep) -> list[Trail]:
-    leads = [(lead.travel, blob) for lead in survey(sweep) if (blob := lead.clear_view())][:_MOST_LEADS]
-    trails = [Trail(blob.frame, blob.point) for travel, blob in leads if travel > 0.04 * leads[0][0]]
-    if not trails:
+    leads: dict[Trail, Lead] = {}
+    found = [(lead, blob) for lead in survey(sweep) if (blob := lead.clear_view())]
+    for lead, blob in found[:_MOST_LEADS]:
+        if lead.travel > 0.03 * found[0][0].travel:
+            leads[Trail(blob.frame, blob.point)] = lead
+    if not leads:
         return []
-    sweep.follow_forwards(trails, is_wanted=_is_wanted)
-    trails = _ranked(sweep, [trail for trail in trails if trail.follower], 0.2 * _LEAST_SHARE)
+    sweep.follow_forwards(list(leads), _Trial(sweep, leads))
+    trails = _ranked(sweep, [trail for trail in leads if trail.sightings], 0.1 * _LEAST_SHARE)
     sweep.follow_backwards(trails)
     return _ranked(sweep, trails, _LEAST_SHARE)
 
 
-def _is_wanted(follower: Follower) -> bool:
-    return not _is_pointer(follower.look)
+class _Trial(Judge):
+    """Drops, as early as can be, whatever is not an object or is not what the survey saw."""
+
+    run_up = 8
+
+    def __init__(self, sweep: Sweep, leads: dict[Trail, Lead]) -> None:
+        self._sweep = sweep
+        self._blobs = {
+            trail: [blob for blob in lead.blobs if blob.frame > trail.frame][:_TRIAL_BLOBS]
+            for trail, lead in leads.items()
+        }
+
+    def outline(self, trail: Trail, frame: Frame, earlier: Sequence[Frame]) -> Silhouette | None:
+        # Earlier frames are at hand, but against them a trail counts as a part of the object.
+        rough = Outliner(frame, trail.point)
+        for other in earlier[:2]:
+            rough.compare(other)
+        shape = rough.silhouette()
+        if shape and _is_pointer(Look.of(frame, shape, Pose(shape.centre))):
+            return None
+        shape = self._sweep.outline(trail.frame, [trail.point])[0]
+        return shape and shape._replace(marker=None)
+
+    def keeps(self, trail: Trail, follower: Follower, number: int) -> bool:
+        blobs = self._blobs[trail]
+        if not blobs or number != blobs[-1].frame:
+            return True
+        places = {seen.frame: seen.pose.position for seen in follower.sightings}
+        agreed = sum(abs(places.get(one.frame, np.inf) - one.point) < follower.radius + one.size / 2 for one in blobs)
+        return agreed > len(blobs) / 2 and not _is_pointer(trail.look) and not _is_scenery(follower.sightings)
+
+
+def _is_scenery(sightings: Sequence[Sighting]) -> bool:
+    """Whether it only moves as the camera makes it, at the pace of the world or of a backdrop."""
+    pairs = list(pairwise(sightings[:: len(sightings) // 40 + 1]))
+    own = np.array([b.pose.position - a.pose.position for a, b in pairs])
+    carried = np.array([b.view.show(a.world) - a.pose.position for a, b in pairs])
+    pace = np.clip(np.vdot(carried, own).real / (np.vdot(carried, carried).real + 1e-9), 0, 1.05)
+    rest = own - pace * carried
+    return bool(abs(rest).sum() < 0.2 * abs(own).sum() or abs(rest.cumsum()).max(initial=0) < 1)
 
 
 def _ranked(sweep: Sweep, trails: list[Trail], least_share: float) -> list[Trail]:
@@ -46,16 +94,18 @@ def _merit(sweep: Sweep, trail: Trail) -> float:
     look, sightings = trail.look, trail.sightings
     stride = max(min(round(sweep.video.fps / 10), len(sightings) // 10), 1)
     path = np.array([sweep.views[seen.frame].undo(seen.pose.position) for seen in sightings[::stride]])
-    if len(path) < 5 or abs(path - path[0]).max() < 2 * look.radius + 4 or _is_pointer(look):
+    if len(path) < 5 or abs(path - path[0]).max() < 2 * look.radius + 4 or _is_pointer(look) or _is_scenery(sightings):
         return 0.0
     steps = np.diff(path)
     lengths = abs(steps)
     merit = float(np.minimum(lengths[1:], 2 * lengths[:-1]).sum() * np.mean([seen.quality for seen in sightings]) ** 3)
+    # Sparks and exhaust fly too, but they are small and soon gone.
+    merit *= np.sqrt(look.radius * stride * np.count_nonzero(lengths > 0.1 * lengths.mean()))
     side = max(sweep.video.width, sweep.video.height)
+    has_turned = look.turn_share > 0.05 and np.ptp([seen.pose.angle for seen in sightings]) > 0.3
     is_steady = abs(steps - steps.mean()).mean() < 0.15 * lengths.mean()
-    if is_steady and lengths.mean() * sweep.video.fps / stride < 0.06 * side:
+    if is_steady and not has_turned and lengths.mean() * sweep.video.fps / stride < 0.06 * side:
         merit *= 0.1  # It drifts, like a cloud.
-    has_turned = np.ptp([seen.pose.angle for seen in sightings]) > 0.3
     if _is_colourless(look) and _fullness(look) < 0.6 and not has_turned:
         merit *= 0.3  # Some other pointer, or a label.
     return merit

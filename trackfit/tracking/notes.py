@@ -12,7 +12,9 @@ from trackfit.video import Video
 def clip_notes(video: Video, last: int, fps: float | None = None) -> list[str]:
     notes = []
     if not (video.has_timestamps or fps):
-        notes.append(f"The file has no timestamps, so {video.fps:.4g} frames a second are assumed. --fps sets the rate.")
+        notes.append(
+            f"The file has no timestamps, so {video.fps:.4g} frames a second are assumed. --fps sets the rate."
+        )
     if video.is_cut_off and last == len(video) - 1:
         notes.append(f"The recording is cut off: it ends at frame {last}, at {video.times[-1]:.6g} s.")
     return notes

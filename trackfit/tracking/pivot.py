@@ -26,7 +26,9 @@ def snapped_offset(screen: Complexes, turns: Complexes, radius: float) -> comple
     offsets = np.arange(-1, 1, 0.02)[:, None] * min(0.3 * radius, 5)
 
     def agreement(places: Floats, along: Floats, across: Floats) -> Floats:
-        return abs(np.exp(2j * np.pi * (places + offsets * along)) @ np.exp(2j * np.pi * offsets * across).T) / len(some)
+        return abs(np.exp(2j * np.pi * (places + offsets * along)) @ np.exp(2j * np.pi * offsets * across).T) / len(
+            some
+        )
 
     both = np.minimum(agreement(screen.real, turns.real, -turns.imag), agreement(screen.imag, turns.imag, turns.real))
     x, y = np.unravel_index(both.argmax(), both.shape)
@@ -56,7 +58,9 @@ def smoothest_offset(times: Floats, path: Complexes, turns: Complexes, radius: f
     return offset * (1 - variance / abs(offset) ** 2) if is_credible else 0j
 
 
-def _stretches(times: Floats | None, path: Complexes, turns: Complexes, length: int, degree: int) -> tuple[Floats, Floats]:
+def _stretches(
+    times: Floats | None, path: Complexes, turns: Complexes, length: int, degree: int
+) -> tuple[Floats, Floats]:
     """For overlapping stretches, what a smooth curve leaves of the effect of an offset, and of the path itself."""
     count = min(3 * len(path) // length - 2, _MOST_STRETCHES)
     rows = np.linspace(0, len(path) - length, count).astype(int)[:, None] + np.arange(length)

@@ -46,6 +46,9 @@ class Portrait:
             self._pictures.append(picture)
             self._differences.append(picture - self._upright(empty, there))
 
+    def halve(self) -> None:
+        del self._pictures[::2], self._differences[::2]
+
     def look(self, shape: Silhouette) -> Look:
         picture = self._canvas._replace(pixels=_middle(self._pictures))
         return Look(picture, shape, Pose(shape.centre), self._look.turns)
@@ -66,7 +69,7 @@ class Portrait:
         solid = (labels == 1 + sizes[1:, cv2.CC_STAT_AREA].argmax()).view(np.uint8)
         cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
         cover = np.maximum(cover * cv2.dilate(solid, cross), cv2.erode(solid, cross)).astype(np.float32)
-        if not 0.6 < cover.sum() / self._first_area or solid.sum() > 0.9 * self._near_first.sum():
+        if not cover.sum() / self._first_area > 0.6 or solid.sum() > 0.9 * self._near_first.sum():
             return None
         return Silhouette(self._canvas._replace(pixels=cover))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -49,6 +50,10 @@ class Lead:
             self.travel += max(abs(step) - abs(step - self.velocity() * (blob.frame - self.blobs[-1].frame)), 0)
         self.blobs.append(blob)
 
+    def is_smooth(self) -> bool:
+        length = sum(abs(b.point - a.point) for a, b in pairwise(self.blobs))
+        return len(self.blobs) >= 4 and self.travel > 0.25 * length
+
     def clear_view(self) -> Blob | None:
         """An early blob of the usual size, clear of where it started. None if it stays in its place."""
         size = float(np.median([blob.size for blob in self.blobs]))
@@ -76,9 +81,9 @@ def survey(sweep: Sweep) -> list[Lead]:
             number, middle = glances[lag]
             _link(live, _blobs(number, middle, glances[0][1], glances[-1][1]), max(video.width, video.height) / 5)
             oldest = number - _LONGEST_PAUSE * stride
-            leads += [lead for lead in live if lead.blobs[-1].frame < oldest and lead.travel]
+            leads += [lead for lead in live if lead.blobs[-1].frame < oldest and lead.is_smooth()]
             live = [lead for lead in live if lead.blobs[-1].frame >= oldest]
-    return sorted((lead for lead in leads + live if lead.travel), key=lambda lead: -lead.travel)
+    return sorted((lead for lead in leads + live if lead.is_smooth()), key=lambda lead: -lead.travel)
 
 
 def _blobs(number: int, window: Window, before: Window, after: Window) -> list[Blob]:

@@ -8,10 +8,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from trackfit.tracking.camera import Camera
-from trackfit.tracking.follower import Follower, Sighting, Viewed
+from trackfit.tracking.course import Sighting
+from trackfit.tracking.follower import Follower, Viewed
 from trackfit.tracking.layers import View
-from trackfit.tracking.look import Look
+from trackfit.tracking.look import Look, Pose
 from trackfit.tracking.outline import Outliner, Silhouette
+from trackfit.tracking.wardrobe import Wardrobe
 from trackfit.video import Frame, Video
 
 Progress = Callable[[str, int, int | None], None]
@@ -21,7 +23,6 @@ _LONGEST_WAIT_SECONDS = 20.0
 _DELAYS = (1, 2, 4, 8, 16, 32, 64, 128)
 """The frames, counted from its first move, with which an object's place is compared."""
 _LEAST_DELAY = 16
-_RUN_UP = 64
 
 
 @dataclass(eq=False)
@@ -31,14 +32,26 @@ class Trail:
     frame: int
     point: complex
     silhouette: Silhouette | None = None
-    """Without one, the object must be moving, and is outlined against the frames before."""
-    follower: Follower | None = None
+    wardrobe: Wardrobe | None = None
     sightings: list[Sighting] = field(default_factory=list)
 
     @property
     def look(self) -> Look:
-        assert self.follower
-        return self.follower.look
+        assert self.wardrobe
+        return self.wardrobe.main
+
+
+class Judge:
+    """Decides which trails are worth following. Those that a user pointed at always are."""
+
+    run_up = 0
+    """How many frames before a trail's start `outline` wants to have seen."""
+
+    def outline(self, trail: Trail, frame: Frame, earlier: Sequence[Frame]) -> Silhouette | None:
+        return trail.silhouette
+
+    def keeps(self, trail: Trail, follower: Follower, number: int) -> bool:
+        return True
 
 
 class _Memory:
@@ -95,39 +108,22 @@ class Sweep:
         frames.close()
         return [outliner.silhouette() for outliner in outliners]
 
-    def follow_forwards(self, trails: Sequence[Trail], is_wanted: Callable[[Follower], bool] = lambda _: True) -> None:
-        """Give each trail a follower and its sightings, unless it starts on an object that is being followed."""
-
-        def start(trail: Trail, now: Viewed, earlier: list[Viewed], others: list[Follower]) -> Follower | None:
-            frame, view = now
-            if trail.silhouette is None and not any(other.covers(frame.number, trail.point, 1) for other in others):
-                outliner = Outliner(frame, trail.point)
-                for old, _ in earlier:
-                    outliner.compare(old)
-                trail.silhouette = outliner.silhouette()
-            shape = trail.silhouette
-            if shape and not any(other.covers(frame.number, shape.centre, 0.5) for other in others):
-                follower = Follower(frame, view, shape)
-                trail.follower = follower if is_wanted(follower) else None
-            return trail.follower
-
-        first = max(min(trail.frame - (0 if trail.silhouette else _RUN_UP) for trail in trails), self.first)
-        for trail, follower in self._pass(self.video.frames(first, self.last), trails, start, forwards=True).items():
-            trail.sightings = list(follower.sightings)
+    def follow_forwards(self, trails: Sequence[Trail], judge: Judge | None = None) -> None:
+        """Give each trail its sightings, unless it starts on an object that is being followed."""
+        judge = judge or Judge()
+        first = max(min(trail.frame for trail in trails) - judge.run_up, self.first)
+        for trail, follower in self._pass(self.video.frames(first, self.last), trails, judge, forwards=True).items():
+            trail.sightings = follower.finish()
 
     def follow_backwards(self, trails: Sequence[Trail]) -> None:
         """Add the sightings before each trail's start."""
-
-        def start(trail: Trail, now: Viewed, *_: object) -> Follower | None:
-            return trail.follower and trail.follower.turned_back(*now)
-
         if trails := [trail for trail in trails if trail.frame > self.first]:
             frames = self.video.frames_backwards(max(trail.frame for trail in trails), self.first)
-            for trail, follower in self._pass(frames, trails, start, forwards=False).items():
-                trail.sightings[:0] = follower.sightings[:0:-1]
+            for trail, follower in self._pass(frames, trails, Judge(), forwards=False).items():
+                trail.sightings[:0] = follower.finish()[:0:-1]
 
     def _pass(
-        self, frames: Iterable[Frame], trails: Sequence[Trail], start: Callable[..., Follower | None], forwards: bool
+        self, frames: Iterable[Frame], trails: Sequence[Trail], judge: Judge, forwards: bool
     ) -> dict[Trail, Follower]:
         waiting = list(trails)
         followers: dict[Trail, Follower] = {}
@@ -144,8 +140,11 @@ class Sweep:
                         follower.step(frame, view, memory.frames, [other for other in active if other is not follower])
                 for trail in [trail for trail in waiting if trail.frame == frame.number]:
                     waiting.remove(trail)
-                    if new := start(trail, (frame, view), memory.frames, list(followers.values())):
+                    if new := _start(trail, frame, view, memory, active, judge):
                         followers[trail] = new
+                        active.append(new)
+                for trail in [trail for trail, one in followers.items() if not judge.keeps(trail, one, frame.number)]:
+                    del followers[trail]
                 memory.add(frame, view)
                 # Backwards, the camera goes on to the first frame, whose pixels define the world.
                 if not waiting and not any(one.active for one in followers.values()) and (forwards or is_cut):
@@ -173,3 +172,18 @@ class Sweep:
         finally:
             if camera:
                 camera.settle()
+
+
+def _start(
+    trail: Trail, frame: Frame, view: View, memory: _Memory, others: list[Follower], judge: Judge
+) -> Follower | None:
+    if trail.wardrobe:
+        trail.wardrobe.is_sketch = False  # Its centre must not move under the sightings that it has.
+        return Follower(trail.wardrobe, frame, view, trail.sightings[0].pose)
+    if trail.silhouette is None and any(other.covers(frame.number, trail.point, 1) for other in others):
+        return None
+    shape = trail.silhouette = judge.outline(trail, frame, [old for old, _ in memory.frames])
+    if shape is None or any(other.covers(frame.number, shape.centre, 0.5) for other in others):
+        return None
+    trail.wardrobe = Wardrobe(frame, shape)
+    return Follower(trail.wardrobe, frame, view, Pose(shape.centre))

@@ -9,8 +9,8 @@ from trackfit.output import PathLike
 from trackfit.tracking import options
 from trackfit.tracking.movers import follow_movers
 from trackfit.tracking.notes import camera_notes, clip_notes, gap_notes
-from trackfit.tracking.overlay import write_overlay
 from trackfit.tracking.options import Click, ClicksLike, PointLike
+from trackfit.tracking.overlay import write_overlay
 from trackfit.tracking.sweep import Progress, Sweep, Trail
 from trackfit.tracking.world import World
 from trackfit.tracks.ranges import RangeLike, format_range, parse_fps, parse_range

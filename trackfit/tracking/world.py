@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from trackfit.tracking.layers import View
+from trackfit.tracking.look import Look
 from trackfit.tracking.pivot import smoothest_offset, snapped_offset
 from trackfit.tracking.sweep import Sweep, Trail
 from trackfit.tracks.record import Floats, Scene, Track
@@ -41,10 +42,12 @@ class World:
         return positions * [zoom, -zoom] + [shift.real, shift.imag]
 
     def track(self, name: str, trail: Trail, times: Floats) -> Track:
-        assert trail.follower and trail.silhouette
+        assert trail.wardrobe and trail.silhouette
         look = trail.look
         numbers = np.array([seen.frame for seen in trail.sightings])
-        screen, angle, size = (np.array(column) for column in zip(*(seen.pose for seen in trail.sightings), strict=True))
+        screen, angle, size = (
+            np.array(column) for column in zip(*(seen.pose for seen in trail.sightings), strict=True)
+        )
         zoom, shift = (np.array(column) for column in zip(*(self.views[n] for n in numbers.tolist()), strict=True))
         quality = np.array([seen.quality for seen in trail.sightings])
         if trail.silhouette.marker and np.ptp(angle) < _NO_TURN:
@@ -52,7 +55,7 @@ class World:
             screen = screen + (trail.silhouette.marker - screen[numbers == trail.frame]) * size
         elif look.turns:
             turns = size * np.exp(1j * angle)
-            screen = screen + trail.follower.centre() * turns
+            screen = screen + trail.wardrobe.centre() * turns
             clean = quality >= 0.9 * np.median(quality)
             offset = snapped_offset(screen[clean], turns[clean], look.radius)
             if offset is None:
@@ -65,7 +68,7 @@ class World:
             t=times[numbers],
             position=np.column_stack([place.real, -place.imag]),
             frame=numbers,
-            angle=-angle if look.turns else None,
+            angle=-angle if _is_real_turning(look, angle) else None,
             screen=np.column_stack([screen.real, screen.imag]).round(4),
             quality=quality.round(3),
         )
@@ -106,3 +109,12 @@ class World:
             if novelty(number) > (0.05 if number == last else 0.4):
                 numbers.append(number)
         return numbers[:_MOST_SCENE_FRAMES]
+
+
+def _is_real_turning(look: Look, angle: Floats) -> bool:
+    """Whether the angle means something. The stair steps and the dither of a plain disc give it a faint false one."""
+    if look.turn_share > 0.05 or not look.turns:
+        return look.turns
+    return (
+        len(angle) > 5 and np.ptp(angle) > 0.5 and np.median(abs(np.diff(angle, 2))) < 0.2 * abs(np.diff(angle)).mean()
+    )

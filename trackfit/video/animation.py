@@ -42,9 +42,10 @@ def _write_mp4(path: Path, pictures: Iterable[Pixels], size: tuple[int, ...], ra
         container.metadata["comment"] = _MARK
         stream = container.add_stream("libx264", rate, {"crf": "20", "preset": "veryfast"})
         width, height = size
-        stream.width, stream.height = width + width % 2, height + height % 2  # H.264 needs even sides.
-        stream.codec_context.colorspace = 6  # SMPTE 170M, which is what the conversion from RGB uses.
-        stream.codec_context.thread_type = "AUTO"
+        codec = stream.codec_context
+        codec.width, codec.height = width + width % 2, height + height % 2  # H.264 needs even sides.
+        codec.colorspace = 6  # SMPTE 170M, which is what the conversion from RGB uses.
+        codec.thread_type = "AUTO"
         for picture in pictures:
             even = np.pad(picture, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
             container.mux(stream.encode(av.VideoFrame.from_ndarray(even, "rgb24")))
@@ -67,7 +68,8 @@ def _write_gif(path: Path, pictures: Iterable[Pixels], size: tuple[int, ...], ra
     with av.open(f"file:{path}", "w", format="gif") as container:
         stream = container.add_stream("gif", rate)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = size[0], size[1], "pal8"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = size[0], size[1], "pal8"
         for number, picture in enumerate(itertools.islice(pictures, 0, None, stride)):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
             frame.pts, frame.time_base = number, 1 / rate

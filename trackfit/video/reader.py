@@ -36,7 +36,7 @@ class Video:
         self.path = Path(path)
         self._check_file(os.fspath(path))
         with self._open() as (container, stream):
-            self._check_size(stream.width, stream.height)
+            self._check_size(stream.codec_context.width, stream.codec_context.height)
             self.codec = stream.codec_context.name
             self._index(container, stream)
             pixel_aspect = float(stream.sample_aspect_ratio or 1)
