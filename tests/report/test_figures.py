@@ -188,4 +188,11 @@ def test_a_view_holds_the_whole_path(points, has_scene):
     assert (path >= np.array([view.left, view.bottom]) - 1e-9).all() and (
         path <= np.array([view.right, view.top]) + 1e-9
     ).all()
-    assert 0.4 < view.height / view.width < 0.9
+    assert 0.2 < view.height / view.width < 1.2
+
+
+@pytest.mark.parametrize("shape", [(480, 640), (300, 1200)])
+def test_a_path_that_fills_the_scene_gets_no_empty_border(shape):
+    height, width = shape
+    scene = Scene(np.zeros((*shape, 3), np.uint8), (-0.5, height - 0.5), 1.0)
+    assert view_of([np.array([[5, 5], [width - 5, height - 5]], float)], [], scene) == View(0, 0, width, height)

@@ -48,13 +48,11 @@ def law_sentences(body: Body) -> list[str]:
     ) + happenings
 
 
-def fit_sentence(body: Body, result: Result) -> str:
+def fit_sentence(body: Body, units: Units) -> str:
     """How well the simulation follows the data. Where there is no law, the reasons say that."""
     if not has_law(body) or not math.isfinite(body.rms):
         return ""
-    miss, scene = f"{plain(body.rms, 2)} {Units(result.length_unit).length}", result.tracks.scene
-    if scene and result.length_unit != "px":
-        miss += f", or {plain(body.rms * scene.scale, 2)} px"
+    miss = f"{plain(body.rms, 2)} {units.length}"
     return f"The law explains {percent(body.explained)} of the flight, to within {miss} (rms)."
 
 

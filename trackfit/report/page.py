@@ -55,7 +55,7 @@ def words(subject: Subject) -> dict[str, Any]:
         "body": body,
         "headline": finding.headline(body),
         "law": finding.law_sentences(body),
-        "fit": finding.fit_sentence(body, subject.result),
+        "fit": finding.fit_sentence(body, units),
         "integrators": finding.integrator_sentence(body),
         "cross_check": check and tables.cross_check_text(check, units),
         "simulation": subject.is_simulated and subject.simulation_label,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from trackfit.fitting.result import Body, Result
 from trackfit.report import finding
-from trackfit.report.digits import show
+from trackfit.report.digits import Units, show
 from trackfit.text import one_line
 
 _FLIGHT = {
@@ -15,12 +15,15 @@ _FLIGHT = {
 
 def summary(result: Result) -> str:
     """The law, the verdict and its reasons for each object, then the clock and the unit of length."""
-    blocks = ["\n  ".join(one_line(line) for line in _lines(body, result) if line) for body in result.objects]
+    blocks = [
+        "\n  ".join(one_line(line) for line in _lines(body, Units(result.length_unit)) if line)
+        for body in result.objects
+    ]
     closing = [finding.clock_sentence(result.clock), finding.unit_sentence(result)]
     return "\n".join([*blocks, *(one_line(line) for line in closing if line)])
 
 
-def _lines(body: Body, result: Result) -> list[str]:
+def _lines(body: Body, units: Units) -> list[str]:
     lines = [f"{body.name}: {finding.headline(body)}", *finding.law_sentences(body)]
     if finding.has_law(body):
         flight = [text.format(show(body.quantities[name])) for name, text in _FLIGHT.items() if name in body.quantities]
@@ -30,5 +33,5 @@ def _lines(body: Body, result: Result) -> list[str]:
             lines.append(finding.capital("; ".join(flight)) + ".")
         if body.cross_check:
             lines.append(f"Work and energy alone give a friction of {show(body.cross_check.friction, per_mass=True)}.")
-    verdict = f"Verdict: {body.verdict}. {finding.fit_sentence(body, result)}"
+    verdict = f"Verdict: {body.verdict}. {finding.fit_sentence(body, units)}"
     return [*lines, finding.integrator_sentence(body), verdict, *(f"- {reason}" for reason in body.reasons)]

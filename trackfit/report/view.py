@@ -11,7 +11,7 @@ from PIL import Image
 from trackfit.physics.run import Field
 from trackfit.tracks.record import Floats, Scene
 
-_FLATTEST, _TALLEST = 0.45, 0.72
+_PLEASANT, _BEARABLE = (0.45, 0.72), (0.22, 1.1)
 _BEYOND_THE_SCENE = "#e4e7eb"
 
 
@@ -49,33 +49,36 @@ class View:
 def view_of(paths: Iterable[Floats], fields: Sequence[Field], scene: Scene | None) -> View:
     """A view of pleasant shape round these (n, 2) paths and the fields near them, within the scene if it can be."""
     points = np.concatenate([on_a_plane(path) for path in paths])
-    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
-    travel = float(max(high - low)) or 1.0
-    path_low, path_high, middle = low, high, (low + high) / 2
-    for field in fields:
-        # A centre far beyond the path would shrink the path to a dot.
-        for reach in (0.0, field.rock or 0.0, field.radius or 0.0):
-            if np.hypot(*(field.centre - middle)) + reach < 2 * travel:
-                low, high = (
-                    np.minimum(low, np.subtract(field.centre, reach)),
-                    np.maximum(high, np.add(field.centre, reach)),
-                )
-    size = high - low + 0.12 * max(*(high - low), travel)
-    if scene:
-        scene_low, scene_high = _corners(scene)
-        # Show enough of the picture for it to be recognised, and go beyond it only where the path does.
-        room_low, room_high = (
-            np.minimum(scene_low, path_low - travel / 50),
-            np.maximum(scene_high, path_high + travel / 50),
-        )
-        size = np.minimum(np.maximum(1.1 * size, 0.5 * (scene_high - scene_low)), room_high - room_low)
-        size = np.where(size > 0.75 * (room_high - room_low), room_high - room_low, size)
-    size = np.maximum(size, [size[1] / _TALLEST, size[0] * _FLATTEST])
-    corner = (low + high - size) / 2
-    if scene:
-        corner = np.clip(corner, np.maximum(room_low, path_high - size), np.minimum(room_high - size, path_low))
-        corner = np.where(size < room_high - room_low, corner, (room_low + room_high - size) / 2)
-    return View(*corner.tolist(), *size.tolist())
+    path_low, path_high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
+    travel = float(max(path_high - path_low)) or 1.0
+    # A centre far beyond the path would shrink the path to a dot.
+    corners = [
+        np.add(field.centre, side * reach)
+        for field in fields
+        for reach in (0.0, field.rock or 0.0, field.radius or 0.0)
+        for side in (-1, 1)
+        if np.hypot(*(field.centre - (path_low + path_high) / 2)) + reach < 2 * travel
+    ]
+    low, high = np.min([path_low, *corners], axis=0), np.max([path_high, *corners], axis=0)
+    size = _shaped(high - low + 0.12 * max(*(high - low), travel), _PLEASANT)
+    if not scene:
+        return View(*((low + high - size) / 2).tolist(), *size.tolist())
+
+    # Show enough of the picture for it to be recognised, and go beyond it only where the path does.
+    scene_low, scene_high = _corners(scene)
+    room_low, room_high = np.minimum(scene_low, path_low), np.maximum(scene_high, path_high)
+    room = room_high - room_low
+    size = _shaped(np.maximum(1.1 * size, 0.5 * (scene_high - scene_low)), _PLEASANT)
+    size = _shaped(np.where(size > 0.75 * room, room, size), _BEARABLE)
+    corner = np.clip(
+        (low + high - size) / 2, np.maximum(room_low, path_high - size), np.minimum(room_high - size, path_low)
+    )
+    return View(*np.where(size < room, corner, (room_low + room_high - size) / 2).tolist(), *size.tolist())
+
+
+def _shaped(size: Floats, shapes: tuple[float, float]) -> Floats:
+    """The size, widened or heightened until its height over its width is in this range."""
+    return np.maximum(size, [size[1] / shapes[1], size[0] * shapes[0]])
 
 
 def is_dark(picture: Image.Image) -> bool:

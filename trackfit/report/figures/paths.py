@@ -64,7 +64,7 @@ def trajectory(subjects: Sequence[Subject]) -> Chart:
     view = common_view(subjects)
     chart = world_chart("Trajectory", view, fields, scene, subjects[0].units)
     of_the_world, chart.keys = chart.keys, {}
-    interval = max(_strobe_interval(subject, view) for subject in subjects)
+    interval = _strobe_interval(max(subjects, key=lambda subject: np.ptp(subject.measured, axis=0).max()), view)
     for subject in subjects:
         t, flashes = subject.rows.t, np.zeros(len(subject.track), bool)
         step = np.median(np.diff(subject.track.t)) if len(t) > 1 else 1.0
