@@ -24,6 +24,7 @@ _PEER_PACKAGES = ("opencv-contrib-python-headless", "pysindy")
 class Cost:
     seconds: float
     megabytes: float
+    printed: str
 
 
 def cost(*command, repeats=1):
@@ -42,14 +43,14 @@ def _run(command):
                 sizes.append(sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
 
     start = time.perf_counter()
-    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         Thread(target=watch, args=(process,), daemon=True).start()
-        _, errors = process.communicate()
+        printed, errors = process.communicate()
     seconds = time.perf_counter() - start
     finished.set()
     if process.returncode:
         raise RuntimeError(f"{' '.join(command)} failed:\n{errors}")
-    return Cost(seconds, max(sizes) / 1e6)
+    return Cost(seconds, max(sizes) / 1e6, printed)
 
 
 @cache

@@ -1,6 +1,8 @@
 """Time and memory at a usual size and at about ten times that."""
 
+import re
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import trackfit
@@ -83,10 +85,18 @@ def measure(folder, prepare, size):
     return spent
 
 
+def _outcome(printed):
+    """What came of a job, since giving up early would otherwise look like speed."""
+    if rows := re.findall(r"([\d,]+) rows", printed):
+        return f"{sum(int(count.replace(',', '')) for count in rows):,} rows"
+    verdicts = Counter(re.findall(r"\b(good|doubtful|unexplained)[.)\n]", printed))
+    return ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
+
+
 def markdown(folder):
     rows = []
     for name, (prepare, *sizes) in _CASES.items():
         usual, large = (measure(folder / "case", prepare, size) for size in sizes)
         times = [f"{usual.seconds:.1f} s", f"{large.seconds:.1f} s", f"{large.seconds / usual.seconds:.1f}×"]
-        rows.append([name, *times, f"{usual.megabytes:.0f} MB", f"{large.megabytes:.0f} MB"])
-    return table(["Job", "Usual", "Large", "Growth", "Memory, usual", "Memory, large"], rows)
+        rows.append([name, *times, f"{usual.megabytes:.0f}, {large.megabytes:.0f} MB", _outcome(large.printed)])
+    return table(["Job", "Usual", "Large", "Growth", "Memory", "The large job gave"], rows)

@@ -11,6 +11,7 @@ from tests.benchmarks.measure import PEERS, TRACKFIT, clicks, cost, peer_python,
 _SCENES = ("orbit", "two_planets", "projectile", "bounce", "lander", "car", "taps")
 _FILMINGS = ({"fps": 60}, {"fps": 30, "stutter": 0.1, "camera": "pan"})
 _HELD = 0.98
+_RIGHT_PX = 2
 
 
 def _radius(clip):
@@ -25,14 +26,23 @@ def _peer(python, method):
     return command
 
 
-def _error(clip, output):
-    """The RMS error in pixels about the mean offset, or None if the first object in the file was not held."""
+def _scatter(misses):
+    """The RMS distance about the mean offset."""
+    return float(np.sqrt(misses.var(axis=0).sum()))
+
+
+def _errors(clip, output):
+    """The error in pixels of the file's first object, on the screen and in the world. Infinite if it was not held."""
     rows = pd.read_csv(output)
     rows = rows[rows.object == next(iter(rows.object), None)]
-    truth = clip.screen[clip.scene.actor.name]
-    misses = rows[["screen_x_px", "screen_y_px"]].to_numpy(float) - truth[rows.frame.to_numpy(int)]
-    misses = misses[np.hypot(*misses.T) < _radius(clip)]
-    return float(np.sqrt(misses.var(axis=0).sum())) if len(misses) >= _HELD * len(truth) else None
+    name, frames = clip.scene.actor.name, rows.frame.to_numpy(int)
+    screen = rows[["screen_x_px", "screen_y_px"]].to_numpy(float)
+    misses = screen - clip.screen[name][frames]
+    held = np.hypot(*misses.T) < _radius(clip)
+    if held.sum() < _HELD * len(clip.times):
+        return np.inf, np.inf
+    world = rows[["x_px", "y_px"]].to_numpy(float) if "x_px" in rows else screen * (1, -1)
+    return _scatter(misses[held]), _scatter((world - clip.scale * clip.world[name][frames])[held])
 
 
 def _accuracy(command, clips, output):
@@ -40,9 +50,10 @@ def _accuracy(command, clips, output):
     for clip in clips:
         output.unlink(missing_ok=True)
         cost(*command(clip, output))
-        errors.append(_error(clip, output))
-    held = [error for error in errors if error is not None]
-    return [f"{len(held)} of {len(clips)}", f"{np.median(held):.2f} px" if held else ""]
+        errors.append(_errors(clip, output))
+    screen, world = np.transpose(errors)
+    held = screen[np.isfinite(screen)]
+    return [f"{len(held)} of {len(clips)}", f"{np.median(held):.2f} px", f"{(world < _RIGHT_PX).sum()} of {len(clips)}"]
 
 
 def varied_clips(folder):
@@ -67,8 +78,10 @@ def markdown(folder):
     def speed(spent):
         return [f"{spent.seconds:.2f} s", f"{spent.seconds / floor.seconds:.2f}×", f"{spent.megabytes:.0f} MB"]
 
-    rows = [["Bare decoding", *speed(floor), "", ""]]
+    rows = [["Bare decoding", *speed(floor), "", "", ""]]
     for name, command in trackers.items():
         output.unlink()
         rows.append([name, *speed(cost(*command(long, output), repeats=3)), *_accuracy(command, clips, output)])
-    return table(["Tracker", "Time", "Over decoding", "Peak memory", "Clips held", "Median error"], rows)
+    return table(
+        ["Tracker", "Time", "Over decoding", "Peak memory", "Clips held", "Median error", "Right in the world"], rows
+    )
