@@ -60,7 +60,7 @@ def fit(
     within, reach = 2.5 * max((f.step for f in flights), default=0), 0.5 * max((f.extent for f in flights), default=0)
     collisions = contacts.collisions(jumps, within, reach, gauge)
     bodies = [
-        found[place].body(collisions, timeline.source in ("seen", "given"), _unasked_rivals(found[place].fit, task))
+        found[place].body(collisions, _unasked_rivals(found[place].fit, task))
         if place in found
         else unfitted(track.name, subjects[place], times[place])
         for place, track in enumerate(tracks)
@@ -82,7 +82,7 @@ def _with_clock_from_laws(
     """A law shows each frame's lag where smoothing cannot: in short arcs, and in slow motion."""
     for _ in range(3):
         fits = [contest.best for contest in contests if contest and contest.best]
-        if timeline.source not in ("seen", "given") or all(at_noise(fit) and not fit.flight.jitter for fit in fits):
+        if not timeline.is_seen or all(at_noise(fit) and not fit.flight.jitter for fit in fits):
             break
         paths = [(fit.z[fit.flight.grid.of_sample], fit.v[fit.flight.grid.of_sample]) for fit in fits]
         recounted = clock.recount(timeline, lags_from([fit.flight for fit in fits], paths))

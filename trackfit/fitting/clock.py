@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from trackfit.fitting.flight import Flight
-from trackfit.fitting.noise import typical, with_noise
+from trackfit.fitting.noise import roughness, typical, with_noise
 from trackfit.fitting.result import Clock
 from trackfit.fitting.stillness import Mask
 from trackfit.fitting.ticks import Lags, count_ticks, lags_from, likely_ticks, smooth_path, steady_path, tick_length
@@ -31,9 +31,13 @@ class Timeline:
     source: str = "none"
     """How the tick is known: "seen", "given", "assumed" or "none"."""
 
+    @property
+    def is_seen(self) -> bool:
+        return self.source in ("seen", "given")
+
     def retimed(self, flight: Flight) -> Flight:
         """The flight on this clock, with one sample for each moment."""
-        flight = replace(flight, t=self.game[flight.rows], tick=self.tick)
+        flight = replace(flight, t=self.game[flight.rows], tick=self.tick, tick_seen=self.is_seen)
         return with_noise(flight.take(np.concatenate([[True], np.diff(flight.t) > 0])))
 
     def with_counts(self, frames: np.ndarray, counts: Floats, source: str, given: float | None = None) -> Timeline:
@@ -43,8 +47,9 @@ class Timeline:
         lag = moments - self.file[frames]
         # Frames that only wait for a launch lose no time, so the usual lag of the first ones is no lag.
         if frames[0] > 0:
-            moments = moments - tick * np.rint(np.median(lag[fresh][:15]) / tick)
-        game = self.file + np.interp(self.file, self.file[frames], moments - self.file[frames])
+            moments = moments - tick * min(np.rint(np.median(lag[fresh][:15]) / tick), (moments[0] - self.file[0]) // tick)
+        known = np.append(0, frames) if frames[0] else frames
+        game = self.file + np.interp(self.file, self.file[known], np.append(np.zeros(len(known) - len(frames)), moments - self.file[frames]))
         game[frames] = moments
         shown = np.maximum.accumulate(np.where(self.repeated, 0, np.arange(len(game))))
         game = np.maximum.accumulate(game[shown])
@@ -95,7 +100,7 @@ def _comb(timeline: Timeline, flights: Sequence[Flight], path: Path) -> Timeline
     for clock, left, after in sorted(tried, key=lambda entry: -(entry[0].tick or 0)):
         assert clock.tick
         slower = timeline.tick and clock.tick > 1.02 * timeline.tick and left < 1.1 * before
-        if left <= enough and (slower or (left < 0.6 * before and _on_comb(after, clock))):
+        if left <= enough and (slower or (left < 0.6 * before and _on_comb(after, clock) and _smooths(clock, flights))):
             return clock
     return None
 
@@ -129,6 +134,18 @@ def _unevenness(lags: Lags, step: float) -> float:
     return float(np.sqrt(np.mean(np.minimum(off**2, 900)))) if len(off) else 0.0
 
 
+def _smooths(timeline: Timeline, flights: Sequence[Flight]) -> bool:
+    """Sharp turns can pass for lags under wide smoothing, but a wrong clock roughens the track close up."""
+
+    def coarseness(flight: Flight) -> float:
+        windows = np.arange(len(flight) - 4) + np.arange(5)[:, None]
+        windows = windows[:, flight.piece[windows[0]] == flight.piece[windows[-1]]]
+        stride = abs(flight.z[windows[-1]] - flight.z[windows[0]]) / 4
+        return float(np.sum(np.minimum(abs(roughness(flight.t, flight.z, windows)), 0.3 * stride) ** 2))
+
+    return sum(coarseness(timeline.retimed(flight)) for flight in flights) < 0.7 * sum(map(coarseness, flights))
+
+
 def _on_comb(lags: Lags, timeline: Timeline) -> bool:
     """Rounding to any comb leaves 0.29 ticks; the true one leaves far less."""
     assert timeline.tick
@@ -142,7 +159,7 @@ def describe(timeline: Timeline, flights: Sequence[Flight]) -> Clock:
     words = [f"{repeated} frames repeat the one before and were left out."] * (repeated > 0)
     jitter = max((flight.jitter for flight in flights), default=0.0)
     skipped, lag = 0, 0.0
-    if tick and timeline.source in ("seen", "given"):
+    if tick and timeline.is_seen:
         steps = np.concatenate([np.diff(f.t)[np.diff(f.piece) == 0] for f in flights] or [np.zeros(0)]) / tick
         frames = np.flatnonzero(~timeline.repeated)
         lag = float(np.std((timeline.game - timeline.file)[frames]))

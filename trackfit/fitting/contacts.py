@@ -68,14 +68,39 @@ def bounces_and_taps(jumps: Sequence[Jump], extent: float, gauge: Gauge) -> tupl
             normal = np.full(len(jump.before), axis) if on_level else unit_vector(jump.change)
             into, out = -dot(jump.before, normal), dot(jump.after, normal)
             if into[0] > 0 and -0.05 * into[0] < out[0] < _MOST_RESTITUTION * into[0]:
-                bounces.append((out / into, (abs(jump.before) ** 2 - abs(jump.after) ** 2) / 2))
-                events.append(_bounce(jump, normal, *bounces[-1], gauge))
+                bounces.append((jump, normal))
             else:
                 events.append(_impulse(jump, gauge))
     if bounces:
-        quantities["restitution"] = _mean([gauge.of(restitution) for restitution, _ in bounces])
-        quantities["energy_lost"] = gauge.energy(sum(lost for _, lost in bounces))
+        overall, each = _restitutions(bounces, gauge)
+        losses = [(abs(jump.before) ** 2 - abs(jump.after) ** 2) / 2 for jump, _ in bounces]
+        events += [_bounce(*bounce, e, lost, gauge) for bounce, e, lost in zip(bounces, each, losses, strict=True)]
+        quantities |= {"restitution": overall, "energy_lost": gauge.energy(sum(losses))}
     return events, quantities
+
+
+def _restitutions(bounces: Sequence[tuple[Jump, Vectors]], gauge: Gauge) -> tuple[Measured, list[Measured]]:
+    """Overall, and for each bounce.
+
+    A game reflects the velocity of a tick, which gravity sets apart from the true one. That shifts the ratio in
+    proportion to 1 / speed: three bounces show by how much, and fewer must carry it as an error.
+    """
+    each = [gauge.of(-dot(jump.after, normal) / dot(jump.before, normal)) for jump, normal in bounces]
+    values, errors = np.array([(number.value, number.error + 1e-9) for number in each]).T
+    shifts = np.array([dot(j.acceleration, n[0]) / dot(j.before[0], n[0]) for j, n in bounces]) * (1 + values) / 2
+    half_tick = abs(shifts) * (gauge.tick or 0)
+    if len(each) < 3 or np.ptp(shifts) < 0.2 * np.max(abs(shifts)) or not gauge.tick or not shifts.any():
+        mean = _mean(each)
+        wider = np.hypot(errors, half_tick)
+        return Measured(mean.value, float(np.hypot(mean.error, half_tick.min()))), list(map(Measured, values.tolist(), wider.tolist()))
+    (slope, level), covariance = np.polyfit(shifts, values, 1, w=1 / errors, cov="unscaled")
+    disagreement = max(1.0, np.sum(((values - level - slope * shifts) / errors) ** 2) / (len(each) - 2))
+    slope_error, level_error = np.sqrt(covariance.diagonal() * disagreement)
+    if abs(slope) > 1.3 * gauge.tick + 3 * slope_error or abs(slope) < 3 * slope_error:
+        mean = _mean(each)
+        return Measured(mean.value, float(np.hypot(mean.error, min(slope_error, gauge.tick) * np.min(abs(shifts))))), each
+    corrected = (values - slope * shifts).tolist(), np.hypot(errors, slope_error * shifts).tolist()
+    return Measured(float(level), float(level_error)), list(map(Measured, *corrected))
 
 
 def _spread(values: np.ndarray) -> float:
@@ -95,7 +120,9 @@ def _tap(group: Sequence[Jump], axis: complex, gauge: Gauge) -> dict[str, Measur
     if rule == "bounce" or unsteadiness[rule] > 0.3:
         return {}
     mean = _mean([gauge.of(draws) for draws in rules[rule]])
-    return {rule: gauge.number(mean.value, mean.error, 1, -1)}
+    # Whether gravity acts before or after the tap within a tick does not show in the path.
+    order = abs(dot(group[0].acceleration, axis)) * (gauge.tick or 0) / 2 * (rule == "tap_velocity")
+    return {rule: gauge.number(mean.value, float(np.hypot(mean.error, order)), 1, -1)}
 
 
 def _mean(numbers: Sequence[Measured]) -> Measured:
@@ -107,9 +134,9 @@ def _mean(numbers: Sequence[Measured]) -> Measured:
     return Measured(mean, float(np.sqrt(disagreement / weights.sum())))
 
 
-def _bounce(jump: Jump, normal: Vectors, restitution: np.ndarray, lost: np.ndarray, gauge: Gauge) -> Event:
+def _bounce(jump: Jump, normal: Vectors, restitution: Measured, lost: np.ndarray, gauge: Gauge) -> Event:
     parameters = {
-        "restitution": gauge.of(restitution),
+        "restitution": restitution,
         "normal": gauge.angle(np.angle(normal)),
         "speed": gauge.speed(abs(jump.before)),
         "energy_lost": gauge.energy(lost),

@@ -14,12 +14,14 @@ from trackfit.fitting.evidence import at_noise, out_of_reach, resembles, standin
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.solver import Fit, solve
 from trackfit.physics.forces import Gravity
-from trackfit.physics.integrators import CONTINUOUS, INTEGRATORS, Integrator
+from trackfit.physics.integrators import CONTINUOUS, EXPLICIT, INTEGRATORS, SEMI_IMPLICIT, Integrator
 from trackfit.physics.law import Law
 
 _MOST_ROUNDS = 12
-_UNUSUAL_INTEGRATOR = (0.0, 3.0, 5.0, 5.0)
+_UNUSUAL_INTEGRATOR = {"semi_implicit_euler": 0, "continuous": 3, "average_velocity": 5, "explicit_euler": 5}
 """What each integrator must gain over the commonest."""
+FINER_TICKS = (SEMI_IMPLICIT.repeated(2), EXPLICIT.repeated(2), EXPLICIT.repeated(4))
+"""A game may tick several times a frame without a stutter to show it."""
 _LEAST_COASTING = 0.08
 
 
@@ -43,7 +45,7 @@ class Contest:
         self.flight, self.named = flight, named
         usable = INTEGRATORS if flight.tick else (CONTINUOUS,)
         self.integrators: Sequence[Integrator] = (integrator,) if integrator else usable
-        self._tried: dict[tuple[Hashable, str], tuple[Fit | None, float]] = {}
+        self._tried: dict[tuple[Hashable, Integrator], tuple[Fit | None, float]] = {}
         """The best fit of each form of law, and the chi-squared of the fit that it was varied from."""
         self._sane: dict[Fit, bool] = {}
 
@@ -60,7 +62,7 @@ class Contest:
         sane = [fit for fit in fits if fit and self._sane[fit]]
         if not sane:
             return None
-        habit = [_UNUSUAL_INTEGRATOR[INTEGRATORS.index(fit.integrator)] for fit in sane]
+        habit = [_UNUSUAL_INTEGRATOR[fit.integrator.name] + 4 * (fit.integrator.ticks > 1) for fit in sane]
         return sane[int(np.argmin(np.round(np.add(standings(sane), habit), 3)))]
 
     def seed(self, law: Law, integrator: Integrator | None = None) -> Fit | None:
@@ -70,7 +72,7 @@ class Contest:
     def vary(self, fit: Fit, law: Law, integrator: Integrator | None = None) -> Fit | None:
         """Fit a law near a fitted one, unless its form has been fitted from as good a start already."""
         integrator = integrator or fit.integrator
-        known, start = self._tried.get((form(law), integrator.name), (None, math.inf))
+        known, start = self._tried.get((form(law), integrator), (None, math.inf))
         if start < 2 * fit.chi2 or (known and known.converged and known.chi2 < 3 * fit.chi2):
             return known
         return self._enter(law, integrator, fit)
@@ -82,7 +84,7 @@ class Contest:
             fit = solve(self.flight, tidy, integrator, fit, hopeless)
         if fit:
             self._sane[fit] = math.isfinite(fit.chi2) and (self.named or is_plausible(fit))
-        for key in dict.fromkeys((form(tried), integrator.name) for tried in (law, fit.law if fit else law)):
+        for key in dict.fromkeys((form(tried), integrator) for tried in (law, fit.law if fit else law)):
             known = self._tried.get(key, (None, 0))[0]
             kept = fit if known is None or (fit and (self._sane[fit], -fit.chi2) > (self._sane[known], -known.chi2)) else known
             self._tried[key] = kept, start.chi2 if start else math.inf
@@ -91,7 +93,7 @@ class Contest:
     def climb(self, fit: Fit) -> Fit:
         """Make the best small change, until none helps."""
         for _ in range(_MOST_ROUNDS):
-            laws = [*moves.of_shape(fit), *(() if self.named else moves.of_terms(fit))]
+            laws = [*moves.of_shape(fit, self.named), *(() if self.named else moves.of_terms(fit))]
             if not at_noise(fit) and any(action.force.switched for action in fit.law):
                 laws += filter(None, [with_more_pulses(fit)])
             near = [self.vary(fit, law) for law in laws]
@@ -104,7 +106,11 @@ class Contest:
         return fit
 
     def other_integrators(self, fit: Fit) -> list[Fit | None]:
-        return [self.vary(fit, fit.law, other) for other in self.integrators if other is not fit.integrator]
+        others = list(self.integrators)
+        unknown = len(others) > 1 and not self.flight.tick_seen
+        if unknown and any(action.is_central for action in fit.law) and not (self.named and at_noise(fit)):
+            others += FINER_TICKS
+        return [self.vary(fit, fit.law, other) for other in others if other is not fit.integrator]
 
 
 def is_plausible(fit: Fit) -> bool:

@@ -109,7 +109,7 @@ def unrolled(flight: Flight) -> Flight:
     return with_noise(replace(flight, z=distance, curve=flight.z, axis=1 + 0j, heading=None))
 
 
-def car(flight: Flight, thrust: Force | None, brake: Force | None, drag: Force | None) -> Law:
+def driving(flight: Flight, thrust: Force | None, brake: Force | None, drag: Force | None) -> Law:
     """On an unrolled flight. The drag is the one that leaves the rest of the acceleration most nearly level."""
     speed, acceleration = flight.motion.velocity.real, flight.motion.acceleration.real
     apart = min(2 * flight.motion.reach + 1, len(flight) // 3)

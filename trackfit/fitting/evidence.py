@@ -20,6 +20,8 @@ _COST_OF_UNUSUAL_VALUE = 9.0
 _COST_OF_SWITCH = 7.0
 _SMALLEST_EFFECT = 0.04
 """In pixels. A term must bend the path by this much, since trackers and integrators are no truer."""
+_USUAL_FLAW = 0.08
+"""In pixels: how far a good tracker may drift. A pliant law gets no credit for explaining that."""
 _DISTORTION = 0.09
 """Over the number of points to the power 1.5: the share of a short track's extent that a lens could bend it by."""
 SHORT_ARC = 0.7
@@ -45,6 +47,11 @@ def scatter(fit: Fit) -> float:
     return (fit.chi2 + 1) / (max(fit.freedom, 0) + 1)
 
 
+def usual_miss(fit: Fit) -> float:
+    """Of one coordinate, as a length."""
+    return float(np.sqrt(scatter(fit)) * fit.flight.noise)
+
+
 def variance_scale(fit: Fit) -> float:
     """What turns the fit's covariance into an honest one."""
     few_points = 1 + 2.5 / max(fit.freedom, 1)
@@ -65,17 +72,20 @@ def cost(fit: Fit) -> float:
     constants = sum(_COST_OF_UNUSUAL_VALUE if p.usual else _COST_OF_CONSTANT for p in declared)
     # Slowing along a straight line is likelier to be friction than a pull that happens to point backwards.
     sideways = sum(isinstance(a.force, Gravity) and abs(np.sin(a.values["direction"]) + 1) > 0.01 for a in fit.law)
-    ragged = sum(not is_round(fit, fit.law[place]) for place in fit.law.fields)
-    return constants + _COST_OF_SWITCH * fit.switch_count + sideways + 15 * ragged + 0.01 * len(fit.law.actions)
+    return constants + _COST_OF_SWITCH * fit.switch_count + sideways + 0.01 * len(fit.law.actions)
 
 
 @cache_on_fit
 def pliancy(fit: Fit) -> float:
     """Some laws can mimic any smooth flaw in a track. They must cut chi-squared by this factor to be believed."""
-    engines = sum(action.force.switched for action in fit.law)
-    centres = [action for action in fit.law if action.is_central]
-    distant = any(sweep(fit, action) < SHORT_ARC for action in centres) and len(centres) == 1
-    return (4 * 1.7**engines if engines else 1) * 3 ** max(len(centres) - 1, 0) * (8 if distant else 1)
+    law = fit.law
+    engines, resistances = sum(a.force.switched for a in law), len({a.force.kind for a in law if a.force.resists})
+    centres = [action for action in law if action.is_central]
+    factors = [4 * 1.7**engines if engines else 1, 3 ** max(len(centres) - 1, 0), 1.3 ** max(resistances - 1, 0)]
+    factors += [1.3 if is_round(fit, law[place]) else 4 for place in law.fields]
+    factors += [8 for action in centres if len(centres) == 1 and sweep(fit, action) < SHORT_ARC]
+    factors += [2 for action in law if action.roughness]
+    return float(np.prod(factors))
 
 
 def sweep(fit: Fit, action: Action) -> float:
@@ -91,9 +101,12 @@ def lead(fit: Fit, other: Fit) -> float:
 
 def standings(fits: Sequence[Fit]) -> list[float]:
     """Scores on one scale, where lower is better."""
-    closest = min(fits, key=lambda fit: fit.chi2 * pliancy(fit))
+    flight = fits[0].flight
+    flaws = len(flight) * (_USUAL_FLAW * flight.pixel / flight.noise) ** 2
+    misfits = [(fit.chi2 + flaws) * pliancy(fit) for fit in fits]
+    closest = fits[int(np.argmin(misfits))]
     unit = _unit(closest) * pliancy(closest)
-    return [fit.chi2 * pliancy(fit) / unit + cost(fit) for fit in fits]
+    return [(misfit - min(misfits)) / unit + cost(fit) for misfit, fit in zip(misfits, fits, strict=True)]
 
 
 def closeness(fit: Fit, other: Fit) -> float:

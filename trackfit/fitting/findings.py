@@ -61,10 +61,10 @@ class Findings:
         self.labels = label_rows(subject, fit, t)
         self.story = Story(subject, self.states, self.labels, t)
 
-    def body(self, collisions: Mapping[Jump, Event], tick_seen: bool, rivals: list[Fit]) -> Body:
+    def body(self, collisions: Mapping[Jump, Event], rivals: list[Fit]) -> Body:
         """`rivals` are fits to the same flight from beyond the body's own contest."""
         fit, gauge, contest = self.fit, self.gauge, self.contest
-        alike = self._surviving_integrators(tick_seen)
+        alike = self._surviving_integrators()
         freed = {key: contest.vary(fit, moves.released(fit.law, key)) for key in moves.held_at_usual(fit)}
         constants = constants_of(fit, alike, {key: other for key, other in freed.items() if other})
         constants = with_radii(constants, self.states)
@@ -77,6 +77,8 @@ class Findings:
         check = table.cross_check(gauge)
         quantities |= {"work_energy_friction": check.friction} if check else {}
         quantities |= {"path_length": self._path_length(), **self._of_engines(terms)}
+        for law in () if contest.named else moves.textbook_pulls(fit):
+            contest.vary(fit, law)
         fits, explained = [*contest.fits, *rivals], explained_share(self.labels)
         verdict, reasons = judge(fit, constants, fits, explained, self._restarts(events, quantities), gauge.length_unit or "")
         beaten = tuple(
@@ -85,7 +87,7 @@ class Findings:
         )
         return Body(
             self.name, fit.law.name, verdict, reasons, rms(fit), explained, terms, tuple(events), quantities,
-            tuple(other.integrator.name for other in alike), beaten, parts_of(self.labels, self.t), check,
+            tuple(dict.fromkeys(other.integrator.name for other in alike)), beaten, parts_of(self.labels, self.t), check,
             table.kinematics(),
         )  # fmt: skip
 
@@ -94,12 +96,12 @@ class Findings:
         caused = sum(event.kind in causes and event.t > self.fit.flight.t[0] + self.fit.flight.step for event in events)
         return len(self.fit.flight.bounds[0]) - 1 - caused
 
-    def _surviving_integrators(self, tick_seen: bool) -> list[Fit]:
+    def _surviving_integrators(self) -> list[Fit]:
         """The law's fit under each integrator that the data allow, the chosen one first."""
         others = [fit for fit in self.contest.other_integrators(self.fit) if fit]
         alike = [self.fit, *(fit for fit in others if closeness(self.fit, fit) < _INTEGRATOR_RULED_OUT)]
         # A camera's frames fall at any moment after a release, but a game's fall on its ticks.
-        starting = [fit for fit in alike if self._starts_on_a_tick(fit) or (fit.integrator is CONTINUOUS and not tick_seen)]
+        starting = [fit for fit in alike if self._starts_on_a_tick(fit) or (fit.integrator is CONTINUOUS and not fit.flight.tick_seen)]
         return starting or alike
 
     def _starts_on_a_tick(self, fit: Fit) -> bool:

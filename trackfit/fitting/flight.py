@@ -50,6 +50,7 @@ class Flight:
     jitter: float = 0.0
     """How far a sample's true time lies from `t`, in seconds."""
     tick: float | None = None
+    tick_seen: bool = False
     curve: Vectors | None = None
     """For a body that steers: its true positions, while `z` is the distance along its path."""
 

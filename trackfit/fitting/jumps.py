@@ -23,10 +23,18 @@ class Jump:
     place: complex
     before: Vectors
     after: Vectors
+    acceleration: complex = 0j
 
     @property
     def change(self) -> Vectors:
         return self.after - self.before
+
+    @property
+    def is_dull(self) -> bool:
+        """It loses speed, and hardly rebounds."""
+        normal = unit_vector(self.change[0])
+        before, after = self.before[0], self.after[0]
+        return bool(abs(after) < 0.95 * abs(before) and dot(after, normal) < -0.5 * dot(before, normal))
 
     @property
     def is_real(self) -> bool:
@@ -41,7 +49,7 @@ def meeting(early: State, late: State, slack: float) -> Jump:
         change = late.velocity(t) - early.velocity(t)
         t = t - dot(late.position(t) - early.position(t), unit_vector(change)) / (abs(change) + 1e-300)
         t = np.clip(t, early.t - slack, late.t + slack)
-    return Jump(float(t[0]), complex(early.position(t)[0]), early.velocity(t), late.velocity(t))
+    return Jump(float(t[0]), complex(early.position(t)[0]), early.velocity(t), late.velocity(t), early.a)
 
 
 def jumps_between(states: States) -> list[Jump | None]:

@@ -42,6 +42,13 @@ def snapped(fit: Fit) -> Iterator[Law]:
             yield fit.law.replacing(place, moved.holding(**{name: usual}))
 
 
+def textbook_pulls(fit: Fit) -> Iterator[Law]:
+    """The same law with the pulls that a reader would ask about: constant, inverse-square and a spring."""
+    for exponent in (0.0, -2.0, 1.0) if any(action.is_central for action in fit.law) else ():
+        changed = (a.with_exponent(exponent, usual_radius(fit, a)).holding(exponent=exponent) if a.is_central else a for a in fit.law)
+        yield Law(tuple(changed))
+
+
 def held_at_usual(fit: Fit) -> list[Key]:
     """Constants that trackfit holds at a usual value, rather than the user or the shape of the data."""
     return [
@@ -58,14 +65,14 @@ def released(law: Law, key: Key) -> Law:
     return law.replacing(key[0], replace(law[key[0]], held=law[key[0]].held - {key[1]}))
 
 
-def of_shape(fit: Fit) -> Iterator[Law]:
+def of_shape(fit: Fit, named: bool) -> Iterator[Law]:
     """Changes that keep the same terms."""
     law = fit.law
     for place, action in enumerate(law):
         if action.has_edge and has_loose_switches(action):
             if again := edges.redrawn(fit, action):
                 yield law.replacing(place, again)
-            if edges.radius_of(fit, action) is None or not at_noise(fit):
+            if not edges.is_round(fit, action) or not (named and at_noise(fit)):
                 yield _without_field(law, place)
         elif action.is_central and not action.has_edge and not at_noise(fit):
             if cut := edges.likely_edge(fit, action):

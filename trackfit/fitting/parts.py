@@ -13,7 +13,7 @@ from trackfit.physics.kinematics import piece_bounds
 from trackfit.tracks.record import Floats
 
 Labels = NDArray[np.str_]
-_MAIN_FLIGHT = 0.6
+MAIN_FLIGHT = 0.6
 """Of the distance moved. What follows a shorter flight is more of the motion, not its aftermath."""
 
 
@@ -33,7 +33,7 @@ def label_rows(subject: Subject, fit: Fit | None, t: Floats) -> Labels:
     labels[fitted] = "flight"
 
     travel = np.concatenate([[0.0], np.cumsum(abs(np.diff(whole.z)) * ~subject.rest[1:])])
-    main = np.sum(travel[last] - travel[first]) >= _MAIN_FLIGHT * travel[-1]
+    main = np.sum(travel[last] - travel[first]) >= MAIN_FLIGHT * travel[-1]
     unexplained = labels == "unexplained"
     starts, ends = (np.searchsorted(whole.rows, subject.flight.rows[bound]) for bound in subject.flight.bounds)
     if main and np.any(abs(ends - last[-1]) <= 3):

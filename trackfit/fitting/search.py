@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from trackfit.fitting import engines, guesses, moves
+from trackfit.fitting import guesses, moves
+from trackfit.fitting.engines import driving, faces_its_path, landers, unrolled
 from trackfit.fitting.contest import Contest
-from trackfit.fitting.evidence import at_noise, explains, scatter
+from trackfit.fitting.evidence import at_noise, explains, scatter, usual_miss
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.solver import Fit
 from trackfit.physics.forces import Brake, Central, Force, Gravity, LinearDrag, Model, Thrust
@@ -18,16 +19,17 @@ _MOST_PLANETS = 4
 _ROUGHNESSES = (0.05, 0.12, 0.25)
 
 
-def search(flight: Flight, model: Model | None, integrator: Integrator | None) -> Contest:
+def search(flight: Flight, model: Model | None, integrator: Integrator | None, engines: bool = True) -> Contest:
     contest = Contest(flight, integrator, named=model is not None)
-    for family in _families(flight) if model is None else _readings(flight, model):
+    for family in _families(contest, engines) if model is None else _readings(flight, model):
         seeded = [contest.seed(law) for law in family]
         leader = contest.winner(seeded) or contest.winner(_rescued(contest, seeded))
-        if leader and (contest.best is None or leader.chi2 < 400 * contest.best.chi2 or len(leader.keys) < 3):
+        best = contest.best
+        if leader and best and (leader.chi2 < 400 * best.chi2 or len(leader.keys) < 3):
             contest.climb(leader)
-        if contest.best and at_noise(contest.best) and (model is not None or any(a.is_central for law in family for a in law)):
+        if model is not None and (best := contest.best) and at_noise(best):
             break
-    if contest.best is None or at_noise(contest.climb(contest.best)):
+    if contest.best is None or at_noise(contest.climb(contest.best)) or not engines:
         return contest
     contest = _better(contest, _as_car(flight, model, integrator))
     if contest.flight is flight:
@@ -42,22 +44,25 @@ def _rescued(contest: Contest, fits: list[Fit | None]) -> Iterator[Fit | None]:
             yield from (contest.vary(fit, law) for law in moves.of_terms(fit))
 
 
-def _families(flight: Flight) -> Iterator[list[Law]]:
+def _families(contest: Contest, with_engines: bool) -> Iterator[list[Law]]:
+    flight = contest.flight
+
+    def unfinished() -> bool:
+        return len(flight) >= 20 and not (contest.best and at_noise(contest.best))
+
     yield [Law()]
     yield [Law((guesses.downward(flight) if flight.axis != 1 else guesses.plain(Gravity(), flight),))]
     if flight.axis is None:
         yield [Law((guesses.plain(Gravity(), flight),))]
-    if len(flight) < 6:
-        return
-    yield list(_planetary(flight, [Central()]))
-    if len(flight) < 20:
-        return
-    yield list(engines.landers(flight, None, None))
+    if len(flight) >= 6:
+        yield list(_planetary(flight, [Central()]))
     for count in range(2, min(_MOST_PLANETS, len(flight) // 20) + 1 if flight.axis is None else 0):
-        laws = list(_planetary(flight, [Central() for _ in range(count)]))
-        yield laws
-        if not laws:
-            return
+        best = contest.best
+        fields = len(best.law.fields) if best else 0
+        if unfinished() and (count == 2 or (best and fields and not explains(best))):
+            yield list(_planetary(flight, [Central() for _ in range(count)]))
+    if with_engines and unfinished():
+        yield list(landers(flight, None, None))
 
 
 def _planetary(flight: Flight, forces: list[Force]) -> Iterator[Law]:
@@ -80,7 +85,7 @@ def _readings(flight: Flight, model: Model) -> Iterator[list[Law]]:
     thrusts = [force for force in model.forces if isinstance(force, Thrust)]
     gravity = next((force for force in model.forces if isinstance(force, Gravity)), None)
     found = False
-    for core in _planetary(flight, list(centrals)) if centrals else engines.landers(flight, gravity, thrusts) if thrusts else ():
+    for core in _planetary(flight, list(centrals)) if centrals else landers(flight, gravity, thrusts) if thrusts else ():
         found = True
         yield [_completed(core, flight, model)]
     if not found:
@@ -116,12 +121,12 @@ def _as_car(flight: Flight, model: Model | None, integrator: Integrator | None) 
     forces = [Thrust(), Brake(), LinearDrag()] if model is None else model.forces
     if len(flight) < 20 or flight.axis == 1j or not all(force.resists or force.switched for force in forces):
         return None
-    if not engines.faces_its_path(flight):
+    if not faces_its_path(flight):
         return None
     thrust, brake, drag = (next((f for f in forces if isinstance(f, kind)), None) for kind in (Thrust, Brake, LinearDrag))
-    line = engines.unrolled(flight)
+    line = unrolled(flight)
     contest = Contest(line, integrator, named=model is not None)
-    law = engines.car(line, thrust, brake, drag)
+    law = driving(line, thrust, brake, drag)
     if any(action.force.switched for action in law) and (fit := contest.seed(_completed(law, line, model or Model()))):
         contest.climb(fit)
     return contest
@@ -131,8 +136,13 @@ def _better(contest: Contest, car: Contest | None) -> Contest:
     """Steering can mimic any force across the path, so a car wins only where it explains what nothing else does."""
     if car is None or car.best is None or not any(action.force.switched for action in car.best.law):
         return contest
-    if car.named and contest.best and scatter(car.best) < scatter(contest.best) / 2:
+    if contest.best is None:
         return car
-    plain = contest.best and explains(contest.best) and contest.best.switch_count <= car.best.switch_count
-    sparing = 12 * car.best.switch_count < len(car.flight)
-    return car if explains(car.best) and sparing and not plain else contest
+    gain = usual_miss(contest.best) / usual_miss(car.best)
+    if car.named:
+        return car if gain > 1.5 else contest
+    flight = car.flight
+    exact = scatter(car.best) < 3 or usual_miss(car.best) < 0.12 * flight.pixel
+    plain = explains(contest.best) and not any(action.force.switched for action in contest.best.law)
+    simpler = contest.best.switch_count >= car.best.switch_count and gain > 0.7
+    return car if exact and 12 * car.best.switch_count < len(flight) and not plain and (gain > 4 or simpler) else contest

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from trackfit.fitting.contest import Contest
-from trackfit.fitting.evidence import at_noise, closeness, explains, lead, resembles, scatter, tolerance
+from trackfit.fitting.evidence import at_noise, closeness, explains, lead, resembles, scatter, tolerance, usual_miss
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.guesses import with_edge
 from trackfit.fitting.edges import radius_of
-from trackfit.fitting.jumps import doubtful_breaks
+from trackfit.fitting.jumps import doubtful_breaks, jumps_between
+from trackfit.fitting.parts import MAIN_FLIGHT
+from trackfit.fitting.states import States
 from trackfit.fitting.kinks import split_at_kinks
 from trackfit.fitting.noise import typical, with_noise
 from trackfit.fitting.search import search
@@ -34,51 +36,67 @@ class Task:
     model: Model | None
     integrator: Integrator | None
 
-    def search(self, flight: Flight) -> Contest:
-        return search(flight, self.model, self.integrator)
+    def search(self, flight: Flight, engines: bool = True) -> Contest:
+        return search(flight, self.model, self.integrator, engines)
 
-    def resume(self, flight: Flight, fit: Fit, law: Law | None = None) -> Contest:
+    def resume(self, flight: Flight, fit: Fit, climb: bool = True) -> Contest:
         """Go on from a fit, on samples that differ a little from its own."""
         contest = Contest(flight, self.integrator, named=self.model is not None)
-        integrator = fit.integrator if fit.integrator in contest.integrators else None
-        if again := contest.seed(law or fit.law, integrator):
+        integrator = fit.integrator if flight.tick else None
+        if (again := contest.seed(fit.law, integrator)) and climb:
             contest.climb(again)
         return contest
 
 
 def settle(flight: Flight, task: Task) -> Contest:
     contest = amended(task.search(flight), task)
-    if contest.best is None or explains(contest.best) or contest.flight.curve is not None:
+    whole = contest.best
+    if whole and not explains(whole) and contest.flight.curve is None:
+        for anchor in _anchors(flight):
+            part = amended(task.search(with_noise(anchor), engines=len(anchor.bounds[0]) < len(flight.bounds[0])), task)
+            fit = part.best
+            if fit and usual_miss(fit) < usual_miss(whole) / 3 and usual_miss(fit) < 3 * tolerance(fit) * fit.flight.noise:
+                contest = _extended(part, flight, task)
+                break
+    return _up_to_impact(contest, task)
+
+
+def _up_to_impact(contest: Contest, task: Task) -> Contest:
+    """A dull hit on a planet ends the flight, even if the pull still explains the tumbling after it."""
+    fit, flight = contest.best, contest.flight
+    if fit is None or len(flight.bounds[0]) < 2 or not any(action.is_central for action in fit.law):
         return contest
-    for anchor in _anchors(flight):
-        part = amended(task.search(with_noise(anchor)), task)
-        if part.best and _mean_miss(part.best) < _mean_miss(contest.best) / 3 and resembles(part.best):
-            return _extended(part, flight, task)
+    flown = np.cumsum(path_shares(flight))
+    for piece, jump in enumerate(jumps_between(States(fit))):
+        if jump and jump.is_real and jump.is_dull and flown[piece] > MAIN_FLIGHT:
+            shorter = task.resume(flight.take(slice(flight.bounds[1][piece] + 1)), fit)
+            return amended(shorter, task) if shorter.best else contest
     return contest
 
 
 def amended(contest: Contest, task: Task) -> Contest:
     """Use the law to find bad points, kinks that were missed, and breaks where nothing happened."""
+    searched = contest.best
     for _ in range(_MOST_AMENDMENTS):
         fit = contest.best
         flight = fit and (_with_missed_kinks(fit) or _without_misfits(fit) or _healed(fit))
         if fit is None or flight is None:
             break
-        again = task.resume(flight, fit)
-        # A law that was chosen among bad points may be the wrong one.
-        if flight.curve is None and (again.best is None or scatter(again.best) < scatter(fit) / 2):
-            afresh = task.search(flight)
-            comparable = afresh.best and again.best and afresh.flight is flight
-            if afresh.best and (not comparable or lead(afresh.best, again.best) > -1):  # type: ignore[arg-type]
-                again = afresh
+        again = task.resume(flight, fit, climb=False)
         if again.best is None:
             break
         contest = again
+    fit = contest.best
+    if fit is None or searched is None or fit is searched:
+        return contest
+    # A law that was chosen among bad points may be the wrong one.
+    if fit.flight.curve is None and scatter(fit) < scatter(searched) / 2:
+        afresh = task.search(fit.flight)
+        if afresh.flight is not fit.flight:
+            return afresh
+        contest, fit = afresh, afresh.seed(fit.law, fit.integrator) or fit
+    contest.climb(fit)
     return contest
-
-
-def _mean_miss(fit: Fit) -> float:
-    return float(np.sqrt(scatter(fit)) * fit.flight.noise)
 
 
 def _piece_misses(fit: Fit) -> Floats:

@@ -29,7 +29,9 @@ def rivals_of(fit: Fit, fits: Sequence[Fit]) -> list[tuple[float, Fit]]:
     """The best fit of each other law and how much it loses by. A law that only adds an idle term is no rival."""
     found: dict[str, tuple[float, Fit]] = {}
     for other in fits:
-        margin, name = lead(fit, other), other.law.name
+        # Engines can be added without end, so the best such law stands for all.
+        engines = sum(a.force.switched for a in other.law) > sum(a.force.switched for a in fit.law)
+        margin, name = lead(fit, other), "engines" if engines else other.law.name
         idle = margin < 2 * CLEAR_LEAD and margin >= 0 and _extends(other.law, fit.law)
         if _terms(other.law) != _terms(fit.law) and not idle and (name not in found or margin < found[name][0]):
             found[name] = margin, other

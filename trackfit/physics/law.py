@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -98,7 +99,8 @@ class Law:
 
     @property
     def name(self) -> str:
-        return " + ".join(action.name for action in self) or "no force"
+        counts = Counter(action.name for action in self)
+        return " + ".join(name if count == 1 else f"{name} (×{count})" for name, count in counts.items()) or "no force"
 
     @property
     def fields(self) -> tuple[int, ...]:
