@@ -1,6 +1,7 @@
 """The commands from end to end, as a user calls them."""
 
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -46,6 +47,11 @@ def test_commands_load_only_what_they_need(tmp_path, samples):
     assert not imported_by("fit", write_throw(tmp_path / "b.csv")) & {"pandas", "matplotlib", "cv2", "av"}
 
 
+def test_output_is_utf_8_whatever_the_locale(tmp_path):
+    words = [sys.executable, "-m", "trackfit", "fit", write_throw(tmp_path / "a.csv", name="мяч")]
+    assert "мяч" in subprocess.check_output(words, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode()
+
+
 def test_every_public_name_exists():
     assert all(getattr(library, name) for name in library.__all__)
 
@@ -88,7 +94,7 @@ def test_a_video_alone_means_run_and_uses_saved_choices(trackfit, samples):
 
 
 def test_inspect(trackfit, samples):
-    assert "640" in trackfit("inspect", samples / "bounce.mp4").stdout
+    assert "960 x 540" in trackfit("inspect", samples / "bounce.mp4").stdout
     assert Path("bounce-inspect.png").read_bytes().startswith(b"\x89PNG")
 
 

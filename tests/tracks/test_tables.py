@@ -49,6 +49,7 @@ ONE_OBJECT = {
     "summary": CLEAN + "\nMean,0.16,1.5\nSlope,2.1,\n",
     "total in another column": "note,t,x,y\n" + rows("", T, X, Y) + "Total,2.64,1.9,18.3\n",
     "results below": CLEAN + "\ntime,height\n0.3,1.66\n",
+    "velocities below": CLEAN + "\nt,vx,vy\n" + rows(T, X2, Y2),
     "header again": with_line("t,x,y", 6),
     "other order and case": "Y,T,X\n" + rows(Y, T, X),
     "empty margins": ",,,,\n,,t,x,y\n" + rows("", "", T, X, Y),
@@ -119,6 +120,7 @@ TWO_OBJECTS = {
     "logger pro": ("V: Time,V: X,V: Y,V: X 2,V: Y 2\n" + rows(T, X, Y, X2, Y2), "V", "V 2"),
     "long": ("t,x,y,Name\n" + rows(T, X, Y, "007") + rows(T, X2, Y2, "nan"), "007", "nan"),
     "long, with a slip": ("id,t,x,y\n" + rows(["A."] + ["a"] * 11, T, X, Y) + rows("b", T, X2, Y2), "a", "b"),
+    "long, names with numbers": ("name,t,x,y\n" + rows("1 2 a", T, X, Y) + rows("1 2 b", T, X2, Y2), "1 2 a", "1 2 b"),
     "long, named once": (
         "id,t,x,y\n" + rows(["a"] + [""] * 11, T, X, Y) + rows(["b"] + [""] * 11, T, X2, Y2),
         "a",
@@ -155,6 +157,7 @@ REFUSED = {
     "unknown time unit": ("t (jiffy),x,y\n" + BODY, "'jiffy'"),
     "unknown names": ("alpha,beta,gamma\n" + BODY, "'alpha', 'beta', 'gamma'"),
     "only velocities": ("t,vx,vy\n" + BODY, "no column with numbers is named as a position"),
+    "only velocities, in a comment": ("#t,vx,vy\n" + BODY, "no column with numbers is named as a position"),
     "three dimensions": ("t,x,y,z\n" + rows(T, X, Y, Y2), "in a plane"),
     "three bare positions": (rows(T, X, Y, Y2), "3 columns that may be positions"),
     "bare with time last": (rows(Y, X2, T), "does not look like time"),

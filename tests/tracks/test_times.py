@@ -41,6 +41,7 @@ def test_objects_stay_on_one_clock(read):
     [
         np.round(np.cumsum(np.random.default_rng(0).uniform(0.025, 0.04, 50)), 3),
         np.array([0, 0.1, 0.3, 0.4, 0.6, 0.7, 0.9, 1.0]),
+        np.array([0, 0.01, 0.02, 0.52, 1.03]),
         np.array([0, 1, 2, 3, 5, 6, 7.0]),
     ],
 )

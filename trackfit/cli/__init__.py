@@ -15,7 +15,8 @@ def main() -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        # A pipe on Windows would otherwise get a code page that has no minus sign.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     # Being told to end is like Ctrl-C: half-written results are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     cli(prog_name="trackfit")

@@ -81,7 +81,11 @@ def refuse_huge(grid: Grid, rows: Rows, place: int) -> None:
 
 def _summaries(grid: Grid, rows: Rows) -> Rows:
     """The last rows, if they are marked by words such as Total that the rows before them do not have."""
-    last = [{words.fold(cell).strip(".: ") for cell in grid.row(row)} & words.SUMMARY for row in rows[-_SUMMARY_ROWS:]]
+    last = [
+        {words.fold(grid.columns[place][row]).strip(".: ") for place in np.flatnonzero(grid.is_word[row])}
+        & words.SUMMARY
+        for row in rows[-_SUMMARY_ROWS:]
+    ]
     count = next((count for count, found in enumerate(reversed(last)) if not found or last.count(found) > 1), len(last))
     return rows[len(rows) - count :]
 

@@ -87,9 +87,9 @@ def _separator(sample: list[str]) -> str:
 
 def _is_numeric(line: str, separator: str) -> bool:
     cells = _words(line) if separator == " " else next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    numbers = sum(not math.isnan(parse_number(cell)) for cell in cells)
-    # With "0.5, 1.5, 2.5" split at spaces, only the last would be a number; with "1, 2, 3" all but the commas.
-    return numbers >= 2 and not (separator == " " and any(cell.endswith(",") or cell == "," for cell in cells))
+    others = [cell for cell in cells if math.isnan(parse_number(cell))]
+    # Spaces are not the separator in "run 1 2,0.5,1.5" or in "1, 2, 3".
+    return len(cells) - len(others) >= 2 and not (separator == " " and any("," in cell for cell in others))
 
 
 def _has_empty_cells(sample: list[str]) -> bool:

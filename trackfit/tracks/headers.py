@@ -11,6 +11,7 @@ from trackfit.tracks.vocabulary import fold
 
 AXES = ("x", "y")
 SCREEN = ("screen_x", "screen_y")
+POSITIONS = (*AXES, "z", *SCREEN)
 _LONGEST_HEADER = 120
 _BRACKETS = re.compile(r"(?i)[(\[]\s*(?:(?:in|en|em|i)\s+)?([^()\[\]]*?)\s*[)\]]")
 _PER_TIME = re.compile(r"/\s*s(?:ec)?(?![a-z])|[²³^]|s\s*[-−⁻]\s*[12¹²]")
@@ -55,9 +56,8 @@ def parse_header(title: str, unit_below: str = "") -> Column:
     if role is None or is_rate or any(fold(token) in words.DERIVED for token in rest):
         return unused
     if role == "object":
-        return (
-            Column(role, title=title) if all(fold(token) in words.OBJECT | words.FILLER for token in rest) else unused
-        )
+        is_plain = all(fold(token) in words.OBJECT | words.FILLER for token in rest)
+        return Column(role, title=title) if is_plain else unused
     # In x_M the capital is a name, and in X_M it is the metre.
     is_initial = len(tokens[-1]) == 1 and tokens[-1].isupper() and not text.isupper()
     if not unit and rest[-1:] == tokens[-1:] and is_unit_of(role, fold(rest[-1])) and not is_initial:
@@ -125,7 +125,7 @@ def _role(tokens: list[str]) -> tuple[str | None, bool, list[str]]:
         ("y", words.SHORT_Y, True),
         ("frame", words.COUNTER, True),
     ):
-        # A weak word of one letter, such as the s of "s (m)", tells only where it comes first.
+        # A short weak word, such as the s of "s (m)", tells only where it comes first.
         places = (i for i, word in enumerate(folded) if word in known and not (weak and i and len(word) <= 2))
         if (place := next(places, None)) is not None:
             synonyms = known if role in ("t", "frame") else ()

@@ -6,12 +6,13 @@ import numpy as np
 
 from trackfit.errors import InputError
 from trackfit.tracks import vocabulary as words
-from trackfit.tracks.limits import LARGEST
+from trackfit.tracks.limits import LARGEST, check_shape
 from trackfit.tracks.record import Track, Tracks
 from trackfit.tracks.tidy import combine
 
 
 def read_json(text: bytes) -> Tracks:
+    check_shape(text.count(b"[") + text.count(b"{"))
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:

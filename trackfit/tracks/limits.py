@@ -14,6 +14,8 @@ MOST_BYTES = 200_000_000
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 2_000
 MOST_CELLS = 40_000_000
+MOST_SHEET_CELLS = 10_000_000
+MOST_TAGS = 5_000_000
 MOST_OBJECTS = 1_000
 FEWEST_ROWS = 3
 LARGEST = 1e30
@@ -46,13 +48,16 @@ def check_shape(rows: int, columns: int = 1) -> None:
         raise InputError(f"it has more rows than the limit of {MOST_ROWS:,}. {_ADVICE}")
     if columns > MOST_COLUMNS:
         raise InputError(f"it has more columns than the limit of {MOST_COLUMNS:,}. Give each moment its own row.")
-    if rows * columns > MOST_CELLS:
-        raise InputError(f"it spans more cells than the limit of {MOST_CELLS:,}. {_ADVICE}")
+    check_count(rows * columns, MOST_CELLS, "cells")
+
+
+def check_count(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise InputError(f"it has more {things} than the limit of {most:,}. {_ADVICE}")
 
 
 def check_objects(count: int) -> None:
-    if count > MOST_OBJECTS:
-        raise InputError(f"it has more objects than the limit of {MOST_OBJECTS:,}. {_ADVICE}")
+    check_count(count, MOST_OBJECTS, "objects")
 
 
 @contextmanager

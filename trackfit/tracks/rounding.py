@@ -35,7 +35,7 @@ def _countings(t: Floats, frames: NDArray[np.int64] | None) -> Iterator[Floats]:
         yield (frames - frames[0]).astype(float)
     yield np.arange(len(t), dtype=float)
     gaps = np.diff(t)
-    usual = np.median(gaps)
+    usual = np.quantile(gaps, 0.5, method="higher")
     if usual > 0:
         step = gaps[np.abs(gaps - usual) <= 0.55 * usual].mean()
         yield np.concatenate([[0], np.cumsum(np.round(gaps / step))])

@@ -9,14 +9,13 @@ from trackfit.errors import InputError
 from trackfit.text import from_cell, one_line, quoted
 from trackfit.tracks import vocabulary as words
 from trackfit.tracks.grid import Grid, Rows
-from trackfit.tracks.headers import AXES, SCREEN, Column, is_unit_row, parse_header
+from trackfit.tracks.headers import AXES, POSITIONS, Column, is_unit_row, parse_header
 from trackfit.tracks.numbers import parse_number
 from trackfit.tracks.vocabulary import fold
 
 _REACH = 6
 """How many rows of units, remarks or nothing may lie between a header and its numbers."""
 _MOST_ROWS_ACROSS = 20
-_POSITIONS = (*AXES, "z", *SCREEN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +45,11 @@ def find_sections(grid: Grid) -> list[Section]:
     for start in starts[starts <= numeric[-1]]:
         above = [row for row in range(start - 1, max(start - _REACH, 0) - 1, -1) if not counts[row:start].any()]
         ranked = [(_telling(grid, row), _has_units(grid, row), row) for row in above if grid.is_word[row].sum() >= 2]
-        if ranked and max(ranked)[0] >= 2 and not (headers and _carries_on(grid, headers[-1], max(ranked)[2], start)):
-            headers.append(max(ranked)[2])
+        telling, _, best = max(ranked, default=(0, False, 0))
+        # Below a first table, t,vx,vy is a header too: its rows must not pass for more positions.
+        is_another = bool(headers) and telling == 1 and grid.is_word[best, grid.is_number[start]].all()
+        if (telling >= 2 or is_another) and not (headers and _carries_on(grid, headers[-1], best, start)):
+            headers.append(best)
     if not headers or (numeric < headers[0]).sum() > (numeric > headers[0]).sum():
         return [_without_known_header(grid, numeric)]
     ends = [*headers[1:], len(grid)]
@@ -64,9 +66,7 @@ def runs_across(grid: Grid) -> bool:
 
 def label(grid: Grid, row: int) -> str:
     """The text of a row that holds just a name, such as "# Ball"."""
-    if row < 0 or (grid.separator != " " and (grid.is_word[row].sum() != 1 or grid.is_number[row].any())):
-        return ""
-    if not grid.is_word[row].any():
+    if row < 0 or not grid.is_word[row].any() or (grid.separator != " " and grid.is_filled[row].sum() > 1):
         return ""
     return one_line(" ".join(grid.row(row))).strip("#: ")
 
@@ -95,10 +95,8 @@ def _carries_on(grid: Grid, header: int, again: int, start: int) -> bool:
     clock = next((place for place, title in enumerate(titles) if parse_header(title).role in ("t", "frame")), None)
     if clock is None or titles != _titles(grid, again) or label(grid, again - 1):
         return False
-    return bool(
-        grid.numbers[start, clock]
-        > np.fmax.reduce(grid.numbers[max(again - _REACH, 0) : again, clock], initial=-np.inf)
-    )
+    before = grid.numbers[max(again - _REACH, 0) : again, clock]
+    return bool(grid.numbers[start, clock] > np.fmax.reduce(before, initial=-np.inf))
 
 
 def _section(grid: Grid, header: int, end: int) -> Section:
@@ -133,7 +131,7 @@ def _under(column: Column, name: str) -> Column:
     if not name or column.role is None:
         return column
     said = parse_header(f"{name}: x" if column.owner else f"x {name}")
-    if column.role in _POSITIONS and said.role is None and fold(name.split()[0]) in words.DERIVED:
+    if column.role in POSITIONS and said.role is None and fold(name.split()[0]) in words.DERIVED:
         return Column(title=column.title)
     if said.role and not said.owner:
         return replace(column, unit=column.unit or said.unit * (column.role in AXES))
@@ -145,7 +143,7 @@ def _without_known_header(grid: Grid, numeric: Rows) -> Section:
     used = grid.is_number[numeric].mean(axis=0) > 0.5
     first = int(numeric[np.argmax(grid.is_number[numeric][:, used].all(axis=1))])
     for row in range(first - 1, max(first - _REACH, 0) - 1, -1):
-        is_remark = grid.columns[0][row].startswith(("#", "%")) or (
+        is_remark = (grid.columns[0][row].startswith(("#", "%")) and not _telling(grid, row)) or (
             grid.separator == " " and grid.widths[row] != grid.widths[first]
         )
         is_named = grid.is_word[row, used].sum() >= max(2, used.sum() - 1) and not grid.is_number[row].any()

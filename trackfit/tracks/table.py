@@ -11,7 +11,7 @@ from trackfit.tracks.cells import check_alignment
 from trackfit.tracks.extraction import extract
 from trackfit.tracks.grid import Grid, Rows
 from trackfit.tracks.grouping import Group, group_columns
-from trackfit.tracks.headers import AXES, Column, is_unit_of
+from trackfit.tracks.headers import AXES, POSITIONS, Column, is_unit_of
 from trackfit.tracks.limits import FEWEST_ROWS, check_objects
 from trackfit.tracks.record import Tracks
 from trackfit.tracks.sections import Section, find_sections
@@ -28,12 +28,19 @@ def read_table(grid: Grid, given: list[Column] | None, has_fps: bool) -> Tracks:
     if longest < FEWEST_ROWS:
         raise InputError(f"it has only {counted(longest, 'row')} of numbers. A track needs {FEWEST_ROWS} or more.")
     check_objects(len(sections))
-    skipped = [
-        f"Left out the short table at {grid.place(rows[0])}." for _, rows in sections if 0 < len(rows) < FEWEST_ROWS
-    ]
-    sections = [(section, rows) for section, rows in sections if len(rows) >= FEWEST_ROWS]
-    tracks = combine([_read_section(grid, *section, given, has_fps, titled=len(sections) > 1) for section in sections])
-    return replace(tracks, notes=(*tracks.notes, *skipped))
+    kept, notes = [], []
+    has_positions = [any(column.role in POSITIONS for column in section.columns) for section, _ in sections]
+    for (section, rows), has_own in zip(sections, has_positions, strict=True):
+        if len(rows) >= FEWEST_ROWS and (has_own or not any(has_positions)):
+            kept.append((section, rows))
+        elif len(rows):
+            notes.append(f"Left out the table at {grid.place(rows[0])}, which is too short or has no positions.")
+    if (above := (grid.is_number[: sections[0][0].header or 0].sum(axis=1) >= 2).sum()) >= FEWEST_ROWS:
+        notes.append(f"Left out {above} rows of numbers above the header.")
+    if not kept:
+        raise InputError(f"none of its tables has {FEWEST_ROWS} rows of positions. Name the columns t, x and y.")
+    tracks = combine([_read_section(grid, *section, given, has_fps, titled=len(kept) > 1) for section in kept])
+    return replace(tracks, notes=(*tracks.notes, *notes))
 
 
 def _read_section(

@@ -7,7 +7,7 @@ import numpy as np
 
 from trackfit.errors import InputError
 from trackfit.text import counted, distinct, one_line, quoted
-from trackfit.tracks.limits import FEWEST_ROWS, check_shape
+from trackfit.tracks.limits import FEWEST_ROWS, check_objects, check_shape
 from trackfit.tracks.ranges import Range, format_range
 from trackfit.tracks.record import Floats, Track, Tracks
 from trackfit.tracks.rounding import even_times
@@ -32,6 +32,7 @@ def combine(parts: Sequence[Tracks]) -> Tracks:
 
 def tidy(raw: Tracks, *, fps: float | None, frames: Range | None, time: Range | None, is_exact: bool) -> Tracks:
     """`is_exact` says that the times were never rounded and that even a very short track belongs."""
+    check_objects(len(raw))
     notes: list[str] = []
     names = [one_line(track.name) for track in raw]
     names = [name or (f"object {n}" if len(raw) > 1 else "object") for n, name in enumerate(names, 1)]

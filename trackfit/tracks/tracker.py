@@ -10,7 +10,7 @@ import numpy as np
 from trackfit.errors import InputError
 from trackfit.text import counted, quoted
 from trackfit.tracks import vocabulary as words
-from trackfit.tracks.limits import LARGEST
+from trackfit.tracks.limits import LARGEST, MOST_TAGS, check_count
 from trackfit.tracks.record import Floats, Track, Tracks
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def read_project(text: bytes) -> Tracks:
     """`text` is UTF-8, whatever its XML declaration says."""
     from defusedxml import DefusedXmlException, ElementTree
 
+    check_count(text.count(b"<"), MOST_TAGS, "XML tags")
     try:
         root = ElementTree.fromstring(text.decode().lstrip(), forbid_dtd=True)
     except ElementTree.ParseError as error:

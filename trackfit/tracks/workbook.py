@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from trackfit.errors import InputError
 from trackfit.tracks.grid import Grid, make_grid
-from trackfit.tracks.limits import check_shape, check_unzipped
+from trackfit.tracks.limits import MOST_SHEET_CELLS, check_count, check_shape, check_unzipped
 
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 
@@ -21,7 +21,7 @@ def check_archive(archive: zipfile.ZipFile) -> None:
             with archive.open(name) as sheet:
                 if extent := _EXTENT.search(sheet.read(4096)):
                     columns = sum(26**power * (letter - 64) for power, letter in enumerate(reversed(extent[1])))
-                    check_shape(int(extent[2]), columns)
+                    check_count(int(extent[2]) * columns, MOST_SHEET_CELLS, "cells, from A1 to its last,")
 
 
 def sheets(data: bytes) -> Iterator[tuple[str, Grid]]:
