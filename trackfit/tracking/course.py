@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -60,5 +61,10 @@ def is_leap(sightings: list[Sighting], index: int, radius: float) -> bool:
     distance = abs(end.world - start.world) * end.view.zoom - 2 * radius
     if distance <= 0:
         return False
-    usual = max(stride(sightings[max(index - HINDSIGHT, 0) : index]), stride(sightings[index : index + HINDSIGHT]))
-    return len(sightings) > 2 and distance > _LONGEST_LEAP * usual * abs(end.frame - start.frame)
+    leap = end.world - start.world
+    nearby = [*pairwise(sightings[max(index - HINDSIGHT, 0) : index]), *pairwise(sightings[index : index + HINDSIGHT])]
+    back = min(nearby, key=lambda pair: abs(pair[1].world - pair[0].world + leap), default=None)
+    if back and len(nearby) > 4 and abs(back[1].world - back[0].world + leap) < 0.3 * abs(leap):
+        nearby.remove(back)  # Jumping back again is no excuse.
+    usual = max((stride(list(pair)) for pair in nearby), default=math.inf)
+    return distance > _LONGEST_LEAP * usual * abs(end.frame - start.frame)

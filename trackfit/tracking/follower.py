@@ -50,7 +50,7 @@ class Follower:
     def step(self, frame: Frame, view: View, earlier: Sequence[Viewed], others: Sequence[Follower]) -> None:
         """Measure the object in the next frame, if it can be seen."""
         match = self._find(frame, view, earlier, others)
-        if match is None:
+        if match is None or self._is_scenery(match, view, earlier):
             self._missed += 1
             self.active = abs(frame.time - self.sightings[-1].time) < _PATIENCE_SECONDS
             return
@@ -138,11 +138,20 @@ class Follower:
         # After a gap, a weak match could be anything.
         return best if best and (self._missed <= 2 or best.is_partial) else None
 
+    def _is_scenery(self, match: Match, view: View, earlier: Sequence[Viewed]) -> bool:
+        """Whether a doubtful match is as good in a frame in which the object was somewhere else."""
+        if match.look is self.wardrobe.main and match.score > 0.85:
+            return False
+        for frame, then in self._empty_frames(view.undo(match.pose.position), earlier)[:1]:
+            pose = match.pose.seen_through(then.after(view.inverse()))
+            return frame.holds(pose.position) and match.look.score(frame, pose) > _CLEAN * match.score
+        return False
+
     def _first_tries(self, frame: Frame, view: View, expected: Pose) -> list[tuple[Look, Pose]]:
         tries = [(self._look, expected)]
         if not self._missed:
             last = self.sightings[-1]
-            repeat = Pose(view.show(last.world), last.pose.angle, expected.zoom)
+            repeat = last.pose.seen_through(view.after(last.view.inverse()))
             if abs(repeat.position - expected.position) > 1:
                 tries.append((self._look, repeat))
             looks = (self.wardrobe.main, *self.wardrobe.spares)

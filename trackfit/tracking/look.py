@@ -13,7 +13,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from trackfit.tracking.layers import Points, as_pairs, step_for
+from trackfit.tracking.layers import Points, View, as_pairs, step_for
 from trackfit.tracking.outline import Silhouette, nearest_outside
 from trackfit.video import Frame, Pixels, Window
 
@@ -33,6 +33,9 @@ class Pose(NamedTuple):
     angle: float = 0.0
     """Radians, clockwise on the screen."""
     zoom: float = 1.0
+
+    def seen_through(self, view: View) -> Pose:
+        return Pose(view.show(self.position), self.angle, view.zoom * self.zoom)
 
     def moved(self, offset: complex) -> Pose:
         """The pose of the point that has this place in the object's own axes."""
@@ -95,16 +98,10 @@ class Look:
     def align(self, frame: Frame, start: Pose) -> Match:
         """The best pose within a few pixels of `start`."""
         position, angle, zoom = start
-        window = frame.around(position, self.radius * zoom + 8 * self.step, self.step)
-        pixels = _blur(window.pixels.astype(np.float32))
+        window = self._surroundings(frame, start)
         for _ in range(_MOST_STEPS):
             turn = cmath.rect(zoom, angle)
-            points = self._points * (turn / window.step) + window.from_frame(position)
-            seen = sample(pixels, points)
-            background = seen.take(self._behind, axis=0)
-            expected = self._own + self._clear * background
-            misses = seen[: self._count] - expected
-            errors = (misses * misses) @ _ONES
+            misses, errors, expected, background = self._compare(window, position, turn)
             move = self._correction(misses, errors, background)
             position += complex(move[0], move[1]) * turn
             angle += move[2] / self.radius if self.turns else 0.0
@@ -117,6 +114,23 @@ class Look:
         score = _score(errors, expected, background)
         is_partial = 0 < score < 0.9 and np.mean((errors * self._strictness)[: self._count // 2] < 2 * _NOISE) > 0.4
         return Match(pose, score, self, bool(is_partial))
+
+    def score(self, frame: Frame, pose: Pose) -> float:
+        """How well it matches at exactly this pose."""
+        _, *rest = self._compare(self._surroundings(frame, pose), pose.position, cmath.rect(pose.zoom, pose.angle))
+        return _score(*rest)
+
+    def _surroundings(self, frame: Frame, pose: Pose) -> Window:
+        pixels, corner, step = frame.around(pose.position, self.radius * pose.zoom + 7 * self.step, self.step)
+        return Window(_blur(pixels.astype(np.float32)), corner, step)
+
+    def _compare(self, window: Window, position: complex, turn: complex) -> tuple[Pixels, Pixels, Pixels, Pixels]:
+        """For each point: its miss in colour, the square of that, the colour expected, and the colour behind it."""
+        seen = sample(window.pixels, self._points * (turn / window.step) + window.from_frame(position))
+        background = seen.take(self._behind, axis=0)
+        expected = self._own + self._clear * background
+        misses = seen[: self._count] - expected
+        return misses, (misses * misses) @ _ONES, expected, background
 
     def _correction(self, misses: Pixels, errors: Pixels, background: Pixels) -> list[float]:
         """One Gauss-Newton step, in which points that fit far worse than most count for little."""

@@ -98,9 +98,9 @@ def _merit(sweep: Sweep, trail: Trail) -> float:
         return 0.0
     steps = np.diff(path)
     lengths = abs(steps)
-    merit = float(np.minimum(lengths[1:], 2 * lengths[:-1]).sum() * np.mean([seen.quality for seen in sightings]) ** 3)
+    merit = float(np.maximum(lengths[1:] - abs(np.diff(steps)), 0).sum() * np.mean([seen.quality for seen in sightings]) ** 3)
     # Sparks and exhaust fly too, but they are small and soon gone.
-    merit *= np.sqrt(look.radius * stride * np.count_nonzero(lengths > 0.1 * lengths.mean()))
+    merit *= np.sqrt(min(look.radius, 20) * stride * np.count_nonzero(lengths > 0.1 * lengths.mean()))
     side = max(sweep.video.width, sweep.video.height)
     has_turned = look.turn_share > 0.05 and np.ptp([seen.pose.angle for seen in sightings]) > 0.3
     is_steady = abs(steps - steps.mean()).mean() < 0.15 * lengths.mean()
@@ -108,7 +108,7 @@ def _merit(sweep: Sweep, trail: Trail) -> float:
         merit *= 0.1  # It drifts, like a cloud.
     if _is_colourless(look) and _fullness(look) < 0.6 and not has_turned:
         merit *= 0.3  # Some other pointer, or a label.
-    return merit
+    return merit * len(sightings) / (sightings[-1].frame - sightings[0].frame + 1)
 
 
 def _go_together(trail: Trail, other: Trail) -> bool:
@@ -119,7 +119,7 @@ def _go_together(trail: Trail, other: Trail) -> bool:
         return False
     apart = np.median(abs(shared[:, 0] - shared[:, 1])) / (trail.look.radius + other.look.radius)
     steps = np.diff(shared[:: len(shared) // 40 + 1], axis=0)
-    unlike = abs(steps[:, 0] - steps[:, 1]).sum() / (abs(steps).sum() + 1e-9)
+    unlike = np.quantile(abs(steps[:, 0] - steps[:, 1]), 0.7) / (2 * np.quantile(abs(steps), 0.7) + 1e-9)
     is_twin = 0.85 < trail.look.area / other.look.area < 1.18
     return bool(apart < 0.5 or (apart < 5 and unlike < 0.12 and not is_twin))
 

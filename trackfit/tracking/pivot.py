@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any, NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,9 +12,10 @@ from trackfit.tracks.record import Floats
 Complexes = NDArray[np.complex128]
 
 _LEAST_NOISE = 0.02
-_LENGTHS = (10, 16, 26, 42, 68)
-_MOST_STRETCHES = 60
-_LEAST_SWING = 0.08
+_LENGTHS = (10, 16, 26, 42, 68, 110, 150, 190, 260)
+_MOST_SAMPLES = 2000
+_MOST_STRETCHES = 24
+_LEAST_SWING = 0.05
 """In stretches that turn less than this, in radians, noise in the angle would pass for a wobble."""
 
 
@@ -26,9 +29,8 @@ def snapped_offset(screen: Complexes, turns: Complexes, radius: float) -> comple
     offsets = np.arange(-1, 1, 0.02)[:, None] * min(0.3 * radius, 5)
 
     def agreement(places: Floats, along: Floats, across: Floats) -> Floats:
-        return abs(np.exp(2j * np.pi * (places + offsets * along)) @ np.exp(2j * np.pi * offsets * across).T) / len(
-            some
-        )
+        by_x, by_y = np.exp(2j * np.pi * (places + offsets * along)), np.exp(2j * np.pi * offsets * across)
+        return abs(by_x @ by_y.T) / len(some)
 
     both = np.minimum(agreement(screen.real, turns.real, -turns.imag), agreement(screen.imag, turns.imag, turns.real))
     x, y = np.unravel_index(both.argmax(), both.shape)
@@ -36,44 +38,79 @@ def snapped_offset(screen: Complexes, turns: Complexes, radius: float) -> comple
 
 
 def smoothest_offset(times: Floats, path: Complexes, turns: Complexes, radius: float) -> complex:
-    """The d for which path + d * turns is smoothest, or 0 where the motion does not tell.
-
-    A game's uneven clock shifts positions along the path, so the wobble across it is also tried by itself.
-    """
-    moved = np.concatenate([[True], abs(np.diff(path)) > 0.3])
-    times, path, turns = times[moved], path[moved], turns[moved]
-    if len(path) < 2 * _LENGTHS[0] or abs(turns - turns[0]).max() < 0.5:
+    """The d for which path + d * turns is smoothest, or 0 where the motion does not tell."""
+    moved = np.flatnonzero(abs(np.diff(path, prepend=np.inf)) > 0.3)[:_MOST_SAMPLES]
+    if len(moved) < 2 * _LENGTHS[0] or abs(turns[moved] - turns[0]).max() < 0.5:
         return 0j
-    _, wobble = _stretches(None, path, turns, _LENGTHS[0], 4)
-    noise = max(float(np.median((wobble**2).sum(axis=1))) / (_LENGTHS[0] - 5), _LEAST_NOISE**2)
-    estimates = [
-        _estimate(*_stretches(clock, path, turns, length, degree), noise, len(path) / length)
-        for clock in (times, None)
-        for length in _LENGTHS
-        for degree in (2, 4)
-        if 2 * length <= len(path)
-    ]
+
+    def stretches(length: int) -> _Stretches:
+        count = min(4 * len(moved) // length + 2, _MOST_STRETCHES)
+        rows = moved[np.linspace(0, len(moved) - length, count).astype(int)[:, None] + np.arange(length)]
+        return _Stretches(times[rows] - times[rows[:, :1]], path[rows] - path[rows[:, :1]], turns[rows])
+
+    jitter = (_across_path(stretches(_LENGTHS[0]), 4)[..., 2] ** 2).sum(axis=1)
+    noise = max(float(np.median(jitter)) / (_LENGTHS[0] - 5), _LEAST_NOISE**2)
+    estimates = []
+    for length in (length for length in _LENGTHS if 1.15 * length <= len(moved)):
+        some = stretches(length)
+        wobbles = [model(some, degree) for model in (_in_time, _across_path) for degree in (2, 4) if length < 80]
+        wobbles += [_in_swept_area(some, degree) for degree in (1, 3) if length > 40]
+        estimates += [_estimate(one[..., :2], one[..., 2], noise, len(moved) / length) for one in wobbles]
     variance, offset = min(estimates, key=lambda estimate: estimate[0])
     is_credible = 4 * variance < abs(offset) ** 2 < radius**2
     return offset * (1 - variance / abs(offset) ** 2) if is_credible else 0j
 
 
-def _stretches(
-    times: Floats | None, path: Complexes, turns: Complexes, length: int, degree: int
-) -> tuple[Floats, Floats]:
-    """For overlapping stretches, what a smooth curve leaves of the effect of an offset, and of the path itself."""
-    count = min(3 * len(path) // length - 2, _MOST_STRETCHES)
-    rows = np.linspace(0, len(path) - length, count).astype(int)[:, None] + np.arange(length)
-    chords = path[rows[:, -1:]] - path[rows[:, :1]] + 1e-9
-    heading = chords.conj() / abs(chords)
-    local, arms = (path[rows] - path[rows[:, :1]]) * heading, turns[rows] * heading
-    steps = local.real if times is None else times[rows] - times[rows[:, :1]]
-    along = np.clip(2 * steps / (steps[:, -1:] + 1e-9) - 1, -2, 2)
-    basis, _ = np.linalg.qr(np.polynomial.polynomial.polyvander(along, degree))
-    columns = np.stack([arms, 1j * arms, local], axis=-1)
-    columns -= basis @ (basis.transpose(0, 2, 1) @ columns)
-    columns = columns.imag if times is None else np.concatenate([columns.real, columns.imag], axis=1)
-    return columns[..., :2], columns[..., 2]
+class _Stretches(NamedTuple):
+    """Overlapping parts of a track, one to a row, each from its own start.
+
+    Each of the three kinds of smoothness below gives what it leaves unexplained of an offset in x, of an offset in y
+    and of the path itself, as (stretches, samples, 3) pixels.
+    """
+
+    times: Floats
+    path: Complexes
+    turns: Complexes
+
+
+def _in_time(some: _Stretches, degree: int) -> Floats:
+    left = _remainder(_powers(some.times, degree), np.stack([some.turns, 1j * some.turns, some.path], axis=-1))
+    return np.concatenate([left.real, left.imag], axis=1)
+
+
+def _across_path(some: _Stretches, degree: int) -> Floats:
+    """A game's uneven clock shifts positions along the path, but not across it."""
+    heading = np.exp(-1j * np.angle(some.path[:, -1:]))
+    path, turns = some.path * heading, some.turns * heading
+    return _remainder(_powers(path.real, degree), np.stack([turns.imag, turns.real, path.imag], axis=-1))
+
+
+def _in_swept_area(some: _Stretches, degree: int) -> Floats:
+    """An orbit can bend as fast as a sprite spins, but it sweeps out area about its centre steadily."""
+
+    def running(values: NDArray[Any]) -> NDArray[Any]:
+        return np.pad(values.cumsum(axis=1), ((0, 0), (1, 0)))
+
+    def swept(one: Complexes, other: Complexes) -> Complexes:
+        return running(one[:, :-1].conj() * other[:, 1:])
+
+    steps = np.diff(some.path)
+    gain = running(swept(steps, steps).imag)  # What explicit Euler adds.
+    basis = np.dstack([some.path.real, some.path.imag, gain, _powers(some.times, degree)])
+    factors = (np.linalg.pinv(basis) @ swept(some.path, some.path).imag[..., None])[..., 0]
+    arms = some.path - (factors[:, 1] - 1j * factors[:, 0])[:, None]
+    by_offset = swept(arms, some.turns) - swept(some.turns, arms).conj()
+    areas = np.stack([by_offset.imag, by_offset.real, swept(arms, arms).imag], axis=-1)
+    return _remainder(basis, areas) / (1.3 * abs(arms).mean(axis=1)[:, None, None] + 1e-9)
+
+
+def _powers(steps: Floats, degree: int) -> Floats:
+    return np.clip(2 * steps / (steps[:, -1:] + 1e-9) - 1, -2, 2)[..., None] ** np.arange(degree + 1)
+
+
+def _remainder(basis: Floats, columns: NDArray[Any]) -> NDArray[Any]:
+    axes, _ = np.linalg.qr(basis)
+    return columns - axes @ (axes.transpose(0, 2, 1) @ columns)
 
 
 def _estimate(design: Floats, wobble: Floats, noise: float, separate: float) -> tuple[float, complex]:

@@ -40,7 +40,7 @@ class Portrait:
 
     def add(self, frame: Frame, pose: Pose, empty: Frame, to_empty: View) -> None:
         """Add a sighting, with a frame in which that place is empty."""
-        there = Pose(to_empty.show(pose.position), pose.angle, to_empty.zoom * pose.zoom)
+        there = pose.seen_through(to_empty)
         if frame.holds(pose.position, self._look.radius) and empty.holds(there.position, self._look.radius):
             picture = self._upright(frame, pose)
             self._pictures.append(picture)
