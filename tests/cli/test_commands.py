@@ -13,6 +13,7 @@ import pytest
 import trackfit as library
 from tests.tracks.tables import rows, write_throw
 from trackfit.cli import cli
+from trackfit.cli.console import progress_bars
 
 
 def gravity(fit, index=0):
@@ -50,6 +51,17 @@ def test_commands_load_only_what_they_need(tmp_path, samples):
 def test_output_is_utf_8_whatever_the_locale(tmp_path):
     words = [sys.executable, "-m", "trackfit", "fit", write_throw(tmp_path / "a.csv", name="мяч")]
     assert "мяч" in subprocess.check_output(words, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode()
+
+
+def test_progress_is_drawn_only_on_a_terminal(capsys, monkeypatch):
+    with progress_bars() as progress:
+        assert progress is None
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with progress_bars() as progress:
+        progress("tracking", 1, 2)
+    printed = capsys.readouterr()
+    assert "Tracking" in printed.err and not printed.out
 
 
 def test_every_public_name_exists():
