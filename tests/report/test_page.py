@@ -148,8 +148,10 @@ def test_a_long_track_makes_a_small_page(visit, tmp_path):
 
 
 def test_figures_that_do_not_fit_the_page_are_named(visit, tmp_path, monkeypatch):
-    monkeypatch.setattr(page_module, "_ROOM_FOR_FIGURES", 120_000)
-    page = visit(trackfit.report(made_up.collision(), tmp_path))
+    monkeypatch.setattr(page_module, "_MOST_BYTES", 170_000)
+    path = trackfit.report(made_up.collision(), tmp_path)
+    assert path.stat().st_size <= 170_000
+    page = visit(path)
     assert page.locator("[data-figure=ke_vs_time-heavy]").count() == 1
     assert re.search(r"only in the plots folder: .*residuals-heavy", page.inner_text("main"))
     scrub(page, 1)

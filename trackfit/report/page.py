@@ -3,29 +3,36 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from trackfit.report import finding, tables
-from trackfit.report.figures.export import Picture
+from trackfit.report.figures.export import Pictures
 from trackfit.report.fit_json import stamped
 from trackfit.report.player import player_data
 from trackfit.report.subject import Subject
 from trackfit.text import printable
 
-_ROOM_FOR_FIGURES = 2_800_000
-"""Characters. With the player and the tables, the page stays under 5 MB."""
+_MOST_BYTES = 4_900_000
 _MOST_OBJECTS_WITH_TABLES = 24
 _BEFORE_UNIT = re.compile(r"(?<=±) |(?<=\d) (?=(?:m|s|px|units?|Hz|[NJ1]/\w+)(?![a-z]))")
 _BEFORE_ERROR_OR_UNIT = re.compile(f" (?=±)|{_BEFORE_UNIT.pattern}")
 
 
-def page(subjects: Sequence[Subject], pictures: Mapping[int | None, list[Picture]]) -> str:
-    """`pictures` has each object's under its place, and those of all objects under None."""
-    result, shown = stamped(subjects[0].result), _that_fit(pictures)
+def page(subjects: Sequence[Subject], pictures: Pictures) -> str:
+    """The page, with as many of the pictures as its size allows."""
+    for share in (0.8, 0.6, 0.4, 0.2, 0.0):
+        html = _page(subjects, pictures, _that_fit(pictures, int(share * _MOST_BYTES)))
+        if len(html.encode()) <= _MOST_BYTES:
+            break
+    return html
+
+
+def _page(subjects: Sequence[Subject], pictures: Pictures, shown: Pictures) -> str:
+    result = stamped(subjects[0].result)
     objects = [
         words(subject)
         | {
@@ -66,10 +73,9 @@ def render(template: str, **values: Any) -> str:
     return printable(_templates().get_template(template).render(values))
 
 
-def _that_fit(pictures: Mapping[int | None, list[Picture]]) -> dict[int | None, list[Picture]]:
+def _that_fit(pictures: Pictures, room: int) -> Pictures:
     """Every object's first figure, then every object's second, and so on while there is room."""
-    shown: dict[int | None, list[Picture]] = {owner: [] for owner in pictures}
-    room = _ROOM_FOR_FIGURES
+    shown: Pictures = {owner: [] for owner in pictures}
     for rank in range(max(map(len, pictures.values()))):
         for owner, own in pictures.items():
             if rank < len(own) and (room := room - len(own[rank].url)) >= 0:

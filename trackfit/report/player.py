@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from trackfit.report.colours import INK, object_colour
 from trackfit.report.embedding import photograph_url
-from trackfit.report.figures.export import Picture
+from trackfit.report.figures.export import Pictures
 from trackfit.report.subject import Subject, common_view
 from trackfit.report.view import is_dark
 from trackfit.tracks.record import Floats
@@ -20,7 +20,7 @@ _MOST_POINTS = 72_000
 """Over all objects and markers. Longer tracks are thinned, which keeps the page small."""
 
 
-def player_data(subjects: Sequence[Subject], pictures: Mapping[int | None, list[Picture]]) -> dict[str, Any]:
+def player_data(subjects: Sequence[Subject], pictures: Pictures) -> dict[str, Any]:
     """Places are in pixels on the stage, or in thousandths of a figure."""
     view, scene = common_view(subjects), subjects[0].result.tracks.scene
     zoom = _STAGE_WIDTH / view.width

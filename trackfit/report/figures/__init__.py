@@ -7,7 +7,7 @@ from pathlib import Path
 
 from trackfit.report.figures import energy, evidence, happenings
 from trackfit.report.figures.chart import Chart
-from trackfit.report.figures.export import Picture, export
+from trackfit.report.figures.export import Pictures, export
 from trackfit.report.figures.paths import trajectory
 from trackfit.report.figures.style import house_style
 from trackfit.report.subject import Subject
@@ -27,9 +27,9 @@ _OF_A_LAW: tuple[Drawing, ...] = (
 _CHECKS: tuple[Drawing, ...] = (evidence.position_vs_time, evidence.residuals, evidence.timing)
 
 
-def draw_all(subjects: Sequence[Subject], folder: Path, formats: Sequence[str]) -> dict[int | None, list[Picture]]:
-    """Write every figure that suits. Each object's are given under its place, and those of all objects under None."""
-    pictures: dict[int | None, list[Picture]] = {}
+def draw_all(subjects: Sequence[Subject], folder: Path, formats: Sequence[str]) -> Pictures:
+    """Write every figure that suits."""
+    pictures: Pictures = {}
     with house_style():
         for owner, name, chart in charts(subjects):
             pictures.setdefault(owner, []).append(export(chart, name, folder, formats))

@@ -32,6 +32,10 @@ class Picture:
     """(n, 2) for each row of the track, as shares of the picture from its top left."""
 
 
+Pictures = dict[int | None, list[Picture]]
+"""Each object's under its place, and those of all objects under None."""
+
+
 def export(chart: Chart, name: str = "", folder: Path | None = None, formats: Iterable[str] = ()) -> Picture:
     """Draw the chart. If there is a folder, write it there as a PNG and in each of the other formats."""
     chart.lay_out()
