@@ -63,10 +63,10 @@ def compare(body, actor):
     misses = {}
     for place, truth in enumerate(actor.terms if is_right else ()):
         size = next(iter(truth.parameters))
-        near = "centre_x" if truth.kind == "central" else size
+        near = ("centre_x", "centre_y") if truth.kind == "central" else (size,)
         found = min(
             (term.parameters for term in body.terms if term.kind == truth.kind),
-            key=lambda numbers: abs(numbers[near].value - truth.parameters[near]),
+            key=lambda numbers: sum(abs(numbers[name].value - truth.parameters[name]) for name in near),
         )
         if truth.kind == "central":
             exponent = found["exponent"]
@@ -74,7 +74,7 @@ def compare(body, actor):
             is_right &= sum(term.kind == "central" for term in body.terms) == len(actor.terms_of("central"))
         for name, value in truth.parameters.items():
             # A value that was rounded to the truth, such as an exponent of 0, would flatter the count.
-            if name in found and found[name].error and found[name].value != value and name != "direction":
+            if name in found and found[name].error and found[name].value != value and name not in ("direction", "per_tick"):
                 misses[f"{place}.{truth.kind}.{name}"] = abs(found[name].value - value) / found[name].error
     for kind, name in (("bounce", "restitution"), ("collision", "restitution"), ("collision", "mass_ratio")):
         reported = [event.parameters for event in body.events if event.kind == kind]

@@ -95,12 +95,14 @@ def _comb(timeline: Timeline, flights: Sequence[Flight], path: Path) -> Timeline
     if before < 1.8 and not timeline.repeated.any():
         return None
     settled = [_settle(timeline, flights, path, length, "seen", lags) for length in likely_ticks(lags, step)]
-    tried = [(clock, _unevenness(after, step), after) for clock, after in settled]
-    enough = max(1.5, 1.25 * min((left for _, left, _ in tried), default=0))
-    for clock, left, after in sorted(tried, key=lambda entry: -(entry[0].tick or 0)):
+    # A finer comb always fits a little better, since it can soak up noise.
+    scores = [_unevenness(after, step, most=6) / (clock.tick or step) ** 0.4 for clock, after in settled]
+    for place in np.argsort(scores):
+        clock, after = settled[place]
         assert clock.tick
+        left = _unevenness(after, step)
         slower = timeline.tick and clock.tick > 1.02 * timeline.tick and left < 1.1 * before
-        if left <= enough and (slower or (left < 0.6 * before and _on_comb(after, clock) and _smooths(clock, flights))):
+        if slower or (left < 0.6 * before and _on_comb(after, clock) and _smooths(clock, flights)):
             return clock
     return None
 
@@ -127,11 +129,11 @@ def _settle(timeline: Timeline, flights: Sequence[Flight], path: Path, tick: flo
     return timeline, lags
 
 
-def _unevenness(lags: Lags, step: float) -> float:
+def _unevenness(lags: Lags, step: float, most: float = 30) -> float:
     """How far the steps of the motion are from the steps of the clock, where noise alone gives 1."""
     errors = np.hypot(np.hypot(lags.error[1:], lags.error[:-1]), 0.012 * step)
     off = (np.diff(lags.lag) / errors)[lags.joined]
-    return float(np.sqrt(np.mean(np.minimum(off**2, 900)))) if len(off) else 0.0
+    return float(np.sqrt(np.mean(np.minimum(off**2, most**2)))) if len(off) else 0.0
 
 
 def _smooths(timeline: Timeline, flights: Sequence[Flight]) -> bool:

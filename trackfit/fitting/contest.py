@@ -93,12 +93,13 @@ class Contest:
     def climb(self, fit: Fit) -> Fit:
         """Make the best small change, until none helps."""
         for _ in range(_MOST_ROUNDS):
-            laws = [*moves.of_shape(fit, self.named), *(() if self.named else moves.of_terms(fit))]
+            laws = [*moves.of_shape(fit, self.named), *(() if self.named else moves.of_terms(fit.law))]
             if not at_noise(fit) and any(action.force.switched for action in fit.law):
                 laws += filter(None, [with_more_pulses(fit)])
             near = [self.vary(fit, law) for law in laws]
             better = self.winner([fit, *near])
-            if resembles(fit) and (better is fit or not (self.named or at_noise(fit))):
+            curved = any(action.is_central for action in fit.law)
+            if (curved or resembles(fit)) and (better is fit or not (self.named or at_noise(fit))):
                 better = self.winner([better, *self.other_integrators(fit)])
             if better is None or better is fit:
                 break

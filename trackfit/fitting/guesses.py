@@ -46,7 +46,10 @@ def sketch(flight: Flight) -> Sketch:
     some = np.unique(np.linspace(0, len(flight) - 1, _SKETCH_SAMPLES).astype(int))
     gain = motion.acceleration_gain[some]
     weight = np.minimum(1, np.median(gain) / gain) ** 2 if np.isfinite(np.median(gain)) else np.ones(len(some))
-    return Sketch(motion.position[some], motion.velocity[some], motion.acceleration[some], weight)
+    acceleration = motion.acceleration[some]
+    # A few violent samples, at a close pass or a hit, must not outvote the rest.
+    usual = np.quantile(abs(acceleration), 0.7) + 1e-300
+    return Sketch(motion.position[some], motion.velocity[some], acceleration, weight / (1 + (abs(acceleration) / usual) ** 2))
 
 
 def acting(force: Force, guess: Mapping[str, float], held: Sequence[str] = ()) -> Action:
@@ -93,15 +96,30 @@ def with_edge(action: Action, radius: float, flight: Flight) -> Action:
 
 def planets(rough: Sketch, forces: Sequence[Force], edges: bool) -> list[Planet]:
     """One planet for each force, each in turn placed to explain what the others leave."""
-    found: list[Planet | None] = [None] * len(forces)
-    for place in list(range(len(forces))) * (3 if len(forces) > 1 else 1):
-        others = sum(planet.pull(rough.z) for i, planet in enumerate(found) if planet and i != place)
-        found[place] = _best_planet(replace(rough, a=rough.a - others), forces[place], edges)
-    return [planet for planet in found if planet]
+    found: dict[int, Planet] = {}
+    resisted: Vectors | float = 0.0
+    for place in list(range(len(forces))) * (3 if len(forces) > 1 else 2):
+        others = sum(planet.pull(rough.z) for i, planet in found.items() if i != place)
+        left = replace(rough, a=rough.a - others - resisted)
+        found[place] = _best_planet(left, forces[place], edges, found.get(place))
+        resisted = _resistance(rough, list(found.values()))
+    return list(found.values())
 
 
-def _best_planet(rough: Sketch, force: Force, edges: bool) -> Planet:
-    centres = _centres(rough)
+def _resistance(rough: Sketch, found: Sequence[Planet]) -> Vectors:
+    """A friction inside the fields, which would otherwise tilt every line of acceleration past the centre."""
+    inside = np.any([abs(rough.z - planet.centre) < planet.radius for planet in found], axis=0)
+    backward = -unit_vector(rough.v) * inside
+    left = rough.a - sum(planet.pull(rough.z) for planet in found)
+    return backward * float(rough.weight @ dot(left, backward) / (rough.weight @ inside + 1e-300))
+
+
+def _best_planet(rough: Sketch, force: Force, edges: bool, earlier: Planet | None) -> Planet:
+    if earlier is None:
+        centres = _centres(rough, (1, 2, 4, 8, 16))
+    else:
+        inside = replace(rough, weight=rough.weight * (abs(rough.z - earlier.centre) < 0.95 * earlier.radius))
+        centres = np.concatenate([[earlier.centre], _centres(inside, (1,)), _centres(rough, (3, 9))])
     if "centre_x" in force.fixed or "centre_y" in force.fixed:
         centres = force.fixed.get("centre_x", centres.real) + 1j * force.fixed.get("centre_y", centres.imag)
     centres = np.atleast_1d(centres)
@@ -126,13 +144,13 @@ def _best_planet(rough: Sketch, force: Force, edges: bool) -> Planet:
     return Planet(complex(centres[centre]), strength or 1e-9, float(exponents[power]), radius)
 
 
-def _centres(rough: Sketch) -> Vectors:
+def _centres(rough: Sketch, divisions: Sequence[int]) -> Vectors:
     """Where the lines of the acceleration meet, over stretches of every length."""
     count = len(rough.z)
-    across = 1j * unit_vector(rough.a) * np.sqrt(rough.weight * np.minimum(abs(rough.a), np.quantile(abs(rough.a), 0.8)))
+    across = 1j * unit_vector(rough.a) * np.sqrt(rough.weight) * abs(rough.a)
     reach = dot(rough.z - rough.z.mean(), across)
     sums = np.cumsum(np.pad([abs(across) ** 2, across**2, reach * across], ((0, 0), (1, 0))), axis=1)
-    spans = [(first, first + count // parts) for parts in (1, 2, 4, 8) if count // parts >= 3
+    spans = [(first, first + count // parts) for parts in divisions if count // parts >= 3
              for first in np.linspace(0, count - count // parts, 2 * parts - 1).astype(int)] or [(0, count)]  # fmt: skip
     start, end = np.array(spans).T
     round_part, oval_part, pull = sums[:, end] - sums[:, start]

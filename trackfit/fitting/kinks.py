@@ -76,13 +76,15 @@ def _kinks(flight: Flight, reach: int, trust_clock: bool) -> Indices:
     jump, error = _jumps(flight, reach, trust_clock)
     count, far = len(jump), 2 * reach + 1
     padded = np.pad(jump, far, constant_values=np.nan)
-    excess, level = np.full(count, np.nan), np.zeros(count)
+    excess, level, sides = np.full(count, np.nan), np.zeros(count), []
     for side in (-1, 1):
         near, beyond = (padded[far + side * offset :][:count] for offset in (reach + 1, far))
         excess = np.fmin(excess, np.fmin(abs(jump - near), abs(jump - beyond)))
         level = np.fmax(level, np.fmin(abs(near), abs(beyond)))
-    margin = level if trust_clock else 2.5 * level
-    strength = np.where((excess > 5.5 * error + margin) & (abs(jump) > 4 * error + 0.5 * level), excess, 0.0)
+        sides.append(near)
+    # Where both sides agree, a jump shows even against a strong pull.
+    margin = np.fmin(level, 0.25 * level + abs(sides[0] - sides[1])) if trust_clock else 2.5 * level
+    strength = np.where((excess > 5.5 * error + margin) & (trust_clock | (abs(jump) > level)), excess, 0.0)
     strongest = sliding_window_view(np.pad(strength, reach + 1), 2 * reach + 3).argmax(axis=1) == reach + 1
     return _sharpest(flight, np.flatnonzero(strongest & (strength > 0)), jump, reach)
 

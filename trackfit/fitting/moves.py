@@ -84,9 +84,8 @@ def of_shape(fit: Fit, named: bool) -> Iterator[Law]:
         yield released(law, key)
 
 
-def of_terms(fit: Fit) -> Iterator[Law]:
+def of_terms(law: Law) -> Iterator[Law]:
     """A resistance added, swapped or given to each field by itself, or any term dropped."""
-    law = fit.law
     everything = range(len(law.actions))
     resisting = [place for place in everything if law[place].force.resists]
     for kind in RESISTANCES:

@@ -8,11 +8,11 @@ from dataclasses import replace
 from trackfit.fitting import guesses, moves
 from trackfit.fitting.engines import driving, faces_its_path, landers, unrolled
 from trackfit.fitting.contest import Contest
-from trackfit.fitting.evidence import at_noise, explains, scatter, usual_miss
+from trackfit.fitting.evidence import at_noise, explains, resembles, scatter, usual_miss
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.solver import Fit
 from trackfit.physics.forces import Brake, Central, Force, Gravity, LinearDrag, Model, Thrust
-from trackfit.physics.integrators import Integrator
+from trackfit.physics.integrators import EXPLICIT, Integrator
 from trackfit.physics.law import Law
 
 _MOST_PLANETS = 4
@@ -41,7 +41,7 @@ def _rescued(contest: Contest, fits: list[Fit | None]) -> Iterator[Fit | None]:
     """A guess that fails by itself may be sound with a resistance."""
     for fit in fits:
         if fit and not contest.named:
-            yield from (contest.vary(fit, law) for law in moves.of_terms(fit))
+            yield from (contest.vary(fit, law) for law in moves.of_terms(fit.law))
 
 
 def _families(contest: Contest, with_engines: bool) -> Iterator[list[Law]]:
@@ -56,13 +56,29 @@ def _families(contest: Contest, with_engines: bool) -> Iterator[list[Law]]:
         yield [Law((guesses.plain(Gravity(), flight),))]
     if len(flight) >= 6:
         yield list(_planetary(flight, [Central()]))
+        _retry_central(contest)
     for count in range(2, min(_MOST_PLANETS, len(flight) // 20) + 1 if flight.axis is None else 0):
         best = contest.best
         fields = len(best.law.fields) if best else 0
-        if unfinished() and (count == 2 or (best and fields and not explains(best))):
+        if unfinished() and (count == 2 or (best and fields == count - 1 and not explains(best))):
             yield list(_planetary(flight, [Central() for _ in range(count)]))
     if with_engines and unfinished():
         yield list(landers(flight, None, None))
+
+
+def _retry_central(contest: Contest) -> None:
+    """A free exponent, a resistance and the integrator can stand in for each other, so change two at once."""
+    fit = contest.winner(f for f in contest.fits if any(action.is_central for action in f.law))
+    best = contest.best
+    if fit is None or best is None or at_noise(best) or not resembles(fit) or fit.chi2 > 4 * best.chi2:
+        return
+    starts = [(law, fit.integrator) for law in moves.textbook_pulls(fit)]
+    starts += [(fit.law, EXPLICIT)] * (EXPLICIT in contest.integrators and fit.integrator is not EXPLICIT)
+    for law, integrator in starts:
+        for other in moves.of_terms(law):
+            contest.vary(fit, other, integrator)
+    if (better := contest.best) and better is not best:
+        contest.climb(better)
 
 
 def _planetary(flight: Flight, forces: list[Force]) -> Iterator[Law]:

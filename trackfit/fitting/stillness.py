@@ -28,7 +28,7 @@ def mask_of(starts: Indices, ends: Indices, length: int) -> Mask:
 
 def _stillness(flight: Flight) -> float:
     """How far a body that stands still may seem to move."""
-    return max(5 * min(flight.noise, 0.01 * flight.extent), min(0.1 * flight.pixel, 100 * flight.noise))
+    return max(5 * min(flight.noise, 0.01 * flight.extent), min(0.35 * flight.pixel, 25 * flight.noise))
 
 
 def grain(flight: Flight) -> float:

@@ -19,6 +19,7 @@ from trackfit.physics.law import Action, Law
 LEAST_EXPLAINED = 0.8
 _FEWEST_SPARE = 8
 _PATTERNED = 4.0
+_HINT = 7.0
 _VISIBLE_GAIN = 0.15
 """In pixels."""
 _LOOSEST_CONSTANT = 0.2
@@ -94,7 +95,7 @@ def _weak_data(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
         yield "The engine is not seen to both start and stop, so another force could pass for it."
     if 10 * fit.switch_count > len(flight) * flight.axes:
         yield "The engines switch so often that other forces could hide among their burns."
-    with_drag = [f for f in fits if _extends(f.law, fit.law) and len(f.keys) == len(fit.keys) + 1 and isinstance(f.law[-1].force, LinearDrag | QuadraticDrag)]
+    with_drag = [f for f in fits if _adds_resistance(f, fit) and isinstance(f.law[-1].force, LinearDrag | QuadraticDrag)]
     if with_drag and isinstance(fit.law[0].force if fit.law.actions else None, Gravity):
         blur = min(own_errors(f).get((0, "accel"), 0) for f in with_drag) / abs(fit.law[0].size)
         if blur > 0.05:
@@ -132,12 +133,20 @@ def _close_rivals(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
     close = [other.law.name for margin, other in rivals_of(fit, fits) if margin < CLEAR_LEAD and not _backward_pull(other)]
     if close:
         yield f"Other laws fit about as well: {'; '.join(close[:3])}."
+    elif hinted := [f for f in fits if _adds_resistance(f, fit) and closeness(f, fit) > _HINT]:
+        yield f"There is a hint of a weak {hinted[0].law[-1].name}, too faint to measure."
     elif closer := [other for other in fits if _is_much_closer(other, fit)]:
         name = min(closer, key=lambda other: len(other.keys) + other.switch_count).law.name
         yield f"A more pliant law, {name}, comes closer. That may be a real force, or a flaw in the track."
     elif _is_sideways(fit.law) and not _is_straight(fit):
         if any(any(a.is_central for a in other.law) and closeness(other, fit) > -CLEAR_LEAD for other in fits):
             yield "The pull is not downward, and a short arc round a distant centre would look the same."
+
+
+def _adds_resistance(other: Fit, fit: Fit) -> bool:
+    bare = not any(action.force.resists for action in fit.law)
+    one_more = len(other.keys) == len(fit.keys) + 1 and len(other.law.actions) == len(fit.law.actions) + 1
+    return bare and one_more and other.law[-1].force.resists and _extends(other.law, fit.law)
 
 
 def _is_much_closer(other: Fit, fit: Fit) -> bool:
