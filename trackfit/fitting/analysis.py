@@ -73,7 +73,7 @@ def _unasked_rivals(fit: Fit, task: Task) -> list[Fit]:
     if task.model is None or at_noise(fit) or fit.flight.curve is not None:
         return []
     contest = search(fit.flight, None, task.integrator)
-    return contest.fits if contest.flight is fit.flight else []
+    return contest.contenders if contest.flight is fit.flight else []
 
 
 def _with_clock_from_laws(

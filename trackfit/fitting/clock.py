@@ -96,13 +96,13 @@ def _comb(timeline: Timeline, flights: Sequence[Flight], path: Path) -> Timeline
         return None
     settled = [_settle(timeline, flights, path, length, "seen", lags) for length in likely_ticks(lags, step)]
     # A finer comb always fits a little better, since it can soak up noise.
-    scores = [_unevenness(after, step, most=6) / (clock.tick or step) ** 0.4 for clock, after in settled]
+    scores = [_unevenness(after, step, most=3.5) / np.sqrt(clock.tick or step) for clock, after in settled]
     for place in np.argsort(scores):
         clock, after = settled[place]
         assert clock.tick
         left = _unevenness(after, step)
         slower = timeline.tick and clock.tick > 1.02 * timeline.tick and left < 1.1 * before
-        if slower or (left < 0.6 * before and _on_comb(after, clock) and _smooths(clock, flights)):
+        if slower or (left < 0.6 * before and _on_comb(after, clock, step) and _smooths(clock, flights)):
             return clock
     return None
 
@@ -148,11 +148,15 @@ def _smooths(timeline: Timeline, flights: Sequence[Flight]) -> bool:
     return sum(coarseness(timeline.retimed(flight)) for flight in flights) < 0.7 * sum(map(coarseness, flights))
 
 
-def _on_comb(lags: Lags, timeline: Timeline) -> bool:
-    """Rounding to any comb leaves 0.29 ticks; the true one leaves far less."""
+def _on_comb(lags: Lags, timeline: Timeline, step: float) -> bool:
+    """Rounding to any comb leaves 0.29 ticks. The true one leaves far less, in many places along the track."""
     assert timeline.tick
-    sure = lags.joined & (np.hypot(lags.error[1:], lags.error[:-1]) < 0.15 * timeline.tick)
-    return sure.sum() >= 8 and typical(np.diff(lags.lag)[sure]) < 0.17 * timeline.tick
+    sure = lags.joined & (np.maximum(lags.error[1:], lags.error[:-1]) < 0.15 * timeline.tick)
+    moved = sure & (abs(np.diff((timeline.game - timeline.file)[lags.frames])) > 0.2 * min(timeline.tick, step))
+    places = np.count_nonzero(np.diff(np.flatnonzero(moved), prepend=-9) > 4) + moved.sum() // 8
+    needed = 1 if timeline.tick > 0.9 * step else 3 if timeline.tick > 0.45 * step else 5
+    left = np.diff(lags.lag) / timeline.tick
+    return places >= needed and all(typical(left[some]) < 0.23 - 0.2 / np.sqrt(some.sum() + 3) for some in (sure, moved))
 
 
 def describe(timeline: Timeline, flights: Sequence[Flight]) -> Clock:

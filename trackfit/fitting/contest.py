@@ -10,11 +10,11 @@ import numpy as np
 
 from trackfit.fitting import moves
 from trackfit.fitting.engines import with_more_pulses, without_slivers
-from trackfit.fitting.evidence import at_noise, out_of_reach, resembles, standings
+from trackfit.fitting.evidence import at_noise, nearly_explains, out_of_reach, resembles, scatter, standings
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.solver import Fit, solve
 from trackfit.physics.forces import Gravity
-from trackfit.physics.integrators import CONTINUOUS, EXPLICIT, INTEGRATORS, SEMI_IMPLICIT, Integrator
+from trackfit.physics.integrators import EXPLICIT, INTEGRATORS, SEMI_IMPLICIT, Integrator
 from trackfit.physics.law import Law
 
 _MOST_ROUNDS = 12
@@ -22,6 +22,8 @@ _UNUSUAL_INTEGRATOR = {"semi_implicit_euler": 0, "continuous": 3, "average_veloc
 """What each integrator must gain over the commonest."""
 FINER_TICKS = (SEMI_IMPLICIT.repeated(2), EXPLICIT.repeated(2), EXPLICIT.repeated(4))
 """A game may tick several times a frame without a stutter to show it."""
+ROUGH_ENOUGH = 2.0
+"""A law with random pushes must leave no more than this, in units of the noise's variance."""
 _LEAST_COASTING = 0.08
 
 
@@ -43,8 +45,7 @@ def form(law: Law) -> Hashable:
 class Contest:
     def __init__(self, flight: Flight, integrator: Integrator | None, named: bool):
         self.flight, self.named = flight, named
-        usable = INTEGRATORS if flight.tick else (CONTINUOUS,)
-        self.integrators: Sequence[Integrator] = (integrator,) if integrator else usable
+        self.integrators: Sequence[Integrator] = (integrator,) if integrator else INTEGRATORS
         self._tried: dict[tuple[Hashable, Integrator], tuple[Fit | None, float]] = {}
         """The best fit of each form of law, and the chi-squared of the fit that it was varied from."""
         self._sane: dict[Fit, bool] = {}
@@ -56,7 +57,14 @@ class Contest:
 
     @property
     def best(self) -> Fit | None:
-        return self.winner(self.fits)
+        return self.winner(self.contenders)
+
+    @property
+    def contenders(self) -> list[Fit]:
+        """Enough engines come near any path, so they count only once they explain it."""
+        engined = [fit for fit in self.fits if any(action.force.switched for action in fit.law)]
+        vague = set() if self.named else {fit for fit in engined if not nearly_explains(fit)}
+        return [fit for fit in self.fits if fit not in vague]
 
     def winner(self, fits: Iterable[Fit | None]) -> Fit | None:
         sane = [fit for fit in fits if fit and self._sane[fit]]
@@ -65,9 +73,9 @@ class Contest:
         habit = [_UNUSUAL_INTEGRATOR[fit.integrator.name] + 4 * (fit.integrator.ticks > 1) for fit in sane]
         return sane[int(np.argmin(np.round(np.add(standings(sane), habit), 3)))]
 
-    def seed(self, law: Law, integrator: Integrator | None = None) -> Fit | None:
-        """Fit a first guess, starting from the data."""
-        return self._enter(law, integrator or self.integrators[0], None)
+    def seed(self, law: Law, integrator: Integrator | None = None, near: Fit | None = None) -> Fit | None:
+        """Fit a first guess, starting from the data or from a fit to nearly the same samples."""
+        return self._enter(law, integrator or self.integrators[0], near, math.inf)
 
     def vary(self, fit: Fit, law: Law, integrator: Integrator | None = None) -> Fit | None:
         """Fit a law near a fitted one, unless its form has been fitted from as good a start already."""
@@ -75,10 +83,9 @@ class Contest:
         known, start = self._tried.get((form(law), integrator), (None, math.inf))
         if start < 2 * fit.chi2 or (known and known.converged and known.chi2 < 3 * fit.chi2):
             return known
-        return self._enter(law, integrator, fit)
+        return self._enter(law, integrator, fit, out_of_reach(fit))
 
-    def _enter(self, law: Law, integrator: Integrator, start: Fit | None) -> Fit | None:
-        hopeless = out_of_reach(start) if start else math.inf
+    def _enter(self, law: Law, integrator: Integrator, start: Fit | None, hopeless: float) -> Fit | None:
         fit = solve(self.flight, law, integrator, start, hopeless)
         if fit and (tidy := without_slivers(fit.law, self.flight)) is not fit.law:
             fit = solve(self.flight, tidy, integrator, fit, hopeless)
@@ -87,7 +94,7 @@ class Contest:
         for key in dict.fromkeys((form(tried), integrator) for tried in (law, fit.law if fit else law)):
             known = self._tried.get(key, (None, 0))[0]
             kept = fit if known is None or (fit and (self._sane[fit], -fit.chi2) > (self._sane[known], -known.chi2)) else known
-            self._tried[key] = kept, start.chi2 if start else math.inf
+            self._tried[key] = kept, start.chi2 if start and start.flight is self.flight else math.inf
         return fit
 
     def climb(self, fit: Fit) -> Fit:
@@ -127,6 +134,8 @@ def is_plausible(fit: Fit) -> bool:
     engines = [action for action in law if action.force.switched]
     if not engines:
         return True
+    if any(action.roughness for action in engines) and (len(engines) > 1 or scatter(fit) > ROUGH_ENOUGH):
+        return False
     coasting = np.all([np.searchsorted(np.asarray(a.switches), grid.t) % 2 == 0 for a in engines], axis=0)
     aims = [(a.aim, np.exp(1j * a.values["direction"])) for a in engines if "direction" in a.values]
     twins = any(a[0] == b[0] and abs(a[1] - b[1]) < 0.7 for a, b in combinations(aims, 2))

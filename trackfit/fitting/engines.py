@@ -12,7 +12,7 @@ from trackfit.fitting.guesses import acting
 from trackfit.fitting.noise import with_noise
 from trackfit.fitting.solver import Fit
 from trackfit.fitting.stepping import has_loose_switches
-from trackfit.physics.forces import DOWN, Aim, Force, Gravity, LinearDrag, Thrust, unit_vector
+from trackfit.physics.forces import DOWN, TURN_LEAD, Aim, Force, Gravity, LinearDrag, Thrust, unit_vector
 from trackfit.physics.kinematics import Vectors, dot, smooth
 from trackfit.physics.law import Action, Law, crossings
 from trackfit.tracks.record import Floats
@@ -57,7 +57,8 @@ def engine(force: Force, excess: Vectors, flight: Flight, aim: Aim) -> Action | 
     action = switched(force, dot(turned, np.exp(1j * direction)), flight, direction=direction)
     if action is None or is_square or "direction" in force.fixed:
         return action and replace(action, aim=aim)
-    return replace(action, aim=aim, held=action.held - {"direction"})
+    action = replace(action, aim=aim, held=action.held - {"direction"})
+    return action.with_values(turn_lead=TURN_LEAD.guess) if aim == "heading" and np.ndim(_aimed(flight, aim)) else action
 
 
 def _push_of(action: Action, flight: Flight) -> Vectors:

@@ -139,6 +139,10 @@ def explains(fit: Fit) -> bool:
     return scatter(fit) < tolerance(fit) ** 2
 
 
+def nearly_explains(fit: Fit) -> bool:
+    return scatter(fit) < (2 * tolerance(fit)) ** 2
+
+
 def within_a_pixel(fit: Fit) -> bool:
     return scatter(fit) < _unseen(fit) ** 2
 

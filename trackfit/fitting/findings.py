@@ -21,7 +21,7 @@ from trackfit.fitting.solver import Fit
 from trackfit.fitting.states import States, measured
 from trackfit.fitting.story import Story
 from trackfit.fitting.table import Table
-from trackfit.fitting.terms import constants_of, terms_of, with_radii
+from trackfit.fitting.terms import constants_of, own_errors, terms_of, with_radii
 from trackfit.fitting.turning import turn_rate
 from trackfit.fitting.verdict import judge, rivals_of
 from trackfit.physics.events import Event, Measured
@@ -49,11 +49,24 @@ def rms(fit: Fit) -> float:
     return float(np.sqrt(np.mean(abs(fit.misses) ** 2)))
 
 
+def _without_untested_sharing(contest: Contest, fit: Fit) -> Fit:
+    """One pass through a field can hardly tell its resistance from a shifted centre, so sharing must be shown."""
+    for law in () if contest.named else moves.per_field(fit.law):
+        apart = contest.vary(fit, law)
+        if apart and apart.converged:
+            errors, shared = own_errors(apart), next(a for a in fit.law if a.force is law[-1].force)
+            for key in (key for key in apart.keys if apart.law[key[0]].force is shared.force):
+                assumed = shared.size * (apart.law[key[0]].inside[0] in shared.inside)
+                if abs(apart.law.value(key) - assumed) > max(4 * errors[key], 0.1 * shared.size) or errors[key] > 0.25 * shared.size:
+                    return apart
+    return fit
+
+
 class Findings:
     def __init__(self, name: str, subject: Subject, contest: Contest, t: Floats, gauge: Gauge):
         assert contest.best
         self.name, self.subject, self.contest, self.t, self.gauge = name, subject, contest, t, gauge
-        fit = contest.best
+        fit = _without_untested_sharing(contest, contest.best)
         for place in fit.law.fields:
             radius = radius_of(fit, fit.law[place]) or math.inf
             fit = replace(fit, law=fit.law.replacing(place, fit.law[place].with_values(field_radius=radius)))
@@ -79,7 +92,7 @@ class Findings:
         quantities |= {"path_length": self._path_length(), **self._of_engines(terms)}
         for law in () if contest.named else moves.textbook_pulls(fit):
             contest.vary(fit, law)
-        fits, explained = [*contest.fits, *rivals], explained_share(self.labels)
+        fits, explained = [*contest.contenders, *rivals], explained_share(self.labels)
         verdict, reasons = judge(fit, constants, fits, explained, self._restarts(events, quantities), gauge.length_unit or "")
         beaten = tuple(
             Rival(other.law.name, float(margin), rms(other), terms_of(other, constants_of(other), gauge))

@@ -115,6 +115,14 @@ class Flight:
         return Grid(t, np.repeat(linked, steps), of_sample, step)
 
     @cached_property
+    def substeps(self) -> int:
+        """How many parts exact motion needs in each step, to follow the sharpest turn."""
+        chords = np.diff(self.z)
+        clear = (self.piece[2:] == self.piece[:-2]) & (np.minimum(abs(chords[1:]), abs(chords[:-1])) > 0.05 * self.extent)
+        turn = np.max(abs(np.angle(chords[1:] * np.conj(chords[:-1]))), where=clear, initial=0)
+        return int(min(1 + turn * self.grid.step / self.step / 0.3, 4))
+
+    @cached_property
     def swing(self) -> Vectors | None:
         """How a point one unit off the body's pivot moves about it, if the body turns."""
         if self.heading is None or self.axis is not None or len(self) < 30:

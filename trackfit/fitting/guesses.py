@@ -94,24 +94,26 @@ def with_edge(action: Action, radius: float, flight: Flight) -> Action:
     return replace(action.with_values(field_radius=radius), switches=switches)
 
 
-def planets(rough: Sketch, forces: Sequence[Force], edges: bool) -> list[Planet]:
-    """One planet for each force, each in turn placed to explain what the others leave."""
+def planets(rough: Sketch, forces: Sequence[Force], edges: bool) -> tuple[list[Planet], float]:
+    """One planet for each force, each in turn placed to explain what the others leave; and the share left at last."""
     found: dict[int, Planet] = {}
-    resisted: Vectors | float = 0.0
+    trusted, left = rough, rough.a
     for place in list(range(len(forces))) * (3 if len(forces) > 1 else 2):
-        others = sum(planet.pull(rough.z) for i, planet in found.items() if i != place)
-        left = replace(rough, a=rough.a - others - resisted)
-        found[place] = _best_planet(left, forces[place], edges, found.get(place))
-        resisted = _resistance(rough, list(found.values()))
-    return list(found.values())
+        own = found[place].pull(rough.z) if place in found else 0
+        found[place] = _best_planet(replace(trusted, a=left + own), forces[place], edges, found.get(place))
+        left = rough.a - sum(planet.pull(rough.z) for planet in found.values())
+        left = left - _resistance(replace(trusted, a=left), list(found.values()))
+        if len(found) == len(forces):
+            usual = 2 * np.quantile(abs(left), 0.7) + 1e-300
+            trusted = replace(rough, weight=rough.weight / (1 + (abs(left) / usual) ** 2))
+    return list(found.values()), float(rough.weight @ abs(left) ** 2 / (rough.weight @ abs(rough.a) ** 2 + 1e-300))
 
 
 def _resistance(rough: Sketch, found: Sequence[Planet]) -> Vectors:
     """A friction inside the fields, which would otherwise tilt every line of acceleration past the centre."""
     inside = np.any([abs(rough.z - planet.centre) < planet.radius for planet in found], axis=0)
     backward = -unit_vector(rough.v) * inside
-    left = rough.a - sum(planet.pull(rough.z) for planet in found)
-    return backward * float(rough.weight @ dot(left, backward) / (rough.weight @ inside + 1e-300))
+    return backward * float(rough.weight @ dot(rough.a, backward) / (rough.weight @ inside + 1e-300))
 
 
 def _best_planet(rough: Sketch, force: Force, edges: bool, earlier: Planet | None) -> Planet:
@@ -133,11 +135,11 @@ def _best_planet(rough: Sketch, force: Force, edges: bool, earlier: Planet | Non
     # Sums over the nearest samples try every radius of the field at once.
     match, size = np.cumsum(weight * towards * shape, axis=2), np.cumsum(weight * shape**2, axis=2) + 1e-300
     gain = match**2 / size * np.where(match > 0, 1, 0.8)
-    gain[:, :, : 5 if edges else -1] = 0
-    # An edge or a changing pull must earn its place.
+    # A changing pull must earn its place.
     total = np.sum(rough.weight * abs(rough.a) ** 2)
     left = (total - gain + 1e-3 * total) * np.where(exponents == 0, 1, 1.1)[:, None, None]
-    left[:, :, :-1] *= 1.25
+    inside = np.arange(1, len(rough.z) + 1)
+    left[:, :, (inside < 5) | (inside > len(rough.z) - 2) if edges else inside < len(rough.z)] = np.inf
     power, centre, count = np.unravel_index(np.argmin(left), left.shape)
     radius = math.inf if count == len(rough.z) - 1 else float(distance[centre, count : count + 2].mean())
     strength = float(match[power, centre, count] / size[power, centre, count])

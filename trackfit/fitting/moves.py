@@ -94,13 +94,19 @@ def of_terms(law: Law) -> Iterator[Law]:
                 yield law + resistance(kind(), inside)
             for place in resisting:
                 yield law.replacing(place, resistance(kind(), law[place].inside))
-    for place in resisting:
-        if len(law[place].inside) > 1:
-            apart = [replace(law[place], inside=(field,)) for field in law[place].inside]
-            yield Law((*law.replacing(place, apart[0]).actions, *apart[1:]))
+    yield from per_field(law)
     for place in everything:
         if law[place].force.resists or law[place].force.switched or not law[place].is_central:
             yield law.only([other for other in everything if other != place])
+
+
+def per_field(law: Law) -> Iterator[Law]:
+    """A resistance inside some of the fields, with a size of its own in each of them all."""
+    for place, action in enumerate(law):
+        alone = sum(other.force.kind == action.force.kind for other in law) == 1
+        if action.force.resists and action.inside and alone and len(law.fields) > 1:
+            apart = [replace(action, inside=(field,)) for field in law.fields]
+            yield Law((*law.replacing(place, apart[0]).actions, *apart[1:]))
 
 
 def resistance(force: Force, inside: tuple[int, ...]) -> Action:

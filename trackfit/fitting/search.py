@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from trackfit.fitting import guesses, moves
 from trackfit.fitting.engines import driving, faces_its_path, landers, unrolled
-from trackfit.fitting.contest import Contest
+from trackfit.fitting.contest import ROUGH_ENOUGH, Contest
 from trackfit.fitting.evidence import at_noise, explains, resembles, scatter, usual_miss
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.solver import Fit
@@ -25,7 +26,7 @@ def search(flight: Flight, model: Model | None, integrator: Integrator | None, e
         seeded = [contest.seed(law) for law in family]
         leader = contest.winner(seeded) or contest.winner(_rescued(contest, seeded))
         best = contest.best
-        if leader and best and (leader.chi2 < 400 * best.chi2 or len(leader.keys) < 3):
+        if leader and (best is None or leader.chi2 < 400 * best.chi2 or len(leader.keys) < 3):
             contest.climb(leader)
         if model is not None and (best := contest.best) and at_noise(best):
             break
@@ -61,7 +62,7 @@ def _families(contest: Contest, with_engines: bool) -> Iterator[list[Law]]:
         best = contest.best
         fields = len(best.law.fields) if best else 0
         if unfinished() and (count == 2 or (best and fields == count - 1 and not explains(best))):
-            yield list(_planetary(flight, [Central() for _ in range(count)]))
+            yield list(_planetary(flight, [Central() for _ in range(count)], most_left=0.3))
     if with_engines and unfinished():
         yield list(landers(flight, None, None))
 
@@ -81,18 +82,17 @@ def _retry_central(contest: Contest) -> None:
         contest.climb(better)
 
 
-def _planetary(flight: Flight, forces: list[Force]) -> Iterator[Law]:
-    """With edges where they show; and, if any does, also without."""
+def _planetary(flight: Flight, forces: Sequence[Force], most_left: float = math.inf) -> Iterator[Law]:
+    """With edges to the fields or without, or both where rough accelerations cannot tell; the likelier first."""
     rough = guesses.sketch(flight)
-    for edges in (True, False):
-        found = guesses.planets(rough, forces, edges)
-        left = rough.a - sum(planet.pull(rough.z) for planet in found)
-        if len(forces) == 1 or rough.weight @ abs(left) ** 2 < 0.25 * rough.weight @ abs(rough.a) ** 2:
-            actions = [guesses.central(force, planet, flight) for force, planet in zip(forces, found, strict=True)]
+    found = [guesses.planets(rough, forces, edges) for edges in (False, True)[: 1 + (len(flight) >= 12)]]
+    found[1:] = [(planets, 1.25 * left) for planets, left in found[1:]]
+    least = min(left for _, left in found)
+    for planets, left in sorted(found, key=lambda entry: entry[1]):
+        if left < 3 * least + 0.002 and left <= most_left:
+            actions = [guesses.central(force, planet, flight) for force, planet in zip(forces, planets, strict=True)]
             # Free exponents let overlapping fields stand in for each other.
             yield Law(tuple(a.holding(exponent=a.values["exponent"]) for a in actions) if len(forces) > 1 else tuple(actions))
-        if not any(planet.radius < float("inf") for planet in found):
-            return
 
 
 def _readings(flight: Flight, model: Model) -> Iterator[list[Law]]:
@@ -100,13 +100,8 @@ def _readings(flight: Flight, model: Model) -> Iterator[list[Law]]:
     centrals = [force for force in model.forces if isinstance(force, Central)]
     thrusts = [force for force in model.forces if isinstance(force, Thrust)]
     gravity = next((force for force in model.forces if isinstance(force, Gravity)), None)
-    found = False
-    for core in _planetary(flight, list(centrals)) if centrals else landers(flight, gravity, thrusts) if thrusts else ():
-        found = True
-        yield [_completed(core, flight, model)]
-    if not found:
-        planets = guesses.planets(guesses.sketch(flight), centrals, edges=False)
-        core = Law(tuple(guesses.central(force, planet, flight) for force, planet in zip(centrals, planets, strict=True)))
+    cores = _planetary(flight, centrals) if centrals else landers(flight, gravity, thrusts) if thrusts else []
+    for core in list(cores) or [Law()]:
         yield [_completed(core, flight, model)]
 
 
@@ -127,7 +122,7 @@ def _allow_a_rough_engine(contest: Contest) -> None:
         return
     for roughness in _ROUGHNESSES:
         rough = contest.vary(fit, Law(tuple(replace(a, roughness=roughness * a.force.switched) for a in fit.law)))
-        if rough and scatter(rough) < 2:
+        if rough and scatter(rough) < ROUGH_ENOUGH:
             contest.climb(rough)
             return
 
@@ -150,7 +145,7 @@ def _as_car(flight: Flight, model: Model | None, integrator: Integrator | None) 
 
 def _better(contest: Contest, car: Contest | None) -> Contest:
     """Steering can mimic any force across the path, so a car wins only where it explains what nothing else does."""
-    if car is None or car.best is None or not any(action.force.switched for action in car.best.law):
+    if car is None or not car.best or not any(action.force.switched for action in car.best.law):
         return contest
     if contest.best is None:
         return car

@@ -27,6 +27,8 @@ from trackfit.tracks.record import Floats
 
 _MOST_OUTLIERS = 0.12
 _MOST_AMENDMENTS = 6
+_ONE_FLIGHT = 0.8
+"""Of the distance flown."""
 
 
 @dataclass(frozen=True)
@@ -42,23 +44,29 @@ class Task:
     def resume(self, flight: Flight, fit: Fit, climb: bool = True) -> Contest:
         """Go on from a fit, on samples that differ a little from its own."""
         contest = Contest(flight, self.integrator, named=self.model is not None)
-        integrator = fit.integrator if flight.tick else None
-        if (again := contest.seed(fit.law, integrator)) and climb:
+        if (again := contest.seed(fit.law, fit.integrator, fit)) and climb:
             contest.climb(again)
         return contest
 
 
 def settle(flight: Flight, task: Task) -> Contest:
-    contest = amended(task.search(flight), task)
+    shares = path_shares(flight)
+    anchors = list(_anchors(flight))
+    first = None
+    # One long flight with scraps after it is the commonest track, and the scraps would mislead the search.
+    if len(shares) > 1 and shares.max() > _ONE_FLIGHT:
+        first = amended(task.search(with_noise(anchors.pop(0))), task)
+        if first.best and explains(first.best) and first.flight.curve is None:
+            return _up_to_impact(_extended(first, flight, task), task)
+    contest = first or amended(task.search(flight), task)
     whole = contest.best
     if whole and not explains(whole) and contest.flight.curve is None:
-        for anchor in _anchors(flight):
-            part = amended(task.search(with_noise(anchor), engines=len(anchor.bounds[0]) < len(flight.bounds[0])), task)
+        for anchor in anchors:
+            part = amended(task.search(with_noise(anchor), engines=len(anchor.bounds[0]) < len(contest.flight.bounds[0])), task)
             fit = part.best
             if fit and usual_miss(fit) < usual_miss(whole) / 3 and usual_miss(fit) < 3 * tolerance(fit) * fit.flight.noise:
-                contest = _extended(part, flight, task)
-                break
-    return _up_to_impact(contest, task)
+                return _up_to_impact(_extended(part, flight, task), task)
+    return _up_to_impact(_extended(contest, flight, task) if first and whole and contest.flight.curve is None else contest, task)
 
 
 def _up_to_impact(contest: Contest, task: Task) -> Contest:
@@ -94,7 +102,7 @@ def amended(contest: Contest, task: Task) -> Contest:
         afresh = task.search(fit.flight)
         if afresh.flight is not fit.flight:
             return afresh
-        contest, fit = afresh, afresh.seed(fit.law, fit.integrator) or fit
+        contest, fit = afresh, afresh.seed(fit.law, fit.integrator, fit) or fit
     contest.climb(fit)
     return contest
 
@@ -136,7 +144,8 @@ def _with_missed_kinks(fit: Fit) -> Flight | None:
         return None
     cut = replace(flight.take(np.isin(flight.rows, split.rows)), piece=split.piece).without_scraps()
     trial = solve(cut, fit.law, fit.integrator)
-    return cut if trial and scatter(trial) < 0.5 * scatter(fit) else None
+    few = len(cut.bounds[0]) - len(flight.bounds[0]) <= 1 + len(flight) // 100
+    return cut if trial and scatter(trial) < 0.5 * scatter(fit) and (few or at_noise(trial)) else None
 
 
 def _healed(fit: Fit) -> Flight | None:
@@ -145,7 +154,7 @@ def _healed(fit: Fit) -> Flight | None:
     for breaks in dict.fromkeys(map(tuple, (idle + sharp, idle, *([one] for one in (idle + sharp)[:_MOST_AMENDMENTS])))):
         starts = np.delete(flight.bounds[0][1:], list(breaks)) if breaks else None
         joined = starts is not None and replace(flight, piece=np.zeros(len(flight), np.intp)).cut(starts)
-        trial = joined and solve(joined, fit.law, fit.integrator)
+        trial = joined and solve(joined, fit.law, fit.integrator, fit)
         if trial and closeness(fit, trial) < 8 * flight.axes * len(breaks):
             return trial.flight
     return None
@@ -211,7 +220,7 @@ def _with_rows(fit: Fit, whole: Flight, rows: Indices) -> Fit | None:
     law = fit.law
     for place in law.fields:
         law = law.replacing(place, with_edge(law[place], radius_of(fit, law[place]) or np.inf, flight))
-    return solve(flight, law, fit.integrator)
+    return solve(flight, law, fit.integrator, fit)
 
 
 def _holds(fit: Fit, rows: Indices, allowed: float) -> bool:

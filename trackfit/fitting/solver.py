@@ -86,6 +86,11 @@ def _first_state(flight: Flight, integrator: Integrator, start: Fit | None) -> t
     if start is not None and start.flight.grid is grid:
         return start.z, start.v + acceleration * ((start.integrator.lead - integrator.lead) * grid.step)
     z, v = motion.position, motion.velocity
+    if start is not None:
+        z, v = z.copy(), v.copy()
+        _, here, there = np.intersect1d(flight.rows, start.flight.rows, assume_unique=True, return_indices=True)
+        nodes = start.flight.grid.of_sample[there]
+        z[here], v[here] = start.z[nodes], start.v[nodes] + motion.acceleration[here] * (start.integrator.lead * start.flight.grid.step)
     if len(grid.t) > len(flight):
         # A cubic across each gap, as a straight line through a long one could pass through a centre.
         before = np.minimum(np.searchsorted(flight.t, grid.t, side="right") - 1, len(flight) - 2)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from trackfit.fitting.flight import Flight
-from trackfit.physics.integrators import Integrator
+from trackfit.physics.integrators import CONTINUOUS, Integrator
 from trackfit.physics.kinematics import Indices, Vectors
 from trackfit.physics.law import Action, Key, Law
 from trackfit.tracks.record import Floats
@@ -86,7 +86,10 @@ def differentiate(
     for i, place in enumerate(rough):
         shares[place] = shares[place] * (1 + _NUDGE * stack[first_rough + i])
 
-    heading = 1.0 if flight.heading is None else _heading_in_step(flight, integrator)
+    lead = next((values.get((p, "turn_lead"), a.values["turn_lead"]) for p, a in enumerate(law) if "turn_lead" in a.values), 0.5)
+    heading = _heading_in_step(flight, lead) if any(action.aim == "heading" for action in law) else 1.0
+    if integrator is CONTINUOUS and flight.substeps > 1:
+        integrator = integrator.repeated(flight.substeps)
     moved = np.array(integrator.step(law.acceleration(shares, heading, values), start, position, velocity, end - start))
     for place in law.fields:
         factor = values.get((place, "speed_factor"), law[place].values["speed_factor"])
@@ -110,12 +113,11 @@ def differentiate(
     )
 
 
-def _heading_in_step(flight: Flight, integrator: Integrator) -> Vectors:
-    """The heading at the moment that each step's push stands for."""
-    assert flight.heading is not None
+def _heading_in_step(flight: Flight, lead: Any) -> Any:
+    if flight.heading is None:
+        return 1.0
     heading = flight.grid.spread(flight.heading)
-    between = heading[:-1] * (0.5 + integrator.lead) + heading[1:] * (0.5 - integrator.lead)
-    return np.exp(1j * np.angle(between))
+    return np.exp(1j * (np.angle(heading[:-1]) + lead * np.angle(heading[1:] * np.conj(heading[:-1]))))
 
 
 def as_real(pair: Vectors, step: float) -> Floats:

@@ -66,7 +66,7 @@ def terms_of(fit: Fit, constants: Constants, gauge: Gauge, span: tuple[float, fl
     kept = _kept_per_tick(fit, *drags[0], gauge.tick) if gauge.tick and len(drags) == 1 else None
     terms = []
     for place, action in enumerate(fit.law):
-        own = _upright(action, {name: c for (at, name), c in constants.items() if at == place and name != "speed_factor"})
+        own = _upright(action, {name: c for (at, name), c in constants.items() if at == place and name not in ("speed_factor", "turn_lead")})
         parameters, per_tick = {}, {}
         for name, (value, error) in own.items():
             length, time = action.force.dimension(name, action.values)

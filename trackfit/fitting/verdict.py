@@ -40,7 +40,8 @@ def rivals_of(fit: Fit, fits: Sequence[Fit]) -> list[tuple[float, Fit]]:
 
 
 def _terms(law: Law) -> Counter[str]:
-    return Counter(action.name for action in law)
+    resistances = {action.name for action in law if action.force.resists}
+    return Counter([*resistances, *(action.name for action in law if not action.force.resists)])
 
 
 def _extends(bigger: Law, law: Law) -> bool:
@@ -114,7 +115,7 @@ def _loose_constants(fit: Fit, constants: Constants) -> Iterator[str]:
             yield f"The size of the {action.name} is barely constrained: {value:.3g} ± {error:.2g}."
         elif value < 0 and (action.force.resists or action.force.switched) and "direction" not in action.values:
             yield f"The {action.name} comes out negative, which means that the body gains energy."
-        for name in set(action.values) - action.held:
+        for name in sorted(set(action.values) - action.held - {"turn_lead"}):
             if action.values[name] in action.force.bounds[name]:
                 yield f"The {name} of the {action.name} ended on its bound, {action.values[name]:g}."
 

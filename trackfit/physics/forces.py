@@ -41,6 +41,8 @@ class Parameter:
 
 FIELD_RADIUS = Parameter("field_radius", length=1)
 SPEED_FACTOR = Parameter("speed_factor", guess=1.0, usual=(1.0,))
+TURN_LEAD = Parameter("turn_lead", guess=0.5, lower=-1, upper=2)
+"""How much of a step's turn is made before its push: games differ in which comes first."""
 
 
 class Force:
@@ -212,6 +214,7 @@ class Thrust(Force):
     """An engine: a constant push while it is on, in a direction counted from its aim."""
 
     parameters = (Parameter("accel", 1, -2), Parameter("direction", angle=True, usual=(0, -DOWN, math.pi, DOWN)))
+    edge_parameters = (TURN_LEAD,)
     switched = True
 
     def acceleration(self, t: Any, position: Any, velocity: Any, accel: Any, direction: Any) -> Any:
