@@ -74,7 +74,12 @@ def compare(body, actor):
             is_right &= sum(term.kind == "central" for term in body.terms) == len(actor.terms_of("central"))
         for name, value in truth.parameters.items():
             # A value that was rounded to the truth, such as an exponent of 0, would flatter the count.
-            if name in found and found[name].error and found[name].value != value and name not in ("direction", "per_tick"):
+            if (
+                name in found
+                and found[name].error
+                and found[name].value != value
+                and name not in ("direction", "per_tick")
+            ):
                 misses[f"{place}.{truth.kind}.{name}"] = abs(found[name].value - value) / found[name].error
     for kind, name in (("bounce", "restitution"), ("collision", "restitution"), ("collision", "mass_ratio")):
         reported = [event.parameters for event in body.events if event.kind == kind]

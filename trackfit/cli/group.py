@@ -10,6 +10,7 @@ import click
 from trackfit.cli.analyse import fit, report, run
 from trackfit.cli.pick import pick
 from trackfit.cli.positions import convert, inspect, track
+from trackfit.cli.simulate import simulate
 from trackfit.errors import InputError, UsageError
 from trackfit.suffixes import TRACK_SUFFIXES
 from trackfit.text import printable
@@ -47,7 +48,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, track, fit, report, convert, inspect, pick],
+    commands=[run, track, fit, report, convert, simulate, inspect, pick],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -12,19 +12,20 @@ from trackfit.errors import UsageError
 from trackfit.fitting import clock, contacts
 from trackfit.fitting.clock import Timeline
 from trackfit.fitting.contest import Contest
-from trackfit.fitting.evidence import at_noise, scatter
+from trackfit.fitting.evidence import at_noise
 from trackfit.fitting.findings import Findings, unfitted
 from trackfit.fitting.measures import Gauge
-from trackfit.fitting.prepare import FEWEST_SAMPLES, Subject, prepare
-from trackfit.fitting.result import Result
-from trackfit.fitting.search import search
+from trackfit.fitting.prepare import FEWEST_SAMPLES, prepare
+from trackfit.fitting.result import Body, Clock, Result
+from trackfit.fitting.ruling import Ruling
 from trackfit.fitting.settle import Task, amended, settle
 from trackfit.fitting.solver import Fit
 from trackfit.fitting.ticks import lags_from
+from trackfit.fitting.together import Share, fit_together, joint_clock, merge
 from trackfit.physics.expression import as_model
 from trackfit.physics.forces import Force, Model
 from trackfit.physics.integrators import integrator_named
-from trackfit.tracks.record import Tracks
+from trackfit.tracks.record import Track, Tracks
 
 
 def fit(
@@ -44,36 +45,52 @@ def fit(
         raise UsageError(f"The tick rate must be a positive number of ticks a second, not {tick}.")
     task = Task(None if model is None else as_model(model), integrator_named(integrator) if integrator else None)
     settings = {"model": task.model and repr(task.model), "together": together, "tick": tick, "integrator": integrator}
-    timeline, subjects = prepare(tracks, tick)
-    contests = [settle(s.flight, task) if len(s.flight) >= FEWEST_SAMPLES else None for s in subjects]
-    timeline, contests = _with_clock_from_laws(timeline, contests, task)
-
-    gauge = Gauge(tracks.length_unit, tracks.scale_error, timeline.tick, timeline.tick_error)
-    times = [timeline.game[subject.whole.rows] for subject in subjects]
-    found = {
-        place: Findings(tracks[place].name, subjects[place], contest, times[place], gauge)
-        for place, contest in enumerate(contests)
-        if contest and contest.best
-    }
-    flights = [findings.fit.flight for findings in found.values()]
-    jumps = {f.name: f.story.jumps + f.story.launches + f.story.endings for f in found.values()}
-    within, reach = 2.5 * max((f.step for f in flights), default=0), 0.5 * max((f.extent for f in flights), default=0)
-    collisions = contacts.collisions(jumps, within, reach, gauge)
-    bodies = [
-        found[place].body(collisions, _unasked_rivals(found[place].fit, task))
-        if place in found
-        else unfitted(track.name, subjects[place], times[place])
-        for place, track in enumerate(tracks)
-    ]
-    return Result(tracks, clock.describe(timeline, flights), tuple(bodies), {k: v for k, v in settings.items() if v})
+    sources = [tracks] if isinstance(tracks, Tracks) else list(tracks)
+    if len(sources) != 1 and not (together and sources):
+        raise UsageError("fit takes one set of tracks, or several with together=True.")
+    merged = merge(sources)
+    recordings = [Recording(source, task, tick) for source in sources]
+    contests = [contest for recording in recordings for contest in recording.contests]
+    if together and sum(contest is not None for contest in contests) > 1:
+        shares = fit_together(contests, task)
+    else:
+        rulings = [contest and Ruling(contest, task.unasked_rivals(contest)) for contest in contests]
+        shares = [ruling and (ruling, ruling.fit) for ruling in rulings]
+    remaining = zip(merged, shares, strict=True)
+    bodies = [body for r in recordings for body in r.bodies(list(islice(remaining, len(r.subjects))))]
+    clocks = [recording.clock() for recording in recordings]
+    return Result(
+        merged, joint_clock(clocks), tuple(bodies), {name: value for name, value in settings.items() if value}
+    )
 
 
-def _unasked_rivals(fit: Fit, task: Task) -> list[Fit]:
-    """A named law that leaves something unexplained is held against all the others."""
-    if task.model is None or at_noise(fit) or fit.flight.curve is not None:
-        return []
-    contest = search(fit.flight, None, task.integrator)
-    return contest.contenders if contest.flight is fit.flight else []
+class Recording:
+    """The objects of one video or file, each with the law that fits it alone."""
+
+    def __init__(self, tracks: Tracks, task: Task, tick: float | None):
+        timeline, self.subjects = prepare(tracks, tick)
+        settled = [settle(s.flight, task) if len(s.flight) >= FEWEST_SAMPLES else None for s in self.subjects]
+        self.timeline, settled = _with_clock_from_laws(timeline, settled, task)
+        self.contests = [contest if contest and contest.best else None for contest in settled]
+        self.flights = [contest.flight for contest in self.contests if contest]
+        self.gauge = Gauge(tracks.length_unit, tracks.scale_error, self.timeline.tick, self.timeline.tick_error)
+
+    def clock(self) -> Clock:
+        return clock.describe(self.timeline, self.flights)
+
+    def bodies(self, shares: Sequence[tuple[Track, Share | None]]) -> list[Body]:
+        times = [self.timeline.game[subject.whole.rows] for subject in self.subjects]
+        found = [
+            share and Findings(track.name, subject, *share, t, self.gauge)
+            for (track, share), subject, t in zip(shares, self.subjects, times, strict=True)
+        ]
+        jumps = {f.name: f.story.jumps + f.story.launches + f.story.endings for f in found if f}
+        step, extent = (max((getattr(f, name) for f in self.flights), default=0) for name in ("step", "extent"))
+        collisions = contacts.collisions(jumps, 2.5 * step, 0.5 * extent, self.gauge)
+        return [
+            findings.body(collisions) if findings else unfitted(track.name, subject, t)
+            for findings, (track, _), subject, t in zip(found, shares, self.subjects, times, strict=True)
+        ]
 
 
 def _with_clock_from_laws(

@@ -47,9 +47,13 @@ class Timeline:
         lag = moments - self.file[frames]
         # Frames that only wait for a launch lose no time, so the usual lag of the first ones is no lag.
         if frames[0] > 0:
-            moments = moments - tick * min(np.rint(np.median(lag[fresh][:15]) / tick), (moments[0] - self.file[0]) // tick)
+            moments = moments - tick * min(
+                np.rint(np.median(lag[fresh][:15]) / tick), (moments[0] - self.file[0]) // tick
+            )
         known = np.append(0, frames) if frames[0] else frames
-        game = self.file + np.interp(self.file, self.file[known], np.append(np.zeros(len(known) - len(frames)), moments - self.file[frames]))
+        game = self.file + np.interp(
+            self.file, self.file[known], np.append(np.zeros(len(known) - len(frames)), moments - self.file[frames])
+        )
         game[frames] = moments
         shown = np.maximum.accumulate(np.where(self.repeated, 0, np.arange(len(game))))
         game = np.maximum.accumulate(game[shown])
@@ -84,7 +88,11 @@ def recover(timeline: Timeline, flights: Sequence[Flight], tick: float | None = 
         if flight.jitter and len(flight.bounds[0]) > 3 and abs(np.mean(np.sign(np.diff(flight.z.real)))) > 0.9
     ]  # fmt: skip
     if found is None and scrolling:
-        found = _comb(timeline, [replace(flight, noise=min(flight.noise, 0.4 * flight.pixel)) for flight in scrolling], steady_path)
+        found = _comb(
+            timeline,
+            [replace(flight, noise=min(flight.noise, 0.4 * flight.pixel)) for flight in scrolling],
+            steady_path,
+        )
     return found or timeline
 
 
@@ -113,10 +121,14 @@ def recount(timeline: Timeline, lags: Lags) -> Timeline:
     counts = count_ticks(lags, timeline.tick)
     if np.ptp(counts) == 0:
         return timeline
-    return timeline.with_counts(lags.frames, counts, timeline.source, timeline.tick if timeline.source == "given" else None)
+    return timeline.with_counts(
+        lags.frames, counts, timeline.source, timeline.tick if timeline.source == "given" else None
+    )
 
 
-def _settle(timeline: Timeline, flights: Sequence[Flight], path: Path, tick: float, source: str, lags: Lags | None = None) -> tuple[Timeline, Lags]:
+def _settle(
+    timeline: Timeline, flights: Sequence[Flight], path: Path, tick: float, source: str, lags: Lags | None = None
+) -> tuple[Timeline, Lags]:
     """Count ticks and smooth again, until the counts stay as they are."""
     timeline = replace(timeline, tick=tick, source=source)
     lags = lags or lags_from(flights, [path(flight) for flight in flights])
@@ -156,7 +168,9 @@ def _on_comb(lags: Lags, timeline: Timeline, step: float) -> bool:
     places = np.count_nonzero(np.diff(np.flatnonzero(moved), prepend=-9) > 4) + moved.sum() // 8
     needed = 1 if timeline.tick > 0.9 * step else 3 if timeline.tick > 0.45 * step else 5
     left = np.diff(lags.lag) / timeline.tick
-    return places >= needed and all(typical(left[some]) < 0.23 - 0.2 / np.sqrt(some.sum() + 3) for some in (sure, moved))
+    return places >= needed and all(
+        typical(left[some]) < 0.23 - 0.2 / np.sqrt(some.sum() + 3) for some in (sure, moved)
+    )
 
 
 def describe(timeline: Timeline, flights: Sequence[Flight]) -> Clock:
@@ -170,7 +184,12 @@ def describe(timeline: Timeline, flights: Sequence[Flight]) -> Clock:
         frames = np.flatnonzero(~timeline.repeated)
         lag = float(np.std((timeline.game - timeline.file)[frames]))
         per_frame = np.ceil(np.median(np.diff(timeline.file)) / tick - 0.1)
-        shown = np.isin(frames[1:], np.concatenate([f.rows for f in flights])) & np.isin(frames[:-1], np.concatenate([f.rows for f in flights])) if len(steps) else []
+        shown = (
+            np.isin(frames[1:], np.concatenate([f.rows for f in flights]))
+            & np.isin(frames[:-1], np.concatenate([f.rows for f in flights]))
+            if len(steps)
+            else []
+        )
         skipped = int(np.sum(np.maximum(np.rint(np.diff(timeline.game[frames]) / tick)[shown] - per_frame, 0)))
         how = "ticks" if timeline.source == "seen" else "is said to tick"
         words.append(f"The game {how} {1 / tick:.4g} times a second, and each frame was put on the tick that it shows.")

@@ -15,9 +15,7 @@ from trackfit.physics.kinematics import Vectors, dot
 _MOST_RESTITUTION = 1.15
 
 
-def collisions(
-    jumps: Mapping[str, Sequence[Jump]], within: float, reach: float, gauge: Gauge
-) -> dict[Jump, Event]:
+def collisions(jumps: Mapping[str, Sequence[Jump]], within: float, reach: float, gauge: Gauge) -> dict[Jump, Event]:
     """Two bodies near each other that are pushed opposite ways at the same moment."""
     everything = sorted(((jump, name) for name in jumps for jump in jumps[name]), key=lambda entry: entry[0].t)
     found: dict[Jump, Event] = {}
@@ -92,13 +90,17 @@ def _restitutions(bounces: Sequence[tuple[Jump, Vectors]], gauge: Gauge) -> tupl
     if len(each) < 3 or np.ptp(shifts) < 0.2 * np.max(abs(shifts)) or not gauge.tick or not shifts.any():
         mean = _mean(each)
         wider = np.hypot(errors, half_tick)
-        return Measured(mean.value, float(np.hypot(mean.error, half_tick.min()))), list(map(Measured, values.tolist(), wider.tolist()))
+        return Measured(mean.value, float(np.hypot(mean.error, half_tick.min()))), list(
+            map(Measured, values.tolist(), wider.tolist())
+        )
     (slope, level), covariance = np.polyfit(shifts, values, 1, w=1 / errors, cov="unscaled")
     disagreement = max(1.0, np.sum(((values - level - slope * shifts) / errors) ** 2) / (len(each) - 2))
     slope_error, level_error = np.sqrt(covariance.diagonal() * disagreement)
     if abs(slope) > 1.3 * gauge.tick + 3 * slope_error or abs(slope) < 3 * slope_error:
         mean = _mean(each)
-        return Measured(mean.value, float(np.hypot(mean.error, min(slope_error, gauge.tick) * np.min(abs(shifts))))), each
+        return Measured(
+            mean.value, float(np.hypot(mean.error, min(slope_error, gauge.tick) * np.min(abs(shifts))))
+        ), each
     corrected = (values - slope * shifts).tolist(), np.hypot(errors, slope_error * shifts).tolist()
     return Measured(float(level), float(level_error)), list(map(Measured, *corrected))
 
@@ -127,7 +129,9 @@ def _tap(group: Sequence[Jump], axis: complex, gauge: Gauge) -> dict[str, Measur
 
 def _mean(numbers: Sequence[Measured]) -> Measured:
     """Weighted, and less sure where the numbers disagree."""
-    values, errors = np.array([(number.value, number.error + 1e-9 * abs(number.value) + 1e-100) for number in numbers]).T
+    values, errors = np.array(
+        [(number.value, number.error + 1e-9 * abs(number.value) + 1e-100) for number in numbers]
+    ).T
     weights = errors**-2.0
     mean = float(np.average(values, weights=weights))
     disagreement = max(1.0, float(weights @ (values - mean) ** 2) / max(len(values) - 1, 1))

@@ -93,7 +93,11 @@ class Contest:
             self._sane[fit] = math.isfinite(fit.chi2) and (self.named or is_plausible(fit))
         for key in dict.fromkeys((form(tried), integrator) for tried in (law, fit.law if fit else law)):
             known = self._tried.get(key, (None, 0))[0]
-            kept = fit if known is None or (fit and (self._sane[fit], -fit.chi2) > (self._sane[known], -known.chi2)) else known
+            kept = (
+                fit
+                if known is None or (fit and (self._sane[fit], -fit.chi2) > (self._sane[known], -known.chi2))
+                else known
+            )
             self._tried[key] = kept, start.chi2 if start and start.flight is self.flight else math.inf
         return fit
 

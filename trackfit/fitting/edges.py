@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from trackfit.fitting.flight import Flight
 from trackfit.fitting.guesses import with_edge
 from trackfit.fitting.solver import Fit
 from trackfit.fitting.stepping import has_loose_switches
 from trackfit.physics.forces import unit_vector
 from trackfit.physics.kinematics import dot
-from trackfit.physics.law import Action, crossings
+from trackfit.physics.law import Action, Law, crossings
 from trackfit.tracks.record import Floats
 
 _BLUR = 0.03
@@ -22,6 +23,7 @@ def crossing_times(fit: Fit, field: Action) -> tuple[Floats, Floats]:
     """When the body crosses the edge, and whether that is inwards."""
     times, grid = np.asarray(field.switches), fit.flight.grid
     seen = np.flatnonzero((times > grid.t[0]) & (times < grid.t[-1]))
+    seen = seen[np.diff(grid.t)[np.searchsorted(grid.t, times[seen]) - 1] < 4.5 * fit.flight.step]
     # A game notices the edge on its next tick, which is half a tick late on average.
     late = grid.step * (0.5 * (fit.integrator.name != "continuous"))
     return times[seen] - late, seen % 2 == 0
@@ -60,6 +62,14 @@ def redrawn(fit: Fit, field: Action) -> Action | None:
         return None
     depth = radius - abs(fit.z - field.centre)
     return replace(field.with_values(field_radius=radius), switches=crossings(fit.flight.grid.t, depth))
+
+
+def with_fields_on(flight: Flight, fit: Fit) -> Law:
+    """A fit's law, with its fields switched by their circles along another flight."""
+    law = fit.law
+    for place in law.fields:
+        law = law.replacing(place, with_edge(law[place], radius_of(fit, law[place]) or np.inf, flight))
+    return law
 
 
 def without_edge(field: Action) -> Action:

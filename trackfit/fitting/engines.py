@@ -35,7 +35,13 @@ def switched(force: Force, push: Floats, flight: Flight, **others: float) -> Act
     action = acting(force, {"accel": size, **others}, held=list(others))
     if force.on is not None:
         return action
-    return replace(action, switches=crossings(flight.t, np.where(blur < 0.3 * size, push - size / 2, -size) if np.median(blur) < 0.15 * size else push - size / 2))
+    return replace(
+        action,
+        switches=crossings(
+            flight.t,
+            np.where(blur < 0.3 * size, push - size / 2, -size) if np.median(blur) < 0.15 * size else push - size / 2,
+        ),
+    )
 
 
 def _aimed(flight: Flight, aim: Aim) -> Vectors | float:
@@ -47,7 +53,9 @@ def _aimed(flight: Flight, aim: Aim) -> Vectors | float:
 def engine(force: Force, excess: Vectors, flight: Flight, aim: Aim) -> Action | None:
     """The strongest steady push in this acceleration."""
     turned = excess * np.conj(_aimed(flight, aim))
-    weight = np.minimum(abs(turned), np.quantile(abs(turned), 0.9)) ** 2 * (_blur(flight) < 2 * np.median(_blur(flight)))
+    weight = np.minimum(abs(turned), np.quantile(abs(turned), 0.9)) ** 2 * (
+        _blur(flight) < 2 * np.median(_blur(flight))
+    )
     directions = np.exp(2j * np.pi * np.arange(24) / 24)
     near = dot(unit_vector(turned), directions[:, None]) > 0.93
     direction = float(np.angle(np.sum((turned * weight)[near[np.argmax(near @ weight)]])))
@@ -58,7 +66,9 @@ def engine(force: Force, excess: Vectors, flight: Flight, aim: Aim) -> Action | 
     if action is None or is_square or "direction" in force.fixed:
         return action and replace(action, aim=aim)
     action = replace(action, aim=aim, held=action.held - {"direction"})
-    return action.with_values(turn_lead=TURN_LEAD.guess) if aim == "heading" and np.ndim(_aimed(flight, aim)) else action
+    return (
+        action.with_values(turn_lead=TURN_LEAD.guess) if aim == "heading" and np.ndim(_aimed(flight, aim)) else action
+    )
 
 
 def _push_of(action: Action, flight: Flight) -> Vectors:
@@ -117,10 +127,16 @@ def driving(flight: Flight, thrust: Force | None, brake: Force | None, drag: For
     gained, faster = acceleration[apart:] - acceleration[:-apart], speed[apart:] - speed[:-apart]
     rates = np.linspace(0, 3, 90)[:, None] * np.ptp(acceleration) / (np.ptp(speed) + 1e-300)
     some = slice(None, None, 1 + len(gained) // 500)
-    rate = float(rates[np.argmin(np.sqrt(abs(gained[some] + rates * faster[some]) + np.median(_blur(flight))).sum(axis=1)), 0])
+    rate = float(
+        rates[np.argmin(np.sqrt(abs(gained[some] + rates * faster[some]) + np.median(_blur(flight))).sum(axis=1)), 0]
+    )
     push = acceleration + rate * speed
     slowing = acting(drag, {"rate": rate}) if isinstance(drag, LinearDrag) and rate else None
-    actions = [thrust and switched(thrust, push, flight, direction=0.0), brake and switched(brake, -push, flight), slowing]
+    actions = [
+        thrust and switched(thrust, push, flight, direction=0.0),
+        brake and switched(brake, -push, flight),
+        slowing,
+    ]
     return Law(tuple(action for action in actions if action))
 
 
@@ -133,12 +149,16 @@ def with_more_pulses(fit: Fit) -> Law | None:
     for place, action in enumerate(law):
         if not (action.force.switched and has_loose_switches(action)):
             continue
-        alone = Law((action,)).acceleration([1.0], 1.0 if flight.heading is None else flight.grid.spread(flight.heading))
+        alone = Law((action,)).acceleration(
+            [1.0], 1.0 if flight.heading is None else flight.grid.spread(flight.heading)
+        )
         gain = -dot(wish, unit_vector(alone(flight.grid.t, fit.z, fit.v))[:-1])
         times = np.asarray(action.switches)
         before, after = np.searchsorted(times, start - step), np.searchsorted(times, start + 2 * step)
         gain = np.where(before % 2, -gain, gain) * (before == after)
-        peaks = 1 + np.flatnonzero((gain[1:-1] > gain[:-2]) & (gain[1:-1] >= gain[2:]) & (gain[1:-1] > 0.4 * gain.max()))
+        peaks = 1 + np.flatnonzero(
+            (gain[1:-1] > gain[:-2]) & (gain[1:-1] >= gain[2:]) & (gain[1:-1] > 0.4 * gain.max())
+        )
         pulses = start[peaks[np.argsort(-gain[peaks])][: 2 + len(start) // 300]] + step * np.array([[0.3], [0.7]])
         law = law.replacing(place, replace(action, switches=np.sort(np.append(times, pulses))))
     return None if law is fit.law else law
@@ -150,7 +170,9 @@ def without_slivers(law: Law, flight: Flight) -> Law:
     for place, action in enumerate(law):
         if action.force.switched and has_loose_switches(action):
             times = np.asarray(action.switches)
-            times = np.where(times < flight.t[0] + least, -np.inf, np.where(times > flight.t[-1] - least, np.inf, times))
+            times = np.where(
+                times < flight.t[0] + least, -np.inf, np.where(times > flight.t[-1] - least, np.inf, times)
+            )
             kept: list[float] = []
             for time in times:
                 if kept and (time == kept[-1] or time - kept[-1] < least):

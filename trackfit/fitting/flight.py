@@ -53,12 +53,14 @@ class Flight:
     tick_seen: bool = False
     curve: Vectors | None = None
     """For a body that steers: its true positions, while `z` is the distance along its path."""
+    weight: Floats | None = None
+    """Where tracks of unlike noise are joined: `noise` over each sample's own."""
 
     def __len__(self) -> int:
         return len(self.t)
 
     def take(self, which: Any) -> Flight:
-        columns = {name: getattr(self, name) for name in ("t", "z", "piece", "rows", "heading", "curve")}
+        columns = {name: getattr(self, name) for name in ("t", "z", "piece", "rows", "heading", "curve", "weight")}
         return replace(self, **{name: column[which] for name, column in columns.items() if column is not None})
 
     def cut(self, starts: Any) -> Flight:
@@ -118,7 +120,9 @@ class Flight:
     def substeps(self) -> int:
         """How many parts exact motion needs in each step, to follow the sharpest turn."""
         chords = np.diff(self.z)
-        clear = (self.piece[2:] == self.piece[:-2]) & (np.minimum(abs(chords[1:]), abs(chords[:-1])) > 0.05 * self.extent)
+        clear = (self.piece[2:] == self.piece[:-2]) & (
+            np.minimum(abs(chords[1:]), abs(chords[:-1])) > 0.05 * self.extent
+        )
         turn = np.max(abs(np.angle(chords[1:] * np.conj(chords[:-1]))), where=clear, initial=0)
         return int(min(1 + turn * self.grid.step / self.step / 0.3, 4))
 
@@ -138,6 +142,7 @@ class Flight:
 
     def whiten(self, misses: Vectors) -> Vectors:
         """Misses in position, with the part that the clock's jitter can account for scaled down."""
+        misses = misses if self.weight is None else misses * self.weight
         if not self.jitter:
             return misses
         along, trust = self._trust

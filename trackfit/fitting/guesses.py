@@ -49,7 +49,9 @@ def sketch(flight: Flight) -> Sketch:
     acceleration = motion.acceleration[some]
     # A few violent samples, at a close pass or a hit, must not outvote the rest.
     usual = np.quantile(abs(acceleration), 0.7) + 1e-300
-    return Sketch(motion.position[some], motion.velocity[some], acceleration, weight / (1 + (abs(acceleration) / usual) ** 2))
+    return Sketch(
+        motion.position[some], motion.velocity[some], acceleration, weight / (1 + (abs(acceleration) / usual) ** 2)
+    )
 
 
 def acting(force: Force, guess: Mapping[str, float], held: Sequence[str] = ()) -> Action:
@@ -156,7 +158,11 @@ def _centres(rough: Sketch, divisions: Sequence[int]) -> Vectors:
              for first in np.linspace(0, count - count // parts, 2 * parts - 1).astype(int)] or [(0, count)]  # fmt: skip
     start, end = np.array(spans).T
     round_part, oval_part, pull = sums[:, end] - sums[:, start]
-    meeting = 2 * (round_part * pull - oval_part * np.conj(pull)) / (abs(round_part) ** 2 * (1 + 1e-9) - abs(oval_part) ** 2 + 1e-300)
+    meeting = (
+        2
+        * (round_part * pull - oval_part * np.conj(pull))
+        / (abs(round_part) ** 2 * (1 + 1e-9) - abs(oval_part) ** 2 + 1e-300)
+    )
     return rough.z.mean() + np.append(meeting, _spring_centre(rough))
 
 

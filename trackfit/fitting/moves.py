@@ -35,7 +35,9 @@ def snapped(fit: Fit) -> Iterator[Law]:
             continue
         error = math.sqrt(abs(fit.covariance[i, i]) * variance_scale(fit))
         low, high = action.force.bounds[name]
-        distances = {u: abs(math.remainder(u - value, math.tau) if parameter.angle else u - value) for u in parameter.usual}
+        distances = {
+            u: abs(math.remainder(u - value, math.tau) if parameter.angle else u - value) for u in parameter.usual
+        }
         near = [u for u, distance in distances.items() if distance < 5 * error + 0.06 and low <= u <= high]
         for usual in near[:3]:
             moved = action.with_exponent(usual, usual_radius(fit, action)) if name == "exponent" else action
@@ -45,7 +47,10 @@ def snapped(fit: Fit) -> Iterator[Law]:
 def textbook_pulls(fit: Fit) -> Iterator[Law]:
     """The same law with the pulls that a reader would ask about: constant, inverse-square and a spring."""
     for exponent in (0.0, -2.0, 1.0) if any(action.is_central for action in fit.law) else ():
-        changed = (a.with_exponent(exponent, usual_radius(fit, a)).holding(exponent=exponent) if a.is_central else a for a in fit.law)
+        changed = (
+            a.with_exponent(exponent, usual_radius(fit, a)).holding(exponent=exponent) if a.is_central else a
+            for a in fit.law
+        )
         yield Law(tuple(changed))
 
 

@@ -51,7 +51,9 @@ def with_noise(flight: Flight) -> Flight:
     along, across = typical(rough.real), typical(rough.imag)
     plain = replace(flight, noise=max(np.hypot(along, across) / np.sqrt(flight.axes), least), jitter=0.0)
     # Whole pixels alone leave 0.3 px along a straight path and none across it.
-    if len(rough) < 12 or along < max(2 * across, 0.1 * flight.pixel if across > 0.01 * flight.pixel else 0.4 * flight.pixel):
+    if len(rough) < 12 or along < max(
+        2 * across, 0.1 * flight.pixel if across > 0.01 * flight.pixel else 0.4 * flight.pixel
+    ):
         return plain
 
     order = np.argsort(abs(velocity))

@@ -61,7 +61,9 @@ def _on_clock(timeline: Timeline, moving: Flight, cleaned: Flight) -> Flight:
     """Once the clock is even, kinks are found afresh; while it is not, those seen as turns are kept."""
     flight = timeline.retimed(cleaned)
     if flight.jitter < 0.05 * flight.step and len(cleaned.bounds[0]) > len(moving.bounds[0]):
-        flight = replace(timeline.retimed(moving.take(np.isin(moving.rows, cleaned.rows))), noise=flight.noise, jitter=flight.jitter)
+        flight = replace(
+            timeline.retimed(moving.take(np.isin(moving.rows, cleaned.rows))), noise=flight.noise, jitter=flight.jitter
+        )
     return _cleaned(flight, trust_clock=True)
 
 
@@ -73,12 +75,18 @@ def _whole(track: Track, tracks: Tracks, times: Floats) -> Flight:
     flight = Flight(track.t, z, np.zeros(len(z), np.intp), np.searchsorted(times, track.t), heading, axis, 1.0)
     if tracks.length_unit == "px" or not len(flight):
         return flight
-    return replace(flight, pixel=1 / tracks.scene.scale if tracks.scene else _pixel(track) or flight.extent / _PIXELS_ACROSS)
+    return replace(
+        flight, pixel=1 / tracks.scene.scale if tracks.scene else _pixel(track) or flight.extent / _PIXELS_ACROSS
+    )
 
 
 def _pixel(track: Track) -> float | None:
     """From the track's own screen positions, unless the camera moved."""
-    if track.screen is None or not np.isfinite(track.screen + track.position).all() or not np.ptp(track.screen, axis=0).any():
+    if (
+        track.screen is None
+        or not np.isfinite(track.screen + track.position).all()
+        or not np.ptp(track.screen, axis=0).any()
+    ):
         return None
     world, screen = (np.hypot(*(points - points[0]).T) for points in (track.position, track.screen))
     pixel = float(world @ screen / (screen @ screen))

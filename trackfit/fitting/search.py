@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from trackfit.fitting import guesses, moves
-from trackfit.fitting.engines import driving, faces_its_path, landers, unrolled
 from trackfit.fitting.contest import ROUGH_ENOUGH, Contest
+from trackfit.fitting.engines import driving, faces_its_path, landers, unrolled
 from trackfit.fitting.evidence import at_noise, explains, resembles, scatter, usual_miss
 from trackfit.fitting.flight import Flight
-from trackfit.fitting.solver import Fit
 from trackfit.physics.forces import Brake, Central, Force, Gravity, LinearDrag, Model, Thrust
 from trackfit.physics.integrators import EXPLICIT, Integrator
 from trackfit.physics.law import Law
@@ -22,15 +21,13 @@ _ROUGHNESSES = (0.05, 0.12, 0.25)
 
 def search(flight: Flight, model: Model | None, integrator: Integrator | None, engines: bool = True) -> Contest:
     contest = Contest(flight, integrator, named=model is not None)
-    for family in _families(contest, engines) if model is None else _readings(flight, model):
-        seeded = [contest.seed(law) for law in family]
-        leader = contest.winner(seeded) or contest.winner(_rescued(contest, seeded))
-        best = contest.best
-        if leader and (best is None or leader.chi2 < 400 * best.chi2 or len(leader.keys) < 3):
-            contest.climb(leader)
+    for law in _guesses(contest, engines) if model is None else _readings(flight, model):
+        fit, best = contest.seed(law), contest.best
+        if fit and (best is None or fit.chi2 < 400 * best.chi2 or len(fit.keys) < 3):
+            contest.climb(fit)
         if model is not None and (best := contest.best) and at_noise(best):
             break
-    if contest.best is None or at_noise(contest.climb(contest.best)) or not engines:
+    if (best := contest.best) is None or at_noise(contest.climb(best)) or not engines:
         return contest
     contest = _better(contest, _as_car(flight, model, integrator))
     if contest.flight is flight:
@@ -38,33 +35,27 @@ def search(flight: Flight, model: Model | None, integrator: Integrator | None, e
     return contest
 
 
-def _rescued(contest: Contest, fits: list[Fit | None]) -> Iterator[Fit | None]:
-    """A guess that fails by itself may be sound with a resistance."""
-    for fit in fits:
-        if fit and not contest.named:
-            yield from (contest.vary(fit, law) for law in moves.of_terms(fit.law))
-
-
-def _families(contest: Contest, with_engines: bool) -> Iterator[list[Law]]:
+def _guesses(contest: Contest, with_engines: bool) -> Iterator[Law]:
     flight = contest.flight
 
     def unfinished() -> bool:
-        return len(flight) >= 20 and not (contest.best and at_noise(contest.best))
+        return len(flight) >= 20 and not ((best := contest.best) and at_noise(best))
 
-    yield [Law()]
-    yield [Law((guesses.downward(flight) if flight.axis != 1 else guesses.plain(Gravity(), flight),))]
+    yield Law()
+    yield Law((guesses.downward(flight) if flight.axis != 1 else guesses.plain(Gravity(), flight),))
     if flight.axis is None:
-        yield [Law((guesses.plain(Gravity(), flight),))]
+        yield Law((guesses.plain(Gravity(), flight),))
     if len(flight) >= 6:
-        yield list(_planetary(flight, [Central()]))
+        yield from (law for i, law in enumerate(_planetary(flight, [Central()])) if not i or unfinished())
         _retry_central(contest)
     for count in range(2, min(_MOST_PLANETS, len(flight) // 20) + 1 if flight.axis is None else 0):
         best = contest.best
-        fields = len(best.law.fields) if best else 0
-        if unfinished() and (count == 2 or (best and fields == count - 1 and not explains(best))):
-            yield list(_planetary(flight, [Central() for _ in range(count)], most_left=0.3))
-    if with_engines and unfinished():
-        yield list(landers(flight, None, None))
+        if unfinished() and (count == 2 or (best and len(best.law.fields) == count - 1 and not explains(best))):
+            laws = _planetary(flight, [Central() for _ in range(count)], most_left=0.3)
+            # Without a resistance to take up the lost energy, the fit would drag a planet away to do it.
+            yield from (law + moves.resistance(LinearDrag(), law.fields) for law in laws if unfinished())
+    if with_engines:
+        yield from (law for law in landers(flight, None, None) if unfinished()) if unfinished() else ()
 
 
 def _retry_central(contest: Contest) -> None:
@@ -92,17 +83,19 @@ def _planetary(flight: Flight, forces: Sequence[Force], most_left: float = math.
         if left < 3 * least + 0.002 and left <= most_left:
             actions = [guesses.central(force, planet, flight) for force, planet in zip(forces, planets, strict=True)]
             # Free exponents let overlapping fields stand in for each other.
-            yield Law(tuple(a.holding(exponent=a.values["exponent"]) for a in actions) if len(forces) > 1 else tuple(actions))
+            yield Law(
+                tuple(a.holding(exponent=a.values["exponent"]) for a in actions) if len(forces) > 1 else tuple(actions)
+            )
 
 
-def _readings(flight: Flight, model: Model) -> Iterator[list[Law]]:
+def _readings(flight: Flight, model: Model) -> Iterator[Law]:
     """First guesses for the user's own terms, the likeliest first."""
     centrals = [force for force in model.forces if isinstance(force, Central)]
     thrusts = [force for force in model.forces if isinstance(force, Thrust)]
     gravity = next((force for force in model.forces if isinstance(force, Gravity)), None)
     cores = _planetary(flight, centrals) if centrals else landers(flight, gravity, thrusts) if thrusts else []
     for core in list(cores) or [Law()]:
-        yield [_completed(core, flight, model)]
+        yield _completed(core, flight, model)
 
 
 def _completed(law: Law, flight: Flight, model: Model) -> Law:
@@ -134,7 +127,9 @@ def _as_car(flight: Flight, model: Model | None, integrator: Integrator | None) 
         return None
     if not faces_its_path(flight):
         return None
-    thrust, brake, drag = (next((f for f in forces if isinstance(f, kind)), None) for kind in (Thrust, Brake, LinearDrag))
+    thrust, brake, drag = (
+        next((f for f in forces if isinstance(f, kind)), None) for kind in (Thrust, Brake, LinearDrag)
+    )
     line = unrolled(flight)
     contest = Contest(line, integrator, named=model is not None)
     law = driving(line, thrust, brake, drag)
@@ -156,4 +151,6 @@ def _better(contest: Contest, car: Contest | None) -> Contest:
     exact = scatter(car.best) < 3 or usual_miss(car.best) < 0.12 * flight.pixel
     plain = explains(contest.best) and not any(action.force.switched for action in contest.best.law)
     simpler = contest.best.switch_count >= car.best.switch_count and gain > 0.7
-    return car if exact and 12 * car.best.switch_count < len(flight) and not plain and (gain > 4 or simpler) else contest
+    return (
+        car if exact and 12 * car.best.switch_count < len(flight) and not plain and (gain > 4 or simpler) else contest
+    )

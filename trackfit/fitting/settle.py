@@ -8,21 +8,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from trackfit.fitting.contest import Contest
-from trackfit.fitting.evidence import at_noise, closeness, explains, lead, resembles, scatter, tolerance, usual_miss
+from trackfit.fitting.edges import with_fields_on
+from trackfit.fitting.evidence import at_noise, closeness, explains, scatter, tolerance, usual_miss
 from trackfit.fitting.flight import Flight
-from trackfit.fitting.guesses import with_edge
-from trackfit.fitting.edges import radius_of
 from trackfit.fitting.jumps import doubtful_breaks, jumps_between
-from trackfit.fitting.parts import MAIN_FLIGHT
-from trackfit.fitting.states import States
 from trackfit.fitting.kinks import split_at_kinks
 from trackfit.fitting.noise import typical, with_noise
+from trackfit.fitting.parts import MAIN_FLIGHT
 from trackfit.fitting.search import search
 from trackfit.fitting.solver import Fit, solve
+from trackfit.fitting.states import States
 from trackfit.physics.forces import Model
 from trackfit.physics.integrators import Integrator
 from trackfit.physics.kinematics import Indices
-from trackfit.physics.law import Law
 from trackfit.tracks.record import Floats
 
 _MOST_OUTLIERS = 0.12
@@ -40,6 +38,14 @@ class Task:
 
     def search(self, flight: Flight, engines: bool = True) -> Contest:
         return search(flight, self.model, self.integrator, engines)
+
+    def unasked_rivals(self, contest: Contest) -> list[Fit]:
+        """A named law that leaves something unexplained is held against all the others."""
+        fit = contest.best
+        if self.model is None or fit is None or at_noise(fit) or fit.flight.curve is not None:
+            return []
+        others = search(fit.flight, None, self.integrator)
+        return others.contenders if others.flight is fit.flight else []
 
     def resume(self, flight: Flight, fit: Fit, climb: bool = True) -> Contest:
         """Go on from a fit, on samples that differ a little from its own."""
@@ -62,11 +68,19 @@ def settle(flight: Flight, task: Task) -> Contest:
     whole = contest.best
     if whole and not explains(whole) and contest.flight.curve is None:
         for anchor in anchors:
-            part = amended(task.search(with_noise(anchor), engines=len(anchor.bounds[0]) < len(contest.flight.bounds[0])), task)
+            part = amended(
+                task.search(with_noise(anchor), engines=len(anchor.bounds[0]) < len(contest.flight.bounds[0])), task
+            )
             fit = part.best
-            if fit and usual_miss(fit) < usual_miss(whole) / 3 and usual_miss(fit) < 3 * tolerance(fit) * fit.flight.noise:
+            if (
+                fit
+                and usual_miss(fit) < usual_miss(whole) / 3
+                and usual_miss(fit) < 3 * tolerance(fit) * fit.flight.noise
+            ):
                 return _up_to_impact(_extended(part, flight, task), task)
-    return _up_to_impact(_extended(contest, flight, task) if first and whole and contest.flight.curve is None else contest, task)
+    return _up_to_impact(
+        _extended(contest, flight, task) if first and whole and contest.flight.curve is None else contest, task
+    )
 
 
 def _up_to_impact(contest: Contest, task: Task) -> Contest:
@@ -151,7 +165,9 @@ def _with_missed_kinks(fit: Fit) -> Flight | None:
 def _healed(fit: Fit) -> Flight | None:
     flight = fit.flight
     idle, sharp = doubtful_breaks(fit)
-    for breaks in dict.fromkeys(map(tuple, (idle + sharp, idle, *([one] for one in (idle + sharp)[:_MOST_AMENDMENTS])))):
+    for breaks in dict.fromkeys(
+        map(tuple, (idle + sharp, idle, *([one] for one in (idle + sharp)[:_MOST_AMENDMENTS])))
+    ):
         starts = np.delete(flight.bounds[0][1:], list(breaks)) if breaks else None
         joined = starts is not None and replace(flight, piece=np.zeros(len(flight), np.intp)).cut(starts)
         trial = joined and solve(joined, fit.law, fit.integrator, fit)
@@ -191,7 +207,11 @@ def _extended(part: Contest, whole: Flight, task: Task) -> Contest:
     for side in (1, -1):
         stride = max(len(whole) // 8, 1)
         while stride:
-            beyond = whole.rows[whole.rows > fit.flight.rows[-1]][:stride] if side > 0 else whole.rows[whole.rows < fit.flight.rows[0]][-stride:]
+            beyond = (
+                whole.rows[whole.rows > fit.flight.rows[-1]][:stride]
+                if side > 0
+                else whole.rows[whole.rows < fit.flight.rows[0]][-stride:]
+            )
             trial = _with_rows(fit, whole, beyond) if len(beyond) else None
             if trial and _holds(trial, beyond, allowed):
                 fit = trial
@@ -210,17 +230,17 @@ def _extended(part: Contest, whole: Flight, task: Task) -> Contest:
 
 def _without_stubs(flight: Flight, whole: Flight) -> Flight:
     """Any law fits the first few samples of a piece; that does not make the piece explained."""
-    taken, there = np.bincount(whole.piece[np.isin(whole.rows, flight.rows)], minlength=whole.piece[-1] + 1), np.bincount(whole.piece)
+    taken, there = (
+        np.bincount(whole.piece[np.isin(whole.rows, flight.rows)], minlength=whole.piece[-1] + 1),
+        np.bincount(whole.piece),
+    )
     stub = (taken < 0.6 * there) & (taken < 0.2 * len(flight))
     return flight.take(~np.isin(flight.rows, whole.rows[stub[whole.piece]])).without_scraps()
 
 
 def _with_rows(fit: Fit, whole: Flight, rows: Indices) -> Fit | None:
     flight = whole.take(np.isin(whole.rows, np.append(fit.flight.rows, rows)))
-    law = fit.law
-    for place in law.fields:
-        law = law.replacing(place, with_edge(law[place], radius_of(fit, law[place]) or np.inf, flight))
-    return solve(flight, law, fit.integrator, fit)
+    return solve(flight, with_fields_on(flight, fit), fit.integrator, fit)
 
 
 def _holds(fit: Fit, rows: Indices, allowed: float) -> bool:

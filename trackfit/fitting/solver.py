@@ -39,9 +39,13 @@ class Fit:
 
     @cached_property
     def misses(self) -> Vectors:
-        if not self.flight.jitter:
+        if not self.flight.jitter and self.flight.weight is None:
             return self.white * self.flight.noise
         return self.flight.z - self.z[self.flight.grid.of_sample]
+
+    @property
+    def rms(self) -> float:
+        return float(np.sqrt(np.mean(abs(self.misses) ** 2)))
 
     @cached_property
     def switch_count(self) -> int:
@@ -90,7 +94,10 @@ def _first_state(flight: Flight, integrator: Integrator, start: Fit | None) -> t
         z, v = z.copy(), v.copy()
         _, here, there = np.intersect1d(flight.rows, start.flight.rows, assume_unique=True, return_indices=True)
         nodes = start.flight.grid.of_sample[there]
-        z[here], v[here] = start.z[nodes], start.v[nodes] + motion.acceleration[here] * (start.integrator.lead * start.flight.grid.step)
+        z[here], v[here] = (
+            start.z[nodes],
+            start.v[nodes] + motion.acceleration[here] * (start.integrator.lead * start.flight.grid.step),
+        )
     if len(grid.t) > len(flight):
         # A cubic across each gap, as a straight line through a long one could pass through a centre.
         before = np.minimum(np.searchsorted(flight.t, grid.t, side="right") - 1, len(flight) - 2)
@@ -130,7 +137,10 @@ def _descend(flight: Flight, law: Law, integrator: Integrator, z: Vectors, v: Ve
             return Fit(flight, law, integrator, z, v, weights @ system.white, hoped, keys, covariance, True)
         dz, dv = system.state_change(np.eye(len(weights))[0])
         near = left < 0.02 * now + 4 * now / count
-        best, promised = Fit(flight, law, integrator, z + dz, v + dv, system.white[0], now, keys, covariance, near), hoped
+        best, promised = (
+            Fit(flight, law, integrator, z + dz, v + dv, system.white[0], now, keys, covariance, near),
+            hoped,
+        )
         if attempt >= 1 and hoped > hopeless and now - hoped < 0.3 * (now - hopeless):
             break
         law, z, v = _moved(*retreat, fraction)
@@ -154,7 +164,9 @@ def _best_change(system: System, law: Law, keys: list[Key]) -> tuple[Floats, Flo
     while (beyond := (change < room[:, 0]) | (change > room[:, 1])).any():
         pinned |= beyond
         change, free = np.clip(change, room[:, 0], room[:, 1]), ~pinned
-        change[free] = -np.linalg.solve(normal[free][:, free], gradient[free] + normal[free][:, pinned] @ change[pinned])
+        change[free] = -np.linalg.solve(
+            normal[free][:, free], gradient[free] + normal[free][:, pinned] @ change[pinned]
+        )
     return change * sizes, covariance * np.outer(sizes, sizes)
 
 

@@ -84,7 +84,12 @@ class States:
         if self.fit.flight.axis is not None:
             changes = (changes * np.conj(self.fit.flight.axis)).real * self.fit.flight.axis
         return [
-            State(grid.t[n], self.fit.z[n] + change[:, 0], self.velocity[n] + change[:, 1] / grid.step, self.acceleration[n])
+            State(
+                grid.t[n],
+                self.fit.z[n] + change[:, 0],
+                self.velocity[n] + change[:, 1] / grid.step,
+                self.acceleration[n],
+            )
             for n, change in zip(nodes, changes, strict=True)
         ]
 

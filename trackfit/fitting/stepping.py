@@ -53,9 +53,7 @@ def has_loose_switches(action: Action) -> bool:
     return action.switches is not None and action.force.on is None and "field_radius" not in action.force.fixed
 
 
-def differentiate(
-    flight: Flight, law: Law, integrator: Integrator, keys: list[Key], z: Vectors, v: Vectors
-) -> Steps:
+def differentiate(flight: Flight, law: Law, integrator: Integrator, keys: list[Key], z: Vectors, v: Vectors) -> Steps:
     """Every small change is one row of a stack, so that the law is evaluated only once."""
     grid = flight.grid
     start, end = grid.t[:-1], grid.t[1:]
@@ -70,7 +68,9 @@ def differentiate(
     position = z[:-1] + small_z * (stack[1] + 1j * stack[2])
     velocity = v[:-1] + small_v * (stack[3] + 1j * stack[4])
     smalls = [_NUDGE * natural_size(law[place], name, flight) for place, name in keys]
-    values = {key: law.value(key) + small * stack[5 + i] for i, (key, small) in enumerate(zip(keys, smalls, strict=True))}
+    values = {
+        key: law.value(key) + small * stack[5 + i] for i, (key, small) in enumerate(zip(keys, smalls, strict=True))
+    }
 
     shares: list[Any] = [action.on_share(start, end) for action in law]
     delay = 1e-4 * grid.step
@@ -86,7 +86,9 @@ def differentiate(
     for i, place in enumerate(rough):
         shares[place] = shares[place] * (1 + _NUDGE * stack[first_rough + i])
 
-    lead = next((values.get((p, "turn_lead"), a.values["turn_lead"]) for p, a in enumerate(law) if "turn_lead" in a.values), 0.5)
+    lead = next(
+        (values.get((p, "turn_lead"), a.values["turn_lead"]) for p, a in enumerate(law) if "turn_lead" in a.values), 0.5
+    )
     heading = _heading_in_step(flight, lead) if any(action.aim == "heading" for action in law) else 1.0
     if integrator is CONTINUOUS and flight.substeps > 1:
         integrator = integrator.repeated(flight.substeps)

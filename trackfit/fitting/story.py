@@ -43,9 +43,13 @@ class Story:
                 self.launches.append(self._launch(rest, states.starts[following]))
             if preceding >= 0 and t[start] - t[last[preceding]] < max(4.5 * flight.step, 0.25):
                 stays = subject.rest[start]
-                self.endings.append(self._ending(states.ends[preceding], whole.z[start:end][: 30 if stays else 1], t[start]))
+                self.endings.append(
+                    self._ending(states.ends[preceding], whole.z[start:end][: 30 if stays else 1], t[start])
+                )
         between = jumps_between(states)
-        self.jumps = [jump for jump, rest in zip(between, resting[1:], strict=False) if jump and jump.is_real and not rest]
+        self.jumps = [
+            jump for jump, rest in zip(between, resting[1:], strict=False) if jump and jump.is_real and not rest
+        ]
 
     def _rest(self, positions: np.ndarray, t: float, like: State) -> State:
         if self.fit.flight.curve is not None:
@@ -85,7 +89,9 @@ class Story:
                 at_edge = [j for j in jumps if inwards and abs(j.t - t) < 2 * self.fit.flight.step and _is_boost(j)]
                 jumps = [jump for jump in jumps if jump not in at_edge]
                 boost = gauge.of(abs(at_edge[0].after / at_edge[0].before)) if at_edge else boosts.get(place)
-                events.append(self._crossing(self.fit.law[place], float(t), boost if inwards else None, inwards, i, gauge))
+                events.append(
+                    self._crossing(self.fit.law[place], float(t), boost if inwards else None, inwards, i, gauge)
+                )
         entries = sorted((e for e in events if e.kind == "enter_field"), key=lambda event: event.t)
         quantities |= {"entry_angle": entries[0].parameters["entry_angle"]} if entries else {}
 
@@ -103,7 +109,9 @@ class Story:
             quantities |= {f"impact_{name}": number for name, number in endings[-1].parameters.items()}
         return sorted(events + launches + endings, key=lambda event: event.t), quantities | sums
 
-    def _crossing(self, field: Action, t: float, boost: Measured | None, inwards: bool, count: int, gauge: Gauge) -> Event:
+    def _crossing(
+        self, field: Action, t: float, boost: Measured | None, inwards: bool, count: int, gauge: Gauge
+    ) -> Event:
         if count < _CROSSINGS_WITH_ERRORS:
             self._borrowed = self.states.before(t)
         node, known = self.states.node_before(t), self._borrowed

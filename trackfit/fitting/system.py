@@ -37,7 +37,9 @@ class System:
         linked = grid.linked[:, None]
         self.switches = steps.switches
         self.slack = _SWITCH_SLACK * flight.step
-        self.loosened = [as_real(s.effect, grid.step) * linked[s.link] * (self.slack / flight.noise) for s in steps.switches]
+        self.loosened = [
+            as_real(s.effect, grid.step) * linked[s.link] * (self.slack / flight.noise) for s in steps.switches
+        ]
         wobbles = [as_real(wobble, grid.step) * linked / flight.noise for wobble in steps.wobbles]
         carry = as_real(steps.by_state, grid.step).transpose(1, 2, 0) * [1, 1, 1 / grid.step, 1 / grid.step] + _COAST
         self._factorise(carry * linked[:, :, None], wobbles)
@@ -58,7 +60,8 @@ class System:
         self.white = flight.whiten(moves) / -flight.noise
         multipliers = self.solution[:, :, 4:] / flight.noise
         self.delays = [
-            np.einsum("kni,ni->kn", multipliers[:, s.link], g) for s, g in zip(self.switches, self.loosened, strict=True)
+            np.einsum("kni,ni->kn", multipliers[:, s.link], g)
+            for s, g in zip(self.switches, self.loosened, strict=True)
         ]
         pushes = [np.einsum("kni,ni->kn", multipliers[:, :-1], wobble) for wobble in wobbles]
         self.columns = np.hstack([np.ascontiguousarray(self.white).view(float), *pushes, *self.delays])

@@ -34,8 +34,12 @@ class Table:
         velocity = np.where(self.labels == "rest", 0j, complex(np.nan, np.nan))
         acceleration, travelled = velocity.copy(), np.zeros(len(whole))
         if motion := self.motion:
-            velocity = self._by_row(self.flight, np.where(np.isfinite(motion.velocity_gain), motion.velocity, np.nan), velocity)
-            acceleration = self._by_row(self.flight, np.where(np.isfinite(motion.acceleration_gain), motion.acceleration, np.nan), acceleration)
+            velocity = self._by_row(
+                self.flight, np.where(np.isfinite(motion.velocity_gain), motion.velocity, np.nan), velocity
+            )
+            acceleration = self._by_row(
+                self.flight, np.where(np.isfinite(motion.acceleration_gain), motion.acceleration, np.nan), acceleration
+            )
             travelled = np.interp(self.t, self.flight.t, path_length(motion.position))
         columns |= {"t": self.t, "part": self.labels, "path_length": travelled}
         columns |= {"vx": velocity.real, "vy": velocity.imag, "ax": acceleration.real, "ay": acceleration.imag}
@@ -46,7 +50,10 @@ class Table:
             columns |= self._under_law(self.states, acceleration)
             columns["total"] = columns["kinetic"] + columns["potential"]
         for missing in {1: ["y"], 1j: ["x"], None: []}[whole.axis]:
-            columns |= {name: np.full(len(whole), np.nan) for name in (f"v{missing}", f"a{missing}", f"sim_{missing}", f"sim_v{missing}")}
+            columns |= {
+                name: np.full(len(whole), np.nan)
+                for name in (f"v{missing}", f"a{missing}", f"sim_{missing}", f"sim_v{missing}")
+            }
         return Kinematics(**columns)
 
     def _by_row(self, flight: Flight, values: np.ndarray, otherwise: np.ndarray | None = None) -> np.ndarray:
@@ -67,7 +74,9 @@ class Table:
         position, velocity = self._by_row(flight, position), self._by_row(flight, velocity)
         columns = {"sim_x": position.real, "sim_y": position.imag, "sim_vx": velocity.real, "sim_vy": velocity.imag}
         columns |= {"sim_kinetic": abs(velocity) ** 2 / 2, "sim_lost": lost, "potential": law.potential(z)}
-        columns["sim_potential"] = np.where(np.isnan(lost), np.nan, law.potential(np.where(np.isnan(lost), z, position)))
+        columns["sim_potential"] = np.where(
+            np.isnan(lost), np.nan, law.potential(np.where(np.isnan(lost), z, position))
+        )
         if places := [place for place, action in enumerate(law) if action.is_central]:
             centres = np.array([law[place].centre for place in places])
             chosen = _ruling_centre(law, places, z)
@@ -100,7 +109,9 @@ class Table:
             for column in (flight.t, kinetic, travelled)
             for place in pair
         )
-        blur = np.hypot(flight.noise, flight.jitter * np.sqrt(k1 + k2)) * np.sqrt(min(self.states.fit.inflation, motion.reach))
+        blur = np.hypot(flight.noise, flight.jitter * np.sqrt(k1 + k2)) * np.sqrt(
+            min(self.states.fit.inflation, motion.reach)
+        )
         error = float(np.median(gain) * blur * np.sqrt(2 * (k1 + k2)))
         radius = float(level[samples[pair[0]]]) if any(action.is_central for action in law) else None
         friction = gauge.number((k1 - k2) / (s2 - s1), error / (s2 - s1), 1, -2)
@@ -129,7 +140,9 @@ def _smoothed(flight: Flight) -> Motion:
     wanted = (3.1 * blur / (stride * _SPEED_NOISE)) ** (2 / 3)
     apart = max(1, min(len(steps) // 4, int(20 * blur / stride)))
     chords = flight.z[apart:] - flight.z[:-apart]
-    turn = np.quantile(abs(np.angle(chords[apart:] * np.conj(chords[:-apart]))), 0.7) / apart if len(chords) > apart else 1
+    turn = (
+        np.quantile(abs(np.angle(chords[apart:] * np.conj(chords[:-apart]))), 0.7) / apart if len(chords) > apart else 1
+    )
     reach = int(np.clip(min(wanted, 0.55 / (turn + 1e-9), len(flight) / 6), 2, 400))
     return smooth(flight.t, flight.z, flight.piece, reach, 3 if len(flight) > 12 else 2)
 

@@ -66,7 +66,14 @@ def terms_of(fit: Fit, constants: Constants, gauge: Gauge, span: tuple[float, fl
     kept = _kept_per_tick(fit, *drags[0], gauge.tick) if gauge.tick and len(drags) == 1 else None
     terms = []
     for place, action in enumerate(fit.law):
-        own = _upright(action, {name: c for (at, name), c in constants.items() if at == place and name not in ("speed_factor", "turn_lead")})
+        own = _upright(
+            action,
+            {
+                name: c
+                for (at, name), c in constants.items()
+                if at == place and name not in ("speed_factor", "turn_lead")
+            },
+        )
         parameters, per_tick = {}, {}
         for name, (value, error) in own.items():
             length, time = action.force.dimension(name, action.values)
@@ -79,9 +86,17 @@ def terms_of(fit: Fit, constants: Constants, gauge: Gauge, span: tuple[float, fl
         if kept and action.force.switched and "accel" in per_tick:
             push = per_tick["accel"]
             per_tick["accel_before_damping"] = Measured(push.value / kept.value, push.error / kept.value, push.unit)
-        aim = None if "direction" not in own or not action.force.switched else "velocity" if fit.flight.curve is not None else action.aim
+        aim = (
+            None
+            if "direction" not in own or not action.force.switched
+            else "velocity"
+            if fit.flight.curve is not None
+            else action.aim
+        )
         fixed = tuple(name for name in action.force.fixed if name in parameters)
-        terms.append(Term(action.force.kind, parameters, per_tick, fixed, action.inside, _intervals(fit, action, span), aim))
+        terms.append(
+            Term(action.force.kind, parameters, per_tick, fixed, action.inside, _intervals(fit, action, span), aim)
+        )
     return tuple(terms)
 
 

@@ -12,7 +12,9 @@ from trackfit.fitting.flight import Flight
 from trackfit.physics.kinematics import Indices, Vectors, dot, smooth
 from trackfit.tracks.record import Floats
 
-_ROUND_RATES = np.array([5, 8, 10, 12, 15, 16, 20, 24, 25, 30, 40, 48, 50, 60, 64, 72, 75, 80, 90, 100, 120, 125, 144, 240])
+_ROUND_RATES = np.array(
+    [5, 8, 10, 12, 15, 16, 20, 24, 25, 30, 40, 48, 50, 60, 64, 72, 75, 80, 90, 100, 120, 125, 144, 240]
+)
 _MOST_TICKS_A_FRAME = 6.5
 _COMB_SAMPLES = 1500
 

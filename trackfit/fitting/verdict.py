@@ -8,7 +8,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from trackfit.fitting import edges
-from trackfit.fitting.evidence import CLEAR_LEAD, SHORT_ARC, closeness, explains, lead, resembles, sweep, variance_scale, within_a_pixel
+from trackfit.fitting.evidence import (
+    CLEAR_LEAD,
+    SHORT_ARC,
+    closeness,
+    explains,
+    lead,
+    resembles,
+    sweep,
+    variance_scale,
+    within_a_pixel,
+)
 from trackfit.fitting.moves import usual_radius
 from trackfit.fitting.result import Verdict
 from trackfit.fitting.solver import Fit
@@ -46,16 +56,21 @@ def _terms(law: Law) -> Counter[str]:
 
 def _extends(bigger: Law, law: Law) -> bool:
     def covers(wide: Action, action: Action) -> bool:
-        same_power = "exponent" not in wide.held or ("exponent" in action.held and wide.values["exponent"] == action.values["exponent"])
+        same_power = "exponent" not in wide.held or (
+            "exponent" in action.held and wide.values["exponent"] == action.values["exponent"]
+        )
         return wide.force.kind == action.force.kind and same_power and wide.has_edge >= action.has_edge
 
     return len(bigger.actions) >= len(law.actions) and all(any(covers(w, action) for w in bigger) for action in law)
 
 
 def judge(
-    fit: Fit, constants: Constants, fits: Sequence[Fit], explained: float, restarts: int, unit: str
+    fit: Fit, leader: Fit, constants: Constants, fits: Sequence[Fit], explained: float, restarts: int, unit: str
 ) -> tuple[Verdict, tuple[str, ...]]:
-    """`restarts` counts the breaks in the motion that are not a bounce, a collision, a tap or a rest."""
+    """`leader` is the fit that won the contest, of which `fit` may be a more cautious form.
+
+    `restarts` counts the breaks in the motion that are not a bounce, a collision, a tap or a rest.
+    """
     flight = fit.flight
     miss = float(np.sqrt(np.mean(abs(fit.white) ** 2))) * flight.noise
     size = f"{miss:.2g} {unit}".strip()
@@ -66,14 +81,18 @@ def judge(
         )
     if explained < 0.5:
         return "unexplained", (f"The closest law, {fit.law.name}, accounts for only {explained:.0%} of the flight.",)
-    reasons = [*_weak_data(fit, fits), *_loose_constants(fit, constants), *_close_rivals(fit, fits)]
+    reasons = [*_weak_data(fit, fits), *_loose_constants(fit, constants), *_close_rivals(leader, fits)]
     if restarts > 1 + len(flight) / 120:
-        reasons.insert(0, f"The motion starts afresh {restarts} times for no cause that shows, so the law is hardly tested.")
+        reasons.insert(
+            0, f"The motion starts afresh {restarts} times for no cause that shows, so the law is hardly tested."
+        )
     if explained < LEAST_EXPLAINED:
         reasons.insert(0, f"The law accounts for only {explained:.0%} of the flight; the rest is left out of the fit.")
     if not explains(fit):
         times = miss / flight.noise / np.sqrt(flight.axes)
-        reasons.insert(0, f"The law misses the path by {size}, {times:.0f} times the track's noise, so something else acts too.")
+        reasons.insert(
+            0, f"The law misses the path by {size}, {times:.0f} times the track's noise, so something else acts too."
+        )
     elif not within_a_pixel(fit) and fit.inflation > _PATTERNED:
         reasons.insert(0, f"The misses, {size} in all, follow a pattern: something else acts too, or the track drifts.")
     return "doubtful" if reasons else "good", tuple(reasons)
@@ -96,7 +115,9 @@ def _weak_data(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
         yield "The engine is not seen to both start and stop, so another force could pass for it."
     if 10 * fit.switch_count > len(flight) * flight.axes:
         yield "The engines switch so often that other forces could hide among their burns."
-    with_drag = [f for f in fits if _adds_resistance(f, fit) and isinstance(f.law[-1].force, LinearDrag | QuadraticDrag)]
+    with_drag = [
+        f for f in fits if _adds_resistance(f, fit) and isinstance(f.law[-1].force, LinearDrag | QuadraticDrag)
+    ]
     if with_drag and isinstance(fit.law[0].force if fit.law.actions else None, Gravity):
         blur = min(own_errors(f).get((0, "accel"), 0) for f in with_drag) / abs(fit.law[0].size)
         if blur > 0.05:
@@ -131,7 +152,9 @@ def _loose_pull(fit: Fit, action: Action, exponent_error: float) -> Iterator[str
 
 
 def _close_rivals(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
-    close = [other.law.name for margin, other in rivals_of(fit, fits) if margin < CLEAR_LEAD and not _backward_pull(other)]
+    close = [
+        other.law.name for margin, other in rivals_of(fit, fits) if margin < CLEAR_LEAD and not _backward_pull(other)
+    ]
     if close:
         yield f"Other laws fit about as well: {'; '.join(close[:3])}."
     elif hinted := [f for f in fits if _adds_resistance(f, fit) and closeness(f, fit) > _HINT]:
@@ -153,7 +176,11 @@ def _adds_resistance(other: Fit, fit: Fit) -> bool:
 def _is_much_closer(other: Fit, fit: Fit) -> bool:
     gain, flight = fit.chi2 - other.chi2, fit.flight
     visible = gain / len(flight) * flight.noise**2 > (_VISIBLE_GAIN * flight.pixel) ** 2
-    return visible and gain > other.chi2 and gain / variance_scale(other) > 3 * CLEAR_LEAD * (1 + other.unknowns - fit.unknowns)
+    return (
+        visible
+        and gain > other.chi2
+        and gain / variance_scale(other) > 3 * CLEAR_LEAD * (1 + other.unknowns - fit.unknowns)
+    )
 
 
 def _is_sideways(law: Law) -> bool:

@@ -1,4 +1,4 @@
-"""The pan and zoom of the camera, measured on the layer of the scenery that the action lies in."""
+"""The pan and zoom of the camera, frame by frame."""
 
 from __future__ import annotations
 
@@ -7,107 +7,69 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from trackfit.tracking.layers import Flags, Layer, Points, View, consensus, corners, flow, layers, step_for, within
+from trackfit.tracking.layers import Points, View, corners, flow, layers, step_for
+from trackfit.tracking.probes import Probes
+from trackfit.tracking.stage import Shot, Stage
 from trackfit.video import Frame, Pixels
 
 _LONGEST_SIDE = 1000
 """Pictures are halved until they are no larger than this."""
-_PROBE_CHANGE = 10
-_FEWEST_CORNERS = 7
-_STILL, _DISTINCT = 0.3, 2.5
-"""Moves, in pixels, that are taken for noise, and at which layers can be told apart."""
+_STILL = 0.3
+"""A move, in pixels, that is taken for noise."""
 _CALM_FRAMES = 10
 
 
-class _Shot(NamedTuple):
+class _Take(NamedTuple):
     number: int
     view: View
     """From the key frame to this one."""
-    places: Points
-    found: Flags
-
-
-class _Probes:
-    """A few pixels on the steep sides of each corner: all that is read while the camera rests."""
-
-    def __init__(self, frame: Frame, points: Points, step: int) -> None:
-        luma = frame.planes[0]
-        offsets = np.arange(-3, 4) * step
-        rows = ((points.imag * step).astype(int)[:, None] + offsets.repeat(7)).clip(1, frame.height - 2)
-        columns = ((points.real * step).astype(int)[:, None] + np.tile(offsets, 7)).clip(1, frame.width - 2)
-        across = abs(luma[rows, columns + 1].astype(int) - luma[rows, columns - 1]).argmax(axis=1)
-        down = abs(luma[rows + 1, columns].astype(int) - luma[rows - 1, columns]).argmax(axis=1)
-        steepest = np.arange(len(points)), np.array([across, down])
-        self._rows, self._columns = rows[steepest].ravel(), columns[steepest].ravel()
-        self._values = luma[self._rows, self._columns].astype(np.int16)
-        self._alarm = max(len(points) // 12, 5)
-
-    def have_changed(self, frame: Frame) -> bool:
-        return np.count_nonzero(self._changed(frame)) >= self._alarm
-
-    def drop_changed(self, frame: Frame) -> None:
-        """Stop watching what changes by itself, unless that is most of the picture, as when the light changes."""
-        kept = ~self._changed(frame)
-        if kept.mean() > 0.5 and kept.sum() > 6 * self._alarm:
-            self._rows, self._columns = self._rows[kept], self._columns[kept]
-        self._values = frame.planes[0][self._rows, self._columns].astype(np.int16)
-
-    def _changed(self, frame: Frame) -> Flags:
-        return abs(frame.planes[0][self._rows, self._columns] - self._values) > _PROBE_CHANGE
+    shot: Shot
 
 
 class Camera:
     """Give it frames in order, forwards or backwards. Each is measured against a key frame, so errors do not add up."""
 
-    def __init__(self, first: Frame, views: dict[int, View]) -> None:
-        """Each frame's view is written into `views`, and may be corrected until `settle` is called."""
-        self._views = views
+    def __init__(self, first: Frame, views: dict[int, View], unmeasured: set[int]) -> None:
+        """Each frame's view is written into `views`, and may be corrected until `settle` is called.
+
+        Frames in which the camera was moving but no scenery could be found are added to `unmeasured`.
+        """
+        self._views, self._unmeasured = views, unmeasured
         self._step = step_for(max(first.width, first.height), _LONGEST_SIDE)
         self._latest = views.setdefault(first.number, View())
         self._pace = View()
-        self._set_key(first.grey(self._step), np.empty(0, np.complex64))
-        self._probes = _Probes(first, self._points, self._step)
+        self._grey = first.grey(self._step)
+        self._set_stage(Stage(self._grey, np.empty(0, np.complex64)))
+        self._probes: Probes = Probes(first, self._stage.points, self._step)
         self._is_resting = self._was_resting = True
-        self._is_splitting = False
 
     def advance(self, frame: Frame) -> bool:
         """Measure the next frame. False means a cut to another scene, and the end of this camera."""
         if self._is_resting and not self._probes.have_changed(frame):
             self._views[frame.number] = self._latest
             return True
-        grey = frame.grey(self._step)
-        previous = self._shots[-1].view if self._shots else View()
+        stage, grey = self._stage, frame.grey(self._step)
+        previous = self._takes[-1].view if self._takes else View()
         expected = self._pace.after(previous)
-        places, found = flow(self._key, grey, self._points, self._guess(expected))
-        groups = layers(self._points, places, found)
-        explained = sum(int(layer.members.sum()) for layer in groups)
-        if explained < 0.2 * self._explained and _is_another_scene(self._grey, grey):
+        shot = stage.shoot(grey, self._guess(expected))
+        explained = sum(int(layer.members.sum()) for layer in shot.layers)
+        if explained < 0.3 * self._explained and _is_another_scene(self._grey, grey):
             self.settle()
             return False
         self._grey, self._explained, self._is_resting = grey, explained, False
-        world = self._world_layer(groups, places)
-        view = world.view if world else expected
-        if world and self._distance(view, View()) > _DISTINCT:
-            self._world = world.members
-        self._pace = view.after(previous.inverse()) if self._distance(view, View()) > _STILL else View()
-        self._record(_Shot(frame.number, view, places, found))
-        self._most_members = max(self._most_members, int(self._world.sum()))
+        view = stage.learn(shot)
+        is_blind = view is None and self._pace != View()
+        if is_blind:
+            self._unmeasured.add(frame.number)
+        view = view or expected
+        self._pace = view.after(previous.inverse()) if stage.distance(view) > _STILL else View()
+        self._takes.append(_Take(frame.number, view, shot))
+        self._place(frame.number, view)
 
-        recent = self._shots[-_CALM_FRAMES:]
-        is_calm = len(recent) == _CALM_FRAMES and all(self._distance(shot.view, view) < 0.08 for shot in recent)
-        is_calm = is_calm and not self._is_splitting
-        is_far = self._distance(view, View()) > max(grey.shape) / 6 or abs(view.zoom - 1) > 0.04
-        is_stale = len(self._shots) >= 240 or (explained < 0.5 * len(self._points) and len(self._shots) >= 30)
-        has_thinned = self._world.sum() < 0.6 * self._most_members or (not world and self._pace != View())
-        if is_calm or is_far or is_stale or has_thinned:
-            has_moved = self.settle()
-            if has_moved or not is_calm:
-                self._set_key(grey, places[self._world & found])
-                self._probes = _Probes(frame, self._points, self._step) if is_calm else self._probes
-            else:
-                self._probes.drop_changed(frame)
-            self._was_resting = not has_moved or is_calm
-            self._is_resting, self._pace = is_calm, View() if is_calm else self._pace
+        recent = [take.view for take in self._takes[-_CALM_FRAMES:]]
+        is_calm = len(recent) == _CALM_FRAMES and all(stage.distance(one, view) < 0.08 for one in recent)
+        if (is_calm and not stage.is_splitting) or is_blind or self._is_stale(view, shot):
+            self._start_afresh(frame, shot, is_calm)
         return True
 
     def settle(self) -> bool:
@@ -115,21 +77,36 @@ class Camera:
 
         At the start of a pan, all layers are too close together to be told apart.
         """
-        shots, self._shots = self._shots, []
-        has_moved = any(
-            self._distance(shot.view, View()) > (2 * _STILL if self._was_resting else 0.1) for shot in shots
-        )
-        is_pan = all(shot.view.zoom == 1 for shot in shots[-3:])
-        for shot in shots:
-            view, used = shot.view, shot.found & self._world
-            if has_moved and used.sum() >= 4:
-                view = consensus(self._points[used], shot.places[used], may_zoom=not is_pan)
-            self._place(shot.number, view if has_moved else View())
+        takes, self._takes = self._takes, []
+        least = 2 * _STILL if self._was_resting else 0.1
+        has_moved = any(self._stage.distance(take.view) > least for take in takes)
+        may_zoom = any(take.view.zoom != 1 for take in takes[-3:] + takes[len(takes) // 2 :][:1])
+        for number, view, shot in takes:
+            self._place(number, (self._stage.view(shot, may_zoom) or view) if has_moved else View())
         return has_moved
 
-    def _record(self, shot: _Shot) -> None:
-        self._shots.append(shot)
-        self._place(shot.number, shot.view)
+    def _is_stale(self, view: View, shot: Shot) -> bool:
+        members = int((self._stage.world & shot.found).sum())
+        self._most_members = max(self._most_members, members)
+        is_far = self._stage.distance(view) > max(self._grey.shape) / 6 or abs(view.zoom - 1) > 0.04
+        longest = 240 if self._explained > len(shot.found) / 3 else 30
+        return is_far or len(self._takes) >= longest or members < 0.6 * self._most_members
+
+    def _start_afresh(self, frame: Frame, shot: Shot, is_calm: bool) -> None:
+        has_moved = self.settle()
+        if has_moved or not is_calm:
+            self._set_stage(Stage(self._grey, shot.places[self._stage.world & shot.found], self._stage.depth))
+        if is_calm and has_moved:
+            self._probes = Probes(frame, self._stage.points, self._step)
+        elif is_calm:
+            self._probes.drop_changed(frame)
+        self._is_resting, self._was_resting = is_calm, is_calm or not has_moved
+        self._pace = View() if is_calm else self._pace
+
+    def _set_stage(self, stage: Stage) -> None:
+        self._stage, self._key_view = stage, self._latest
+        self._takes: list[_Take] = []
+        self._explained, self._most_members = len(stage.points), 0
 
     def _place(self, number: int, since_key: View) -> None:
         to_frame = View.of_step(self._step)
@@ -137,59 +114,21 @@ class Camera:
 
     def _guess(self, expected: View) -> Points:
         """Each corner keeps its own pace; one that has none goes with the world."""
-        guess = expected.zoom * self._points + expected.shift
-        if not self._shots:
+        points = self._stage.points
+        guess = expected.zoom * points + expected.shift
+        if not self._takes:
             return guess
-        last = self._shots[-1]
-        before, known = (self._shots[-2].places, self._shots[-2].found) if self._shots[1:] else (self._points, True)
-        return np.where(last.found & known & ~self._world, 2 * last.places - before, guess)
-
-    def _set_key(self, grey: Pixels, known: Points) -> None:
-        """`known` are corners that are known to lie in the world."""
-        known = within(known, grey)
-        known = known[:: len(known) // 40 + 1]
-        fresh = corners(grey)
-        fresh = fresh[abs(fresh[:, None] - known).min(axis=1, initial=np.inf) > 4]
-        self._key = self._grey = grey
-        self._key_view = self._latest
-        self._points = np.concatenate([known, fresh])
-        self._world: Flags = np.arange(len(self._points)) < len(known)
-        self._shots: list[_Shot] = []
-        self._explained, self._most_members = len(self._points), 0
-
-    def _distance(self, one: View, other: View) -> float:
-        """How far two views differ, at the corners of the picture."""
-        height, width = self._key.shape
-        return max(abs(one.show(z) - other.show(z)) for z in (0j, complex(width, height)))
-
-    def _world_layer(self, groups: list[Layer], places: Points) -> Layer | None:
-        """Backdrops move more slowly than the world and the score line not at all, so it is the fastest wide layer."""
-        known = [int((layer.members & self._world).sum()) for layer in groups]
-        if max(known, default=0) >= max(4, self._world.sum() / 3):
-            trusted = groups[int(np.argmax(known))]
-            if self._distance(trusted.view, View()) > _DISTINCT:
-                return trusted
-        wide = [layer for layer in groups if self._is_wide(layer, places, groups[0])]
-        # Clouds drift by themselves, but they stay in the sky.
-        grounded = [layer for layer in wide if np.sort(places[layer.members].imag)[-2] > 0.6 * len(self._key)] or wide
-        if not grounded:
-            return None
-        largest = grounded[0]
-        close = [layer for layer in grounded[1:] if self._distance(layer.view, largest.view) < _DISTINCT]
-        self._is_splitting = any(layer.members.sum() > largest.members.sum() / 4 for layer in close)
-        distinct = (layer for layer in grounded if not any(layer is other for other in close))
-        return max(distinct, key=lambda layer: self._distance(layer.view, View()))
-
-    def _is_wide(self, layer: Layer, places: Points, largest: Layer) -> bool:
-        """Whether it is scenery, and not a few objects that travel together."""
-        members = places[layer.members] * 8 / max(self._key.shape)
-        cells = np.unique(np.floor(members.real) + 1j * np.floor(members.imag))
-        is_large = len(members) >= max(_FEWEST_CORNERS, largest.members.sum() / 9)
-        return is_large and len(cells) >= 4 and layer.reach > min(self._key.shape) / 2.5
+        last = self._takes[-1].shot
+        before, known = self._takes[-2].shot[:2] if self._takes[1:] else (points, True)
+        own = np.where(known, 2 * last.places - before, last.places)
+        return np.where(last.found & ~self._stage.world, own, guess)
 
 
 def _is_another_scene(before: Pixels, after: Pixels) -> bool:
-    """Whether two pictures differ in more than brightness, even when blurred enough to hide a fast pan."""
+    """Whether two pictures share little scenery, and differ even when blurred enough to hide a fast pan."""
     small = [cv2.resize(grey, (16, 12), interpolation=cv2.INTER_AREA) for grey in (before, after)]
     likeness = float(cv2.matchTemplate(*small, cv2.TM_CCOEFF_NORMED)[0, 0])
-    return likeness < 0.7 and cv2.absdiff(*small).mean() > 4
+    if likeness > 0.7 or cv2.absdiff(*small).mean() < 4:
+        return False
+    points = corners(before)
+    return sum(layer.members.sum() for layer in layers(points, *flow(before, after, points, points))) <= len(points) / 4

@@ -16,11 +16,11 @@ Flags = NDArray[np.bool_]
 
 _TOLERANCE = 0.45
 """How far, in pixels, a corner may stray from its layer."""
-_CLOSE_FIT, _POOR_FIT = 4, 14
+_CLOSE_FIT, _POOR_FIT = 0.4, 0.7
 _CELLS = 8
-_CORNERS_PER_CELL = 3
+_MOST_CORNERS = 256
 _FEWEST_CORNERS = 4
-_MOST_LAYERS = 5
+_MOST_LAYERS = 6
 
 
 class View(NamedTuple):
@@ -53,8 +53,17 @@ class View(NamedTuple):
 class Layer(NamedTuple):
     view: View
     members: Flags
+    middle: complex
     reach: float
     """The width or the height that its corners span, whichever is more."""
+
+    def is_in_front_of(self, other: Layer) -> bool:
+        """Whether it moves the same way as the other but faster, as nearer scenery does when the camera moves."""
+        own, behind = (view.show(self.middle) - self.middle for view in (self.view, other.view))
+        if abs(behind) < 0.5 or abs(own - behind) < 1.5:
+            return False
+        ratio = own / behind
+        return 1.15 < ratio.real < 25 and abs(ratio.imag) < ratio.real * (0.08 + 0.15 / abs(behind))
 
 
 def step_for(length: float, longest: float) -> int:
@@ -69,15 +78,18 @@ def as_pairs(points: Points) -> Pixels:
 
 def corners(grey: Pixels) -> Points:
     """The best few corners in each part of the picture, so that a bold score line cannot take them all."""
-    found = cv2.goodFeaturesToTrack(grey, 1500, 0.002, 7, blockSize=5)
+    found = cv2.goodFeaturesToTrack(grey, 1500, 0.0002, 6, blockSize=5)
     if found is None:
         return np.empty(0, np.complex64)
     points = found.reshape(-1, 2).astype(np.float32).view(np.complex64)[:, 0]
     points = within(points, grey)
     height, width = grey.shape
     cells = (points.real * _CELLS // width) * _CELLS + points.imag * _CELLS // height
-    rank = np.tril(cells[:, None] == cells, -1).sum(axis=1)
-    return points[np.argsort(rank, kind="stable")[: _CORNERS_PER_CELL * _CELLS**2]]
+    order = np.argsort(cells, kind="stable")
+    rank = np.empty(len(points))
+    rank[order] = np.arange(len(points)) - cells[order].searchsorted(cells[order])
+    # Strength counts too, so that a lone planet has enough of them to make a layer.
+    return points[np.argsort(rank + 6 * np.sqrt(np.arange(len(points)) / 100), kind="stable")[:_MOST_CORNERS]]
 
 
 def within(points: Points, grey: Pixels) -> Points:
@@ -90,11 +102,26 @@ def flow(before: Pixels, after: Pixels, points: Points, guess: Points) -> tuple[
     """Where the points have gone, and which of them were found."""
     # Near the guess first: from afar, a repeating pattern is easily matched one period off.
     moved, error = _flow(before, after, points, guess, levels=0)
-    again = np.flatnonzero((error > _CLOSE_FIT) | (abs(moved - guess) > 2))
+    contrast = _contrast(before, points)
+    again = np.flatnonzero((error > _CLOSE_FIT * contrast) | (abs(moved - guess) > 2))
     further, further_error = _flow(before, after, points[again], guess[again], levels=3)
     better = further_error < 0.7 * error[again]
     moved[again[better]], error[again[better]] = further[better], further_error[better]
-    return moved, error < _POOR_FIT
+    return moved, error < _POOR_FIT * contrast
+
+
+def fits(before: Pixels, after: Pixels, points: Points, places: Points) -> Flags:
+    """Which of the points are found at these very places."""
+    moved, error = _flow(before, after, points, places, levels=0)
+    return (error < _CLOSE_FIT * _contrast(before, points)) & (abs(moved - places) < 1)
+
+
+def _contrast(grey: Pixels, points: Points) -> Pixels:
+    """The mean deviation about each point, which is the error that a blank patch would make."""
+    offsets = (np.arange(-5, 6)[:, None] * grey.shape[1] + np.arange(-5, 6)).ravel()
+    centres = points.imag.astype(int) * grey.shape[1] + points.real.astype(int)
+    patches = grey.take(centres[:, None] + offsets, mode="clip").astype(np.float32)
+    return abs(patches - patches.mean(axis=1, keepdims=True)).mean(axis=1)
 
 
 def _flow(before: Pixels, after: Pixels, points: Points, guess: Points, levels: int) -> tuple[Points, Pixels]:
@@ -109,7 +136,7 @@ def _flow(before: Pixels, after: Pixels, points: Points, guess: Points, levels: 
         maxLevel=levels,
         criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02),
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
-        minEigThreshold=3e-4,
+        minEigThreshold=5e-5,
     )
     return moved.reshape(-1, 2).view(np.complex64)[:, 0], np.where(status, error, np.inf).ravel()
 
@@ -127,7 +154,7 @@ def layers(before: Points, after: Points, found: Flags) -> list[Layer]:
         members = np.zeros(len(before), bool)
         members[left[inside]] = True
         spread = np.sort(as_pairs(before[members])[0], axis=0)
-        groups.append(Layer(view, members, float((spread[-2] - spread[1]).max())))
+        groups.append(Layer(view, members, complex(before[members].mean()), float((spread[-2] - spread[1]).max())))
         left = left[misses > 2 * _TOLERANCE]
     return groups
 

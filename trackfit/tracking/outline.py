@@ -51,16 +51,23 @@ def difference(one: Pixels, other: Pixels) -> Pixels:
     return cv2.transform(cv2.absdiff(one, other), _CHANNEL_WEIGHTS)
 
 
-def scenery_change(pixels: Pixels, others: Sequence[Pixels]) -> list[Pixels]:
-    """How much each pixel differs from each other picture, whichever layer of the scenery it belongs to."""
+def scenery_change(pixels: Pixels, others: Sequence[Pixels], spared: complex | None = None) -> list[Pixels]:
+    """How much each pixel differs from each other picture, whichever layer of the scenery it belongs to.
+
+    A small layer may be an object. If the one object of interest is at `spared`, any other counts as scenery.
+    """
     grey = cv2.extractChannel(pixels, 0)
     points = corners(grey)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     changes = []
     for other in others:
         change = difference(pixels, other)
-        for layer in layers(points, *flow(grey, cv2.extractChannel(other, 0), points, points)):
-            if layer.reach > min(grey.shape) / 3 and (abs(layer.view.shift) > 0.2 or layer.view.zoom != 1):
+        groups = layers(points, *flow(grey, cv2.extractChannel(other, 0), points, points))
+        wide = [layer for layer in groups if layer.reach > min(grey.shape) / 3]
+        for layer in groups:
+            is_elsewhere = spared is not None and np.median(abs(points[layer.members] - spared)) > len(grey) / 8
+            is_scenery = is_elsewhere or any(layer is one or layer.is_in_front_of(one) for one in wide)
+            if is_scenery and (abs(layer.view.shift) > 0.2 or layer.view.zoom != 1):
                 moved = cv2.warpAffine(other, layer.view.matrix(), grey.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
                 change = cv2.min(change, difference(pixels, moved))
         changes.append(change)
@@ -79,6 +86,7 @@ class Outliner:
         self._edges = difference(cv2.dilate(self._smooth, _SQUARE), cv2.erode(self._smooth, _SQUARE))
         self._local = self._window.from_frame(point)
         self._masks: list[Pixels] = []
+        self._scenery_moves = False
         self._last_change: Pixels | None = None
 
     def has_changed(self, other: Frame) -> bool:
@@ -93,6 +101,8 @@ class Outliner:
     def compare(self, other: Frame) -> bool:
         """Learn from a frame that is further away than those before it. True means that no more are needed."""
         change = self._change(other)
+        if self._scenery_moves and self._masks and self._changed_share(change) > 0.65:
+            return True  # The scenery has moved too far to be matched, and would join the object.
         mask = self._enclosed(change if self._last_change is None else cv2.min(change, self._last_change))
         earlier, self._last_change = self._last_change, change
         if mask is None:
@@ -123,10 +133,15 @@ class Outliner:
     def _change(self, other: Frame) -> Pixels:
         pixels = cv2.GaussianBlur(other.around(self._point, self._reach, self._window.step).pixels, (3, 3), 0.8)
         change = difference(self._smooth, pixels)
-        strong = self._edges > _EDGES[1]
-        if (change[strong] > _CHANGE).sum() < 0.25 * strong.sum():
-            return change
-        return scenery_change(self._smooth, [pixels])[0]
+        share = self._changed_share(change)
+        if share > 0.25:
+            change = scenery_change(self._smooth, [pixels], self._local)[0]
+            self._scenery_moves |= self._changed_share(change) < share - 0.15
+        return change
+
+    def _changed_share(self, change: Pixels) -> float:
+        """The share of the strong edges that have changed."""
+        return cv2.mean((change > _CHANGE).view(np.uint8), (self._edges > _EDGES[1]).view(np.uint8))[0]
 
     def _enclosed(self, change: Pixels | None) -> Pixels | None:
         moved = True if change is None else change > _CHANGE

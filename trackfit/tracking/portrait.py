@@ -69,7 +69,7 @@ class Portrait:
         solid = (labels == 1 + sizes[1:, cv2.CC_STAT_AREA].argmax()).view(np.uint8)
         cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
         cover = np.maximum(cover * cv2.dilate(solid, cross), cv2.erode(solid, cross)).astype(np.float32)
-        if not cover.sum() / self._first_area > 0.6 or solid.sum() > 0.9 * self._near_first.sum():
+        if not cover.sum() / self._first_area > 0.45 or solid.sum() > 0.9 * self._near_first.sum():
             return None
         return Silhouette(self._canvas._replace(pixels=cover))
 

@@ -56,7 +56,7 @@ class Lead:
 
     def clear_view(self) -> Blob | None:
         """An early blob of the usual size, clear of where it started. None if it stays in its place."""
-        size = float(np.median([blob.size for blob in self.blobs]))
+        size = float(np.quantile([blob.size for blob in self.blobs], 0.35))  # A flame makes it larger.
         away = [blob for blob in self.blobs if abs(blob.point - self.blobs[0].point) > 1.5 * size + 4]
         return next((blob for blob in away if 0.85 < blob.size / size < 1.2), away[0] if away else None)
 

@@ -20,7 +20,7 @@ Progress = Callable[[str, int, int | None], None]
 
 _LONGEST_WAIT_SECONDS = 20.0
 """How long an object may rest after its click and still be outlined by its motion."""
-_DELAYS = (1, 2, 4, 8, 16, 32, 64, 128)
+_DELAYS = (1, 2, 4, 7, 11, 16, 21, 28, 36, 48, 64, 96, 128)
 """The frames, counted from its first move, with which an object's place is compared."""
 _LEAST_DELAY = 16
 
@@ -77,6 +77,8 @@ class Sweep:
         """For each frame that was looked at, from the world to its pixels."""
         self.cuts: set[int] = set()
         """The first frames of new scenes."""
+        self.unmeasured: set[int] = set()
+        """The frames in which a moving camera had no scenery to go by."""
         self._progress = progress
 
     def report(self, stage: str, done: int) -> None:
@@ -167,7 +169,7 @@ class Sweep:
                     self.cuts.add(border)
                     camera = None
                 if camera is None and (forwards or number <= earliest):
-                    camera = Camera(frame, self.views)
+                    camera = Camera(frame, self.views, self.unmeasured)
                 yield frame, self.views[number], border in self.cuts
         finally:
             if camera:

@@ -1,0 +1,130 @@
+"""Which layer of the scenery is the world that the action lies in, and how it has moved since a key frame."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from trackfit.tracking.layers import Flags, Layer, Points, View, consensus, corners, fits, flow, layers, within
+from trackfit.video import Pixels
+
+_FEWEST_CORNERS = 7
+_DISTINCT = 2.5
+"""The move, in pixels, at which layers can be told apart."""
+
+
+class Shot(NamedTuple):
+    """The key frame's corners in another frame."""
+
+    places: Points
+    found: Flags
+    layers: list[Layer]
+
+
+class Stage:
+    """The corners of one key frame, and what is known about them."""
+
+    def __init__(self, grey: Pixels, known: Points, depth: float | None = None) -> None:
+        """`known` are corners that are known to lie in the world."""
+        known = within(known, grey)
+        known = known[:: len(known) // 40 + 1]
+        fresh = corners(grey)
+        self.grey = grey
+        self.points = np.concatenate([known, fresh[abs(fresh[:, None] - known).min(axis=1, initial=np.inf) > 4]])
+        self.world: Flags = np.arange(len(self.points)) < len(known)
+        self.depth = depth
+        """How many times as fast as the backdrop the world moves, where that has been seen."""
+        self._depth_baseline = 4.0 if depth else 0.0
+        self.is_splitting = False
+        """Whether layers have begun to part, but cannot be told apart yet."""
+
+    def shoot(self, grey: Pixels, guess: Points) -> Shot:
+        places, found = flow(self.grey, grey, self.points, guess)
+        kept: list[Layer] = []
+        for layer in layers(self.points, places, found):
+            if any(self._is_echo(layer, larger.view, grey) for larger in kept):
+                found &= ~layer.members
+            else:
+                kept.append(layer)
+        return Shot(places, found, kept)
+
+    def _is_echo(self, layer: Layer, view: View, grey: Pixels) -> bool:
+        """Whether a layer fits this other view as well: it is a repeating pattern, matched one period off."""
+        at = layer.middle
+        if min(abs(one.show(at) - at) for one in (view, layer.view)) < 0.5 or abs(view.show(at) - layer.view.show(at)) < 4:
+            return False
+        points = self.points[layer.members][:12]
+        guess = view.zoom * points + view.shift
+        return bool(fits(self.grey, grey, points, guess).mean() > 0.6)
+
+    def distance(self, one: View, other: View | None = None) -> float:
+        """How far a view is from another, or from the key frame's, at the corners of the picture."""
+        height, width = self.grey.shape
+        return max(abs(one.show(z) - (other or View()).show(z)) for z in (0j, complex(width, height)))
+
+    def learn(self, shot: Shot) -> View | None:
+        """Find out which corners lie in the world, and give its view."""
+        known = self.view(shot)
+        front = self._front_layer(shot)
+        if front is None:
+            return known
+        if known is not None:
+            at = front.middle
+            is_same = abs(known.show(at) - front.view.show(at)) < 1 + 0.1 * abs(known.show(at) - at)
+            is_nearer = front.is_in_front_of(front._replace(view=known)) and not (front.members & self.world).any()
+            if not (is_same or is_nearer):
+                return known
+        others = [layer for layer in shot.layers if layer is not front and layer.members.sum() > _FEWEST_CORNERS]
+        gap = min(abs(view.show(front.middle) - front.view.show(front.middle)) for view in (View(), *(o.view for o in others)))
+        if gap < _DISTINCT:
+            return known or front.view
+        self.world = front.members
+        behind = shot.layers[0].view.show(front.middle) - front.middle
+        if front.is_in_front_of(shot.layers[0]) and abs(behind) > self._depth_baseline:
+            self.depth, self._depth_baseline = ((front.view.show(front.middle) - front.middle) / behind).real, abs(behind)
+        return self.view(shot) or front.view
+
+    def view(self, shot: Shot, may_zoom: bool = True) -> View | None:
+        """The world's view, from its own corners or else from the backdrop's. None if neither is known."""
+        implied = None
+        if self.depth and shot.layers and shot.layers[0].reach > min(self.grey.shape) / 2:
+            zoom, shift = shot.layers[0].view
+            implied = View(1 + self.depth * (zoom - 1), self.depth * shift)
+        used = shot.found & self.world
+        if used.sum() < 3:
+            return implied
+        before, after = self.points[used], shot.places[used]
+        view = consensus(before, after, may_zoom)
+        inside = abs(view.zoom * before + view.shift - after) < 0.6
+        if inside.sum() < max(3, used.sum() / 4):
+            return implied
+        if implied and may_zoom and before[inside].std() < min(self.grey.shape) / 10:
+            # A lone planet tells the pan well, but not the zoom.
+            return View(implied.zoom, complex((after - implied.zoom * before)[inside].mean()))
+        return view
+
+    def _front_layer(self, shot: Shot) -> Layer | None:
+        """Backdrops move more slowly than the world and the score line not at all, so it is the fastest layer."""
+        scenery = [layer for layer in shot.layers if self._is_scenery(layer, shot)]
+        if not scenery:
+            return None
+        largest, *rest = scenery
+        distinct = [layer for layer in rest if self.distance(layer.view, largest.view) >= _DISTINCT]
+        self.is_splitting = any(
+            layer.members.sum() > largest.members.sum() / 4 and self.distance(layer.view, largest.view) < _DISTINCT
+            for layer in rest
+        )
+        fastest = max(largest, *distinct, key=lambda layer: self.distance(layer.view)) if distinct else largest
+        # The world may be no more than one planet in front of the stars.
+        nearer = (layer for layer in shot.layers if layer.is_in_front_of(fastest) and layer.members.sum() > 4)
+        return next(nearer, fastest)
+
+    def _is_scenery(self, layer: Layer, shot: Shot) -> bool:
+        """Whether it is wide, unlike a few objects that travel together, and reaches down, unlike clouds."""
+        members = shot.places[layer.members]
+        if len(members) < max(_FEWEST_CORNERS, shot.layers[0].members.sum() / 9):
+            return False
+        cells = np.unique(np.floor(members.view(np.float32) * 8 / max(self.grey.shape)).view(np.complex64))
+        is_wide = len(cells) >= 4 and layer.reach > min(self.grey.shape) / 2.5
+        return bool(is_wide and np.sort(members.imag)[-3] > 0.55 * len(self.grey))
