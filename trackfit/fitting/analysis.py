@@ -54,14 +54,18 @@ def fit(
     if together and sum(contest is not None for contest in contests) > 1:
         shares = fit_together(contests, task)
     else:
-        rulings = [contest and Ruling(contest, task.unasked_rivals(contest)) for contest in contests]
-        shares = [ruling and (ruling, ruling.fit) for ruling in rulings]
+        shares = [_alone(contest, task) if contest else None for contest in contests]
     remaining = zip(merged, shares, strict=True)
     bodies = [body for r in recordings for body in r.bodies(list(islice(remaining, len(r.subjects))))]
     clocks = [recording.clock() for recording in recordings]
     return Result(
         merged, joint_clock(clocks), tuple(bodies), {name: value for name, value in settings.items() if value}
     )
+
+
+def _alone(contest: Contest, task: Task) -> Share:
+    ruling = Ruling(contest, task.unasked_rivals(contest))
+    return ruling, ruling.fit
 
 
 class Recording:
@@ -98,19 +102,23 @@ def _with_clock_from_laws(
 ) -> tuple[Timeline, list[Contest | None]]:
     """A law shows each frame's lag where smoothing cannot: in short arcs, and in slow motion."""
     for _ in range(3):
-        fits = [contest.best for contest in contests if contest and contest.best]
+        fits = _best_fits(contests)
         if not timeline.is_seen or all(at_noise(fit) and not fit.flight.jitter for fit in fits):
             break
         paths = [(fit.z[fit.flight.grid.of_sample], fit.v[fit.flight.grid.of_sample]) for fit in fits]
         recounted = clock.recount(timeline, lags_from([fit.flight for fit in fits], paths))
         if np.allclose(recounted.game, timeline.game, rtol=0, atol=0.3 * (timeline.tick or 0)):
             break
-        again = [c and c.best and task.resume(recounted.retimed(c.flight), c.best) for c in contests]
-        if _misfit([c and c.best for c in again]) >= _misfit([c and c.best for c in contests]):
+        again = [task.resume(recounted.retimed(c.flight), c.best) if c and c.best else None for c in contests]
+        if _misfit(again) >= _misfit(contests):
             break
-        timeline, contests = recounted, [contest and amended(contest, task) for contest in again]
+        timeline, contests = recounted, [amended(contest, task) if contest else None for contest in again]
     return timeline, contests
 
 
-def _misfit(fits: Sequence[Fit | None]) -> float:
-    return sum(len(f.flight) * math.log(np.mean(abs(f.misses) ** 2) + 1e-300) for f in fits if f)
+def _best_fits(contests: Sequence[Contest | None]) -> list[Fit]:
+    return [fit for contest in contests if contest and (fit := contest.best)]
+
+
+def _misfit(contests: Sequence[Contest | None]) -> float:
+    return sum(len(fit.flight) * math.log(np.mean(abs(fit.misses) ** 2) + 1e-300) for fit in _best_fits(contests))

@@ -83,17 +83,16 @@ def recover(timeline: Timeline, flights: Sequence[Flight], tick: float | None = 
     if tick:
         return _settle(timeline, flights, smooth_path, tick, "given")[0]
     found = _comb(timeline, flights, smooth_path)
-    scrolling = [
-        flight for flight in flights
-        if flight.jitter and len(flight.bounds[0]) > 3 and abs(np.mean(np.sign(np.diff(flight.z.real)))) > 0.9
-    ]  # fmt: skip
+    scrolling = [replace(f, noise=min(f.noise, 0.4 * f.pixel)) for f in flights if _scrolls(f)]
     if found is None and scrolling:
-        found = _comb(
-            timeline,
-            [replace(flight, noise=min(flight.noise, 0.4 * flight.pixel)) for flight in scrolling],
-            steady_path,
-        )
+        found = _comb(timeline, scrolling, steady_path)
     return found or timeline
+
+
+def _scrolls(flight: Flight) -> bool:
+    """Broken by many kinks, but always moving the same way sideways."""
+    one_way = abs(np.mean(np.sign(np.diff(flight.z.real)))) > 0.9
+    return bool(flight.jitter and len(flight.bounds[0]) > 3 and one_way)
 
 
 def _comb(timeline: Timeline, flights: Sequence[Flight], path: Path) -> Timeline | None:
@@ -176,30 +175,30 @@ def _on_comb(lags: Lags, timeline: Timeline, step: float) -> bool:
 def describe(timeline: Timeline, flights: Sequence[Flight]) -> Clock:
     """What was corrected or assumed, in numbers and in words."""
     repeated, tick = int(timeline.repeated.sum()), timeline.tick
-    words = [f"{repeated} frames repeat the one before and were left out."] * (repeated > 0)
-    jitter = max((flight.jitter for flight in flights), default=0.0)
+    words = [f"{repeated} frames repeat the one before and were left out."] * (repeated > 1)
+    words += ["One frame repeats the one before and was left out."] * (repeated == 1)
     skipped, lag = 0, 0.0
     if tick and timeline.is_seen:
-        steps = np.concatenate([np.diff(f.t)[np.diff(f.piece) == 0] for f in flights] or [np.zeros(0)]) / tick
-        frames = np.flatnonzero(~timeline.repeated)
-        lag = float(np.std((timeline.game - timeline.file)[frames]))
-        per_frame = np.ceil(np.median(np.diff(timeline.file)) / tick - 0.1)
-        shown = (
-            np.isin(frames[1:], np.concatenate([f.rows for f in flights]))
-            & np.isin(frames[:-1], np.concatenate([f.rows for f in flights]))
-            if len(steps)
-            else []
-        )
-        skipped = int(np.sum(np.maximum(np.rint(np.diff(timeline.game[frames]) / tick)[shown] - per_frame, 0)))
+        skipped = _skipped_ticks(timeline, tick, flights)
+        lag = float(np.std((timeline.game - timeline.file)[~timeline.repeated]))
         how = "ticks" if timeline.source == "seen" else "is said to tick"
         words.append(f"The game {how} {1 / tick:.4g} times a second, and each frame was put on the tick that it shows.")
     elif tick:
-        per_frame = round(float(np.median(np.diff(timeline.file))) / tick)
-        count = "One tick" if per_frame == 1 else f"A count of {per_frame} ticks"
-        words.append(f"{count} per frame is assumed, since even motion does not show the game's own tick.")
-    if jitter:
+        words.append("One tick per frame is assumed, since even motion does not show the game's own tick.")
+    if jitter := max((flight.jitter for flight in flights), default=0.0):
         words.append(f"The frames' times are uneven by about {1000 * jitter:.2g} ms, which the fit allows for.")
     words.append("Constants are per second of the recording: a steady speed-up cannot be seen, and --fps corrects one.")
     rate = 1 / tick if tick else None
     error = rate * timeline.tick_error if rate else 0.0
     return Clock(rate, timeline.source == "assumed", error, repeated, skipped, lag, " ".join(words))
+
+
+def _skipped_ticks(timeline: Timeline, tick: float, flights: Sequence[Flight]) -> int:
+    """Those that passed between two frames of flight, beyond what one frame usually holds."""
+    flying = np.zeros(len(timeline.file), bool)
+    for flight in flights:
+        flying[flight.rows] = True
+    frames = np.flatnonzero(~timeline.repeated)
+    usual = np.ceil(np.median(np.diff(timeline.file)) / tick - 0.1)
+    extra = np.rint(np.diff(timeline.game[frames]) / tick) - usual
+    return int(np.sum(extra, where=flying[frames[1:]] & flying[frames[:-1]] & (extra > 0)))

@@ -48,7 +48,8 @@ def _collision(own: Jump, other: Jump, other_name: str, gauge: Gauge) -> Event:
 
 def bounces_and_taps(jumps: Sequence[Jump], extent: float, gauge: Gauge) -> tuple[list[Event], dict[str, Measured]]:
     """The events, and the quantities that sum them up."""
-    events, quantities, bounces = [], {}, []
+    events, bounces = [], []
+    quantities: dict[str, Measured] = {}
     groups: dict[int, list[Jump]] = {}
     for jump in jumps:
         groups.setdefault(round(np.angle(jump.change[0]) / (np.pi / 2)) % 4, []).append(jump)

@@ -11,7 +11,7 @@ from trackfit.fitting.jumps import Jump
 from trackfit.fitting.measures import Gauge
 from trackfit.fitting.parts import explained_share, label_rows, parts_of
 from trackfit.fitting.prepare import FEWEST_SAMPLES, Subject
-from trackfit.fitting.result import Body
+from trackfit.fitting.result import Body, Verdict
 from trackfit.fitting.ruling import Ruling
 from trackfit.fitting.solver import Fit
 from trackfit.fitting.states import States, measured
@@ -37,7 +37,7 @@ def unfitted(name: str, subject: Subject, t: Floats) -> Body:
     )
     kinematics = Table(subject, None, labels, t).kinematics()
     law = "at rest" if still else "unknown"
-    verdict = "doubtful" if still else "unexplained"
+    verdict: Verdict = "doubtful" if still else "unexplained"
     return Body(name, law, verdict, (reason,), 0.0, 0.0, (), (), {}, (), (), parts_of(labels, t), None, kinematics)
 
 

@@ -124,7 +124,7 @@ class Flight:
             np.minimum(abs(chords[1:]), abs(chords[:-1])) > 0.05 * self.extent
         )
         turn = np.max(abs(np.angle(chords[1:] * np.conj(chords[:-1]))), where=clear, initial=0)
-        return int(min(1 + turn * self.grid.step / self.step / 0.3, 4))
+        return min(1 + int(turn * self.grid.step / self.step / 0.3), 4)
 
     @cached_property
     def swing(self) -> Vectors | None:

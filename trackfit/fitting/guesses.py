@@ -38,7 +38,7 @@ class Planet:
 
     def pull(self, z: Vectors) -> Vectors:
         distance = abs(self.centre - z) + 1e-30
-        return (self.centre - z) * self.strength * distance ** (self.exponent - 1) * (distance < self.radius)
+        return unit_vector(self.centre - z) * self.strength * distance**self.exponent * (distance < self.radius)
 
 
 def sketch(flight: Flight) -> Sketch:
@@ -125,8 +125,8 @@ def _best_planet(rough: Sketch, force: Force, edges: bool, earlier: Planet | Non
         inside = replace(rough, weight=rough.weight * (abs(rough.z - earlier.centre) < 0.95 * earlier.radius))
         centres = np.concatenate([[earlier.centre], _centres(inside, (1,)), _centres(rough, (3, 9))])
     if "centre_x" in force.fixed or "centre_y" in force.fixed:
-        centres = force.fixed.get("centre_x", centres.real) + 1j * force.fixed.get("centre_y", centres.imag)
-    centres = np.atleast_1d(centres)
+        x, y = force.fixed.get("centre_x", centres.real), force.fixed.get("centre_y", centres.imag)
+        centres = np.atleast_1d(x + 1j * y)
     inward = centres[:, None] - rough.z
     order = np.argsort(abs(inward), axis=1)
     inward = np.take_along_axis(inward, order, axis=1)
@@ -140,8 +140,8 @@ def _best_planet(rough: Sketch, force: Force, edges: bool, earlier: Planet | Non
     # A changing pull must earn its place.
     total = np.sum(rough.weight * abs(rough.a) ** 2)
     left = (total - gain + 1e-3 * total) * np.where(exponents == 0, 1, 1.1)[:, None, None]
-    inside = np.arange(1, len(rough.z) + 1)
-    left[:, :, (inside < 5) | (inside > len(rough.z) - 2) if edges else inside < len(rough.z)] = np.inf
+    held = np.arange(1, len(rough.z) + 1)
+    left[:, :, (held < 5) | (held > len(rough.z) - 2) if edges else held < len(rough.z)] = np.inf
     power, centre, count = np.unravel_index(np.argmin(left), left.shape)
     radius = math.inf if count == len(rough.z) - 1 else float(distance[centre, count : count + 2].mean())
     strength = float(match[power, centre, count] / size[power, centre, count])
@@ -154,15 +154,16 @@ def _centres(rough: Sketch, divisions: Sequence[int]) -> Vectors:
     across = 1j * unit_vector(rough.a) * np.sqrt(rough.weight) * abs(rough.a)
     reach = dot(rough.z - rough.z.mean(), across)
     sums = np.cumsum(np.pad([abs(across) ** 2, across**2, reach * across], ((0, 0), (1, 0))), axis=1)
-    spans = [(first, first + count // parts) for parts in divisions if count // parts >= 3
-             for first in np.linspace(0, count - count // parts, 2 * parts - 1).astype(int)] or [(0, count)]  # fmt: skip
-    start, end = np.array(spans).T
+    spans = [
+        (first, first + count // parts)
+        for parts in divisions
+        if count // parts >= 3
+        for first in np.linspace(0, count - count // parts, 2 * parts - 1).astype(int)
+    ]
+    start, end = np.array(spans or [(0, count)]).T
     round_part, oval_part, pull = sums[:, end] - sums[:, start]
-    meeting = (
-        2
-        * (round_part * pull - oval_part * np.conj(pull))
-        / (abs(round_part) ** 2 * (1 + 1e-9) - abs(oval_part) ** 2 + 1e-300)
-    )
+    determinant = abs(round_part) ** 2 * (1 + 1e-9) - abs(oval_part) ** 2 + 1e-300
+    meeting = 2 * (round_part * pull - oval_part * np.conj(pull)) / determinant
     return rough.z.mean() + np.append(meeting, _spring_centre(rough))
 
 

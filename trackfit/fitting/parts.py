@@ -55,4 +55,5 @@ def explained_share(labels: Labels) -> float:
 
 def parts_of(labels: Labels, t: Floats) -> tuple[Part, ...]:
     broad = np.where(labels == "outlier", "flight", labels)
-    return tuple(Part(str(broad[a]), float(t[a]), float(t[b])) for a, b in zip(*piece_bounds(broad), strict=True))  # type: ignore[arg-type]
+    first, last = piece_bounds(broad)
+    return tuple(map(Part, broad[first].tolist(), t[first].tolist(), t[last].tolist()))

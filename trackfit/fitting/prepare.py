@@ -68,10 +68,10 @@ def _on_clock(timeline: Timeline, moving: Flight, cleaned: Flight) -> Flight:
 
 
 def _whole(track: Track, tracks: Tracks, times: Floats) -> Flight:
-    measured = np.isfinite(track.position).any(axis=0)
+    has_x, has_y = (np.isfinite(column).any() for column in track.position.T)
     z = np.ascontiguousarray(np.nan_to_num(track.position), float).view(complex)[:, 0]
     heading = np.exp(1j * track.angle) if track.angle is not None and np.isfinite(track.angle).all() else None
-    axis = None if measured.all() else 1j if measured[1] else 1 + 0j
+    axis = None if has_x and has_y else 1j if has_y else 1 + 0j
     flight = Flight(track.t, z, np.zeros(len(z), np.intp), np.searchsorted(times, track.t), heading, axis, 1.0)
     if tracks.length_unit == "px" or not len(flight):
         return flight

@@ -101,7 +101,7 @@ def amended(contest: Contest, task: Task) -> Contest:
     searched = contest.best
     for _ in range(_MOST_AMENDMENTS):
         fit = contest.best
-        flight = fit and (_with_missed_kinks(fit) or _without_misfits(fit) or _healed(fit))
+        flight = (_with_missed_kinks(fit) or _without_misfits(fit) or _healed(fit)) if fit else None
         if fit is None or flight is None:
             break
         again = task.resume(flight, fit, climb=False)

@@ -76,7 +76,7 @@ def free_constants(law: Law) -> list[Key]:
 def solve(
     flight: Flight, law: Law, integrator: Integrator, start: Fit | None = None, hopeless: float = math.inf
 ) -> Fit | None:
-    """The best fit near these constants, or None if it blows up. It stops early if chi-squared stays above `hopeless`."""
+    """The best fit near these constants, or None if it blows up. It gives up on a chi-squared above `hopeless`."""
     with np.errstate(all="ignore"):
         try:
             return _descend(flight, law, integrator, *_first_state(flight, integrator, start), hopeless)

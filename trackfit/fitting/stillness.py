@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from trackfit.fitting.flight import Flight
-from trackfit.physics.kinematics import Indices, dot
+from trackfit.physics.kinematics import Indices, Vectors, dot
 
 Mask = NDArray[np.bool_]
 _LONGEST_FREEZE = 12
@@ -82,6 +82,6 @@ def resting(flight: Flight) -> Mask:
     return rest
 
 
-def _steps_within(z: NDArray[np.complex128], place: complex, distance: float) -> int:
+def _steps_within(z: Vectors, place: complex, distance: float) -> int:
     beyond = abs(z - place) >= distance
     return int(np.argmax(beyond)) if beyond.any() else len(z)

@@ -83,7 +83,7 @@ class Story:
         self, collisions: Mapping[Jump, Event], boosts: Mapping[int, Measured], gauge: Gauge
     ) -> tuple[list[Event], dict[str, Measured]]:
         """The events in order, and the quantities that they give."""
-        events, quantities, jumps = [], {}, [jump for jump in self.jumps if jump not in collisions]
+        events, jumps = [], [jump for jump in self.jumps if jump not in collisions]
         for place in self.fit.law.fields:
             for i, (t, inwards) in enumerate(zip(*crossing_times(self.fit, self.fit.law[place]), strict=True)):
                 at_edge = [j for j in jumps if inwards and abs(j.t - t) < 2 * self.fit.flight.step and _is_boost(j)]
@@ -93,11 +93,10 @@ class Story:
                     self._crossing(self.fit.law[place], float(t), boost if inwards else None, inwards, i, gauge)
                 )
         entries = sorted((e for e in events if e.kind == "enter_field"), key=lambda event: event.t)
-        quantities |= {"entry_angle": entries[0].parameters["entry_angle"]} if entries else {}
+        quantities = {"entry_angle": entries[0].parameters["entry_angle"]} if entries else {}
 
         contacts, sums = bounces_and_taps(jumps, self.fit.flight.extent, gauge)
         events += contacts + [collisions[j] for j in self.jumps + self.launches + self.endings if j in collisions]
-        quantities |= sums
         launches = [self._launch_event(jump.t, jump.after, gauge) for jump in self.launches if jump not in collisions]
         endings = [self._ending_event(jump, gauge) for jump in self.endings if jump not in collisions]
         start = self.states.starts[0]

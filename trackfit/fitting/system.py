@@ -49,8 +49,8 @@ class System:
         seen = np.array([flight.z - z[grid.of_sample], *offsets])
         count = 1 + len(keys)
         sides = np.zeros((count + len(offsets), self.nodes, 8))
-        observed = [0, *range(count, len(sides))]
-        sides.view(complex)[np.ix_(observed, grid.of_sample, [0])] = flight.whiten(flight.whiten(seen))[:, :, None]
+        observed = np.append(0, np.arange(count, len(sides)))
+        sides.view(complex)[observed[:, None], grid.of_sample, 0] = flight.whiten(flight.whiten(seen))
         sides[0, :-1, 4:] = as_real(steps.change - np.array([np.diff(z), np.diff(v)]), grid.step) * linked
         sides[1:count, :-1, 4:] = as_real(steps.by_constant, grid.step) * linked
         self.solution = self.solve(sides)

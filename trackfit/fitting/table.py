@@ -25,7 +25,7 @@ _SPEED_NOISE = 0.002
 class Table:
     def __init__(self, subject: Subject, states: States | None, labels: Labels, t: Floats):
         self.subject, self.states, self.labels, self.t = subject, states, labels, t
-        self.flight = _smoothable(subject, states and states.fit, labels, t)
+        self.flight = _smoothable(subject, states.fit if states else None, labels, t)
         self.motion = _smoothed(self.flight) if len(self.flight) > 1 else None
 
     def kinematics(self) -> Kinematics:

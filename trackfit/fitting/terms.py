@@ -29,7 +29,7 @@ def own_errors(fit: Fit) -> dict[Key, float]:
 
 
 def constants_of(fit: Fit, alike: Sequence[Fit] = (), freed: Mapping[Key, Fit] | None = None) -> Constants:
-    """Errors span `alike`, the same law under other integrators. A held constant has the error of its fit in `freed`."""
+    """Errors span `alike`, the same law under other integrators. A held constant's is that of its `freed` fit."""
     errors = own_errors(fit)
     for key in fit.keys:
         apart = max((abs(other.law.value(key) - fit.law.value(key)) for other in alike if key in other.keys), default=0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import PurePath
 
 import numpy as np
@@ -75,7 +76,7 @@ def fit_together(contests: Sequence[Contest | None], task: Task) -> list[Share |
         raise InputError("No law can be fitted to these tracks together. Fit them one at a time.")
     ruling = Ruling(contest, task.unasked_rivals(contest))
     shares = (_share(ruling.fit, *parts) for parts in zip(singles, delays, first_rows, strict=True))
-    return [single and (ruling, next(shares)) for single in contests]
+    return [(ruling, next(shares)) if single else None for single in contests]
 
 
 def _end_to_end(singles: Sequence[Fit]) -> tuple[Flight, list[float], list[int]]:
@@ -84,7 +85,7 @@ def _end_to_end(singles: Sequence[Fit]) -> tuple[Flight, list[float], list[int]]
     if len({flight.axis for flight in flights if flight.curve is None}) > 1:
         raise InputError("Tracks that are fitted together need the same coordinates, but some have only x or only y.")
     step, delays, first_rows = max(flight.step for flight in flights), [0.0], [0]
-    for before, after in zip(flights, flights[1:], strict=False):
+    for before, after in pairwise(flights):
         delays.append(delays[-1] + before.t[-1] + _GAP * step - after.t[0])
         first_rows.append(first_rows[-1] + int(before.rows[-1]) + 1)
     noises = [

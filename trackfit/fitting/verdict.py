@@ -148,7 +148,7 @@ def _loose_pull(fit: Fit, action: Action, exponent_error: float) -> Iterator[str
         why = f": the distance from the centre changes by only {swing:.1%}" if swing < 0.15 else ""
         yield f"The data hardly tell how the pull changes with distance (exponent ± {exponent_error:.2g}){why}."
     if (angle := sweep(fit, action)) < SHORT_ARC and not action.has_edge:
-        yield f"The path covers only {np.degrees(angle):.0f}° round the centre, too little to be sure of a central pull."
+        yield f"The path covers only {np.degrees(angle):.0f}° round the centre, too little to be sure that it is one."
 
 
 def _close_rivals(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
@@ -162,9 +162,12 @@ def _close_rivals(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
     elif closer := [other for other in fits if _is_much_closer(other, fit)]:
         name = min(closer, key=lambda other: len(other.keys) + other.switch_count).law.name
         yield f"A more pliant law, {name}, comes closer. That may be a real force, or a flaw in the track."
-    elif _is_sideways(fit.law) and not _is_straight(fit):
-        if any(any(a.is_central for a in other.law) and closeness(other, fit) > -CLEAR_LEAD for other in fits):
-            yield "The pull is not downward, and a short arc round a distant centre would look the same."
+    elif _is_sideways(fit.law) and not _is_straight(fit) and any(_is_as_close_orbit(other, fit) for other in fits):
+        yield "The pull is not downward, and a short arc round a distant centre would look the same."
+
+
+def _is_as_close_orbit(other: Fit, fit: Fit) -> bool:
+    return any(action.is_central for action in other.law) and closeness(other, fit) > -CLEAR_LEAD
 
 
 def _adds_resistance(other: Fit, fit: Fit) -> bool:

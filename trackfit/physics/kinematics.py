@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trackfit.tracks.record import Floats
 
-Vectors = NDArray[np.complex128]
+Vectors = NDArray[np.complexfloating[Any, Any]]
 Indices = NDArray[np.intp]
 _MOST_TAPS_A_SIDE = 12
 
@@ -27,7 +28,7 @@ class Motion:
     reach: int
 
 
-def piece_bounds(piece: Indices) -> tuple[Indices, Indices]:
+def piece_bounds(piece: NDArray[Any]) -> tuple[Indices, Indices]:
     """The first and last index of each run of equal labels."""
     first = np.flatnonzero(np.concatenate([[True], piece[1:] != piece[:-1]]))
     return first, np.concatenate([first[1:], [len(piece)]]) - 1
