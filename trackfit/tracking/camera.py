@@ -29,6 +29,11 @@ class _Take(NamedTuple):
 class Camera:
     """Give it frames in order, forwards or backwards. Each is measured against a key frame, so errors do not add up."""
 
+    _takes: list[_Take]
+    _explained: int
+    """How many corners the last frame's layers held."""
+    _most_members: int
+
     def __init__(self, first: Frame, views: dict[int, View], unmeasured: set[int]) -> None:
         """Each frame's view is written into `views`, and may be corrected until `settle` is called.
 
@@ -105,7 +110,7 @@ class Camera:
 
     def _set_stage(self, stage: Stage) -> None:
         self._stage, self._key_view = stage, self._latest
-        self._takes: list[_Take] = []
+        self._takes = []
         self._explained, self._most_members = len(stage.points), 0
 
     def _place(self, number: int, since_key: View) -> None:
@@ -115,7 +120,7 @@ class Camera:
     def _guess(self, expected: View) -> Points:
         """Each corner keeps its own pace; one that has none goes with the world."""
         points = self._stage.points
-        guess = expected.zoom * points + expected.shift
+        guess = expected.show_all(points)
         if not self._takes:
             return guess
         last = self._takes[-1].shot
@@ -126,9 +131,9 @@ class Camera:
 
 def _is_another_scene(before: Pixels, after: Pixels) -> bool:
     """Whether two pictures share little scenery, and differ even when blurred enough to hide a fast pan."""
-    small = [cv2.resize(grey, (16, 12), interpolation=cv2.INTER_AREA) for grey in (before, after)]
-    likeness = float(cv2.matchTemplate(*small, cv2.TM_CCOEFF_NORMED)[0, 0])
-    if likeness > 0.7 or cv2.absdiff(*small).mean() < 4:
+    old, new = (cv2.resize(grey, (16, 12), interpolation=cv2.INTER_AREA) for grey in (before, after))
+    likeness = float(cv2.matchTemplate(old, new, cv2.TM_CCOEFF_NORMED)[0, 0])
+    if likeness > 0.7 or cv2.absdiff(old, new).mean() < 4:
         return False
     points = corners(before)
     return sum(layer.members.sum() for layer in layers(points, *flow(before, after, points, points))) <= len(points) / 4

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from trackfit.video import Pixels
 
-Points = NDArray[np.complex64]
+Points = NDArray[np.complexfloating]
 Flags = NDArray[np.bool_]
 
 _TOLERANCE = 0.45
@@ -37,6 +37,12 @@ class View(NamedTuple):
     def show(self, point: complex) -> complex:
         return self.zoom * point + self.shift
 
+    def show_all(self, points: Points) -> Points:
+        return self.zoom * points + self.shift
+
+    def move(self, point: complex) -> complex:
+        return self.show(point) - point
+
     def undo(self, point: complex) -> complex:
         return (point - self.shift) / self.zoom
 
@@ -59,7 +65,7 @@ class Layer(NamedTuple):
 
     def is_in_front_of(self, other: Layer) -> bool:
         """Whether it moves the same way as the other but faster, as nearer scenery does when the camera moves."""
-        own, behind = (view.show(self.middle) - self.middle for view in (self.view, other.view))
+        own, behind = self.view.move(self.middle), other.view.move(self.middle)
         if abs(behind) < 0.5 or abs(own - behind) < 1.5:
             return False
         ratio = own / behind
@@ -147,7 +153,7 @@ def layers(before: Points, after: Points, found: Flags) -> list[Layer]:
     left = np.flatnonzero(found)
     while len(left) >= _FEWEST_CORNERS and len(groups) < _MOST_LAYERS:
         view = consensus(before[left], after[left])
-        misses = abs(view.zoom * before[left] + view.shift - after[left])
+        misses = np.abs(view.show_all(before[left]) - after[left])
         inside = misses < _TOLERANCE
         if inside.sum() < _FEWEST_CORNERS:
             break
@@ -178,7 +184,7 @@ def consensus(before: Points, after: Points, may_zoom: bool = True) -> View:
 
 def _refit(view: View, before: Points, after: Points, may_zoom: bool) -> View:
     """The view that best fits the points that agree with this one. It zooms only if they clearly say so."""
-    misses = abs(view.zoom * before + view.shift - after)
+    misses = np.abs(view.show_all(before) - after)
     weights = np.maximum(1 - (misses / (1.5 * _TOLERANCE)) ** 2, 0).astype(float) ** 2
     total = weights.sum()
     if total < 1:

@@ -66,7 +66,7 @@ class Look:
         own = picture - clear[..., None] * picture[rows, columns]
         to_body = window.step / cmath.rect(pose.zoom, pose.angle)
         y, x = np.indices(cover.shape)
-        places = ((x + 1j * y - window.from_frame(pose.position)) * to_body).astype(np.complex64)
+        places = np.asarray((x + 1j * y - window.from_frame(pose.position)) * to_body, np.complex64)
         self.solid = places[cover > 0.6 * cover.max()]
         """The points that the object covers, and below, their colours."""
         self.colours = picture[cover > 0.6 * cover.max()]
@@ -147,7 +147,7 @@ class Look:
 
 def sample(pixels: Pixels, points: Points) -> Pixels:
     """The colours at these points, interpolated."""
-    return cv2.remap(pixels, as_pairs(points), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]  # type: ignore[call-overload]
+    return cv2.remap(pixels, as_pairs(points), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
 
 
 def _score(errors: Pixels, expected: Pixels, background: Pixels) -> float:

@@ -98,7 +98,8 @@ def _merit(sweep: Sweep, trail: Trail) -> float:
         return 0.0
     steps = np.diff(path)
     lengths = abs(steps)
-    merit = float(np.maximum(lengths[1:] - abs(np.diff(steps)), 0).sum() * np.mean([seen.quality for seen in sightings]) ** 3)
+    smooth_travel = np.maximum(lengths[1:] - abs(np.diff(steps)), 0).sum()
+    merit = float(smooth_travel * np.mean([seen.quality for seen in sightings]) ** 3)
     # Sparks and exhaust fly too, but they are small and soon gone.
     merit *= np.sqrt(min(look.radius, 20) * stride * np.count_nonzero(lengths > 0.1 * lengths.mean()))
     side = max(sweep.video.width, sweep.video.height)

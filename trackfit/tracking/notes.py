@@ -27,8 +27,8 @@ def camera_notes(sweep: Sweep, world: World) -> list[str]:
         notes.append(f"The scale and the origin are those of frame {world.reference}, where this scene starts.")
     if sweep.unmeasured:
         notes.append(
-            f"In {counted(len(sweep.unmeasured), 'frame')} from frame {min(sweep.unmeasured)} on, no scenery showed how "
-            "the camera moved. It was taken to keep its pace, so x and y may be off from there on."
+            f"In {counted(len(sweep.unmeasured), 'frame')} from frame {min(sweep.unmeasured)} on, no scenery showed "
+            "how the camera moved. It was taken to keep its pace, so x and y may be off from there on."
         )
     middle = complex(sweep.video.width, sweep.video.height) / 2
     pan = max(abs(view.undo(middle) - middle) for view in views.values())

@@ -178,7 +178,7 @@ class Outliner:
         contrast = difference(pixels, self._smooth[box][rows, columns]).astype(np.float32) * mask
         cover = np.clip(contrast / np.maximum(cv2.dilate(contrast, _SQUARE), 2 * _CHANGE) * 1.4 - 0.2, 0, 1)
         solid = filled(cover > 0.5)
-        cover = np.maximum(cover, cv2.erode(solid, _SQUARE) | cv2.erode(mask, _SQUARE, iterations=3))
+        cover = np.maximum(cover, cv2.bitwise_or(cv2.erode(solid, _SQUARE), cv2.erode(mask, _SQUARE, iterations=3)))
         if (cover > 0.5).sum() < 4:
             cover = mask.astype(np.float32)
         return Silhouette(Window(cover, self._window.to_frame(complex(left, top)), self._window.step))
@@ -209,8 +209,9 @@ def nearest_outside(mask: Pixels) -> tuple[Pixels, Pixels]:
     """For each pixel, the row and column of the nearest pixel that is not in the mask."""
     _, labels = cv2.distanceTransformWithLabels(mask, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
     rows, columns = np.nonzero(mask == 0)
-    return rows[labels - 1], columns[labels - 1]
+    nearest = labels.astype(np.intp) - 1
+    return rows[nearest], columns[nearest]
 
 
 def _overlap(one: Pixels, other: Pixels) -> float:
-    return cv2.countNonZero(one & other) / cv2.countNonZero(one | other)
+    return cv2.countNonZero(cv2.bitwise_and(one, other)) / cv2.countNonZero(cv2.bitwise_or(one, other))

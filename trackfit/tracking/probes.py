@@ -26,7 +26,7 @@ class Probes:
         self._alarm = max(len(points) // 24, 5)
 
     def have_changed(self, frame: Frame) -> bool:
-        return np.count_nonzero(self._changed(frame)) >= self._alarm
+        return bool(np.count_nonzero(self._changed(frame)) >= self._alarm)
 
     def drop_changed(self, frame: Frame) -> None:
         """Stop watching what changes by itself, unless that is most of the picture, as when the light changes."""

@@ -52,7 +52,8 @@ class Searcher:
         """The likeliest poses within about `reach` of the expected one, best first."""
         window = frame.within(expected.position, reach + self._half * self._step, self._step)
         rows, columns = self._promising(window.pixels, 150 * count)
-        padded = cv2.copyMakeBorder(window.pixels, *[self._half] * 4, cv2.BORDER_REPLICATE)
+        half = self._half
+        padded = cv2.copyMakeBorder(window.pixels, half, half, half, half, cv2.BORDER_REPLICATE)
         width = padded.shape[1]
         cells = (rows * width + columns)[:, None] + (self._rows * width + self._columns)
         seen = padded.reshape(-1, 3).take(cells, axis=0).reshape(len(rows), -1).astype(np.float32)

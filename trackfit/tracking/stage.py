@@ -51,12 +51,11 @@ class Stage:
 
     def _is_echo(self, layer: Layer, view: View, grey: Pixels) -> bool:
         """Whether a layer fits this other view as well: it is a repeating pattern, matched one period off."""
-        at = layer.middle
-        if min(abs(one.show(at) - at) for one in (view, layer.view)) < 0.5 or abs(view.show(at) - layer.view.show(at)) < 4:
+        own, other = layer.view.move(layer.middle), view.move(layer.middle)
+        if min(abs(own), abs(other)) < 0.5 or abs(own - other) < 4:
             return False
         points = self.points[layer.members][:12]
-        guess = view.zoom * points + view.shift
-        return bool(fits(self.grey, grey, points, guess).mean() > 0.6)
+        return bool(fits(self.grey, grey, points, view.show_all(points)).mean() > 0.6)
 
     def distance(self, one: View, other: View | None = None) -> float:
         """How far a view is from another, or from the key frame's, at the corners of the picture."""
@@ -69,20 +68,21 @@ class Stage:
         front = self._front_layer(shot)
         if front is None:
             return known
+        at = front.middle
+        move = front.view.move(at)
         if known is not None:
-            at = front.middle
-            is_same = abs(known.show(at) - front.view.show(at)) < 1 + 0.1 * abs(known.show(at) - at)
+            is_same = abs(known.move(at) - move) < 1 + 0.1 * abs(known.move(at))
             is_nearer = front.is_in_front_of(front._replace(view=known)) and not (front.members & self.world).any()
             if not (is_same or is_nearer):
                 return known
         others = [layer for layer in shot.layers if layer is not front and layer.members.sum() > _FEWEST_CORNERS]
-        gap = min(abs(view.show(front.middle) - front.view.show(front.middle)) for view in (View(), *(o.view for o in others)))
+        gap = min(abs(view.move(at) - move) for view in (View(), *(other.view for other in others)))
         if gap < _DISTINCT:
             return known or front.view
         self.world = front.members
-        behind = shot.layers[0].view.show(front.middle) - front.middle
+        behind = shot.layers[0].view.move(at)
         if front.is_in_front_of(shot.layers[0]) and abs(behind) > self._depth_baseline:
-            self.depth, self._depth_baseline = ((front.view.show(front.middle) - front.middle) / behind).real, abs(behind)
+            self.depth, self._depth_baseline = (move / behind).real, abs(behind)
         return self.view(shot) or front.view
 
     def view(self, shot: Shot, may_zoom: bool = True) -> View | None:
@@ -96,7 +96,7 @@ class Stage:
             return implied
         before, after = self.points[used], shot.places[used]
         view = consensus(before, after, may_zoom)
-        inside = abs(view.zoom * before + view.shift - after) < 0.6
+        inside = np.abs(view.show_all(before) - after) < 0.6
         if inside.sum() < max(3, used.sum() / 4):
             return implied
         if implied and may_zoom and before[inside].std() < min(self.grey.shape) / 10:

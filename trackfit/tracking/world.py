@@ -101,7 +101,7 @@ class World:
 
         def novelty(number: int) -> float:
             change = self.views[number].after(self.views[numbers[-1]].inverse())
-            moves = [change.show(z) - z for z in (0j, far)]
+            moves = [change.move(z) for z in (0j, far)]
             return max(max(abs(move.real) / far.real, abs(move.imag) / far.imag) for move in moves)
 
         last = max(self.views)
@@ -115,6 +115,6 @@ def _is_real_turning(look: Look, angle: Floats) -> bool:
     """Whether the angle means something. The stair steps and the dither of a plain disc give it a faint false one."""
     if look.turn_share > 0.05 or not look.turns:
         return look.turns
-    return (
+    return bool(
         len(angle) > 5 and np.ptp(angle) > 0.5 and np.median(abs(np.diff(angle, 2))) < 0.2 * abs(np.diff(angle)).mean()
     )
