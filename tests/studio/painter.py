@@ -26,6 +26,17 @@ class Style:
     parallax: float = 0.3
     """How fast the backdrop scrolls, over the world."""
     snap: bool = False
+    flash: bool = False
+    """The moving objects turn pale for a tenth of every second."""
+    shadow: bool = False
+    squash: float = 0.0
+    """By what share the moving objects' outlines swell and shrink, as if they tumbled."""
+    exposure: float = 0.0
+    """The seconds of motion that each picture blurs together."""
+    blend: float = 0.0
+    """The share of the picture before that is left in each one, as after a change of frame rate."""
+    pillar: float = 0.0
+    """The width, in radii, of a wall that stands in front of the middle of the first object's path."""
 
     @classmethod
     def drawn(cls, seed, **given):
@@ -80,7 +91,11 @@ class Painter:
         beside = scene.actor.path[0] - scene.actor.radius * style.sprite * (1.5 + 3j)
         spacing = 2.6 * scene.actor.radius * style.sprite
         self.scenery += [(self.poses[0][0], beside - spacing * n) for n in range(style.twins)]
-        self._last_still = None, None
+        self.pillar = None
+        if style.pillar:
+            width = style.pillar * style.sprite * scene.actor.radius * home.scale
+            self.pillar = art.sprite("wall", complex(width, 2 * size[1]), random)
+        self._last_still, self._last_picture = (None, None), None
 
     def _poses(self, actor, hue, random):
         look, size = self.style.look or actor.look, actor.radius * self.style.sprite * self.home.scale * (2 + 2j)
@@ -101,6 +116,17 @@ class Painter:
         return np.round(view.pixel(position)) if self.style.snap else view.pixel(position)
 
     def paint(self, time, view):
+        if self.style.exposure:
+            moments = time + self.style.exposure * np.linspace(-0.5, 0.5, 7)
+            image = np.mean([self._instant(moment, view) for moment in moments], axis=0).round().astype(np.uint8)
+        else:
+            image = self._instant(time, view)
+        before, self._last_picture = self._last_picture, image
+        if self.style.blend and before is not None:
+            return cv2.addWeighted(image, 1 - self.style.blend, before, self.style.blend, 0)
+        return image
+
+    def _instant(self, time, view):
         image, zoom = self._still(time, view).copy(), view.scale / self.home.scale
         if self.style.trail:
             for position in self.scene.state(
@@ -112,9 +138,23 @@ class Painter:
             if actor.look == "lander" and any(on <= time < off for on, off in actor.terms_of("thrust")[0].intervals):
                 nozzle = position - actor.radius * (1 + 0.8 * self.style.sprite) * np.exp(1j * angle)
                 stamp(image, self.flames[int(time * 30) % 5], view.pixel(nozzle), angle, zoom)
-            stamp(image, poses[int(time * 10) % len(poses)], self.pixel(view, position), angle, zoom)
+            self._draw_actor(image, poses[int(time * 10) % len(poses)], time, self.pixel(view, position), angle, zoom)
+        if self.pillar is not None:
+            path = self.scene.actor.path
+            stamp(image, self.pillar, view.pixel(path[len(path) // 2]), 0, zoom)
         self._overlay(image, time)
         return image
+
+    def _draw_actor(self, image, sprite, time, pixel, angle, zoom):
+        if self.style.squash:
+            swell = 1 + self.style.squash * np.cos(5 * time)
+            sprite = cv2.resize(sprite, None, fx=swell, fy=1 - self.style.squash * np.sin(3 * time) ** 2)
+        if self.style.flash and 0.6 < time % 1 <= 0.7:
+            sprite = cv2.addWeighted(sprite, 0.35, sprite[..., [3, 3, 3, 3]], 0.65, 0)
+        if self.style.shadow:
+            shadow = (sprite * (0, 0, 0, 0.4)).astype(np.uint8)
+            stamp(image, shadow, pixel + len(sprite) * zoom * (0.2 + 0.25j), angle, zoom)
+        stamp(image, sprite, pixel, angle, zoom)
 
     def _still(self, time, view):
         """The backdrop and the scenery, which are drawn again only if they have moved."""
