@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,8 @@ class Stage:
         self.depth = depth
         """How many times as fast as the backdrop the world moves, where that has been seen."""
         self._depth_baseline = 4.0 if depth else 0.0
+        self._contenders: deque[tuple[Flags, complex, complex]] = deque(maxlen=24)
+        """The small layers that seemed to be in front of the backdrop, with how far each of the two had moved."""
         self.is_splitting = False
         """Whether layers have begun to part, but cannot be told apart yet."""
 
@@ -116,9 +119,31 @@ class Stage:
             for layer in rest
         )
         fastest = max(largest, *distinct, key=lambda layer: self.distance(layer.view)) if distinct else largest
-        # The world may be no more than one planet in front of the stars.
-        nearer = (layer for layer in shot.layers if layer.is_in_front_of(fastest) and layer.members.sum() > 4)
-        return next(nearer, fastest)
+        # The world may be no more than one planet in front of the stars. In front of ground, that is an object.
+        nearer = [
+            layer
+            for layer in shot.layers
+            if layer.members.sum() > 4 and layer.is_in_front_of(fastest) and (not distinct or self._is_wide(layer))
+        ]
+        return next((layer for layer in nearer if self._keeps_its_depth(layer, fastest)), fastest)
+
+    def _keeps_its_depth(self, layer: Layer, backdrop: Layer) -> bool:
+        """Whether it has moved in step with the backdrop for a while, as an object or a false match does not."""
+        members = layer.members
+        if self.world[members].mean() > 0.5 and not self.world[backdrop.members].any():
+            return True
+        own, behind = layer.view.move(layer.middle), backdrop.view.move(layer.middle)
+        earlier = [moves for others, *moves in self._contenders if others[members].mean() > 0.5]
+        self._contenders.append((members, own, behind))
+        in_step = [
+            abs(was_behind - was_own * behind / own) < 0.15 + 0.02 * abs(was_behind)
+            for was_own, was_behind in earlier
+            if abs(was_own - own) > 0.25 * abs(own)
+        ]
+        return len(earlier) >= 2 and sum(in_step) > 0.7 * len(in_step)
+
+    def _is_wide(self, layer: Layer) -> bool:
+        return layer.reach > min(self.grey.shape) / 2.5
 
     def _is_scenery(self, layer: Layer, shot: Shot) -> bool:
         """Whether it is wide, unlike a few objects that travel together, and reaches down, unlike clouds."""
@@ -126,5 +151,4 @@ class Stage:
         if len(members) < max(_FEWEST_CORNERS, shot.layers[0].members.sum() / 9):
             return False
         cells = np.unique(np.floor(members.view(np.float32) * 8 / max(self.grey.shape)).view(np.complex64))
-        is_wide = len(cells) >= 4 and layer.reach > min(self.grey.shape) / 2.5
-        return bool(is_wide and np.sort(members.imag)[-3] > 0.55 * len(self.grey))
+        return bool(len(cells) >= 4 and self._is_wide(layer) and np.sort(members.imag)[-3] > 0.55 * len(self.grey))
