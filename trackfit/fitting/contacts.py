@@ -8,11 +8,18 @@ import numpy as np
 
 from trackfit.fitting.jumps import Jump
 from trackfit.fitting.measures import Gauge
+from trackfit.fitting.states import measured
 from trackfit.physics.events import Event, Measured
 from trackfit.physics.forces import unit_vector
 from trackfit.physics.kinematics import Vectors, dot
+from trackfit.tracks.record import Floats
 
 _MOST_RESTITUTION = 1.15
+_TICKS_OFF = 0.7
+_ALIKE_SURFACES = 9.0
+"""Bounces that disagree by more, in chi-squared, have no one restitution to be corrected towards."""
+_CONTACT_BLUR = 0.001
+"""An engine eases overlapping bodies apart for some ticks after a hit, which alters ratios by about this much."""
 
 
 def collisions(jumps: Mapping[str, Sequence[Jump]], within: float, reach: float, gauge: Gauge) -> dict[Jump, Event]:
@@ -36,14 +43,19 @@ def _collision(own: Jump, other: Jump, other_name: str, gauge: Gauge) -> Event:
     normal = unit_vector(own.change - other.change)
     mass = dot(own.change, normal) / -dot(other.change, normal)
     parameters = {
-        "restitution": gauge.of(-dot(own.after - other.after, normal) / dot(own.before - other.before, normal)),
-        "mass_ratio": gauge.of(mass),
+        "restitution": _blurred(-dot(own.after - other.after, normal) / dot(own.before - other.before, normal)),
+        "mass_ratio": _blurred(mass),
         "normal": gauge.angle(np.angle(normal)),
     }
     for when, mine, theirs in (("before", own.before, other.before), ("after", own.after, other.after)):
         parameters[f"momentum_{when}"] = gauge.speed(abs(mine + mass * theirs))
         parameters[f"energy_{when}"] = gauge.energy((abs(mine) ** 2 + mass * abs(theirs) ** 2) / 2)
     return Event("collision", (own.t + other.t) / 2, parameters, other_name)
+
+
+def _blurred(draws: Floats) -> Measured:
+    ratio = measured(draws)
+    return Measured(ratio.value, float(np.hypot(ratio.error, _CONTACT_BLUR * ratio.value)))
 
 
 def bounces_and_taps(jumps: Sequence[Jump], extent: float, gauge: Gauge) -> tuple[list[Event], dict[str, Measured]]:
@@ -81,28 +93,22 @@ def bounces_and_taps(jumps: Sequence[Jump], extent: float, gauge: Gauge) -> tupl
 def _restitutions(bounces: Sequence[tuple[Jump, Vectors]], gauge: Gauge) -> tuple[Measured, list[Measured]]:
     """Overall, and for each bounce.
 
-    A game reflects the velocity of a tick, which gravity sets apart from the true one. That shifts the ratio in
-    proportion to 1 / speed: three bounces show by how much, and fewer must carry it as an error.
+    A game reflects the velocity of a tick, which gravity sets apart from the true one by up to a tick's worth. That
+    shifts the ratio in proportion to 1 / speed, so bounces of different speeds show by how much.
     """
-    each = [gauge.of(-dot(jump.after, normal) / dot(jump.before, normal)) for jump, normal in bounces]
+    each = [_blurred(-dot(jump.after, normal) / dot(jump.before, normal)) for jump, normal in bounces]
     values, errors = np.array([(number.value, number.error + 1e-9) for number in each]).T
     shifts = np.array([dot(j.acceleration, n[0]) / dot(j.before[0], n[0]) for j, n in bounces]) * (1 + values) / 2
-    half_tick = abs(shifts) * (gauge.tick or 0)
-    if len(each) < 3 or np.ptp(shifts) < 0.2 * np.max(abs(shifts)) or not gauge.tick or not shifts.any():
-        mean = _mean(each)
-        wider = np.hypot(errors, half_tick)
-        return Measured(mean.value, float(np.hypot(mean.error, half_tick.min()))), list(
-            map(Measured, values.tolist(), wider.tolist())
-        )
-    (slope, level), covariance = np.polyfit(shifts, values, 1, w=1 / errors, cov="unscaled")
-    disagreement = max(1.0, np.sum(((values - level - slope * shifts) / errors) ** 2) / (len(each) - 2))
-    slope_error, level_error = np.sqrt(covariance.diagonal() * disagreement)
-    if abs(slope) > 1.3 * gauge.tick + 3 * slope_error or abs(slope) < 3 * slope_error:
-        mean = _mean(each)
-        return Measured(
-            mean.value, float(np.hypot(mean.error, min(slope_error, gauge.tick) * np.min(abs(shifts))))
-        ), each
-    corrected = (values - slope * shifts).tolist(), np.hypot(errors, slope_error * shifts).tolist()
+    shifts *= gauge.tick or 0
+    design = np.column_stack([np.ones(len(each)), shifts]) / errors[:, None]
+    covariance = np.linalg.inv(design.T @ design + np.diag([0, _TICKS_OFF**-2]))
+    level, ticks = covariance @ design.T @ (values / errors)
+    disagreement = max(1.0, np.sum(((values - level - ticks * shifts) / errors) ** 2) / max(len(each) - 1, 1))
+    level_error, ticks_error = np.sqrt(covariance.diagonal() * disagreement)
+    if disagreement > _ALIKE_SURFACES:
+        ticks, ticks_error = 0.0, _TICKS_OFF
+        level = np.average(values, weights=errors**-2.0)
+    corrected = (values - ticks * shifts).tolist(), np.hypot(errors, ticks_error * shifts).tolist()
     return Measured(float(level), float(level_error)), list(map(Measured, *corrected))
 
 

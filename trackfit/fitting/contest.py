@@ -62,7 +62,7 @@ class Contest:
     @property
     def contenders(self) -> list[Fit]:
         """Enough engines come near any path, so they count only once they explain it."""
-        engined = [fit for fit in self.fits if any(action.force.switched for action in fit.law)]
+        engined = [fit for fit in self.fits if fit.law.has_engines]
         vague = set() if self.named else {fit for fit in engined if not nearly_explains(fit)}
         return [fit for fit in self.fits if fit not in vague]
 
@@ -105,11 +105,11 @@ class Contest:
         """Make the best small change, until none helps."""
         for _ in range(_MOST_ROUNDS):
             laws = [*moves.of_shape(fit, self.named), *(() if self.named else moves.of_terms(fit.law))]
-            if not at_noise(fit) and any(action.force.switched for action in fit.law):
+            if not at_noise(fit) and fit.law.has_engines:
                 laws += filter(None, [with_more_pulses(fit)])
             near = [self.vary(fit, law) for law in laws]
             better = self.winner([fit, *near])
-            curved = any(action.is_central for action in fit.law)
+            curved = fit.law.has_centre
             if (curved or resembles(fit)) and (better is fit or not (self.named or at_noise(fit))):
                 better = self.winner([better, *self.other_integrators(fit)])
             if better is None or better is fit:
@@ -120,7 +120,7 @@ class Contest:
     def other_integrators(self, fit: Fit) -> list[Fit | None]:
         others = list(self.integrators)
         unknown = len(others) > 1 and not self.flight.tick_seen
-        if unknown and any(action.is_central for action in fit.law) and not (self.named and at_noise(fit)):
+        if unknown and fit.law.has_centre and not (self.named and at_noise(fit)):
             others += FINER_TICKS
         return [self.vary(fit, fit.law, other) for other in others if other is not fit.integrator]
 

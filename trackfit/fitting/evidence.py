@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import wraps
 from weakref import WeakKeyDictionary
@@ -9,6 +10,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from trackfit.fitting.edges import is_round
+from trackfit.fitting.flight import Flight
+from trackfit.fitting.noise import slow_power
 from trackfit.fitting.solver import Fit
 from trackfit.physics.forces import Gravity
 from trackfit.physics.law import Action
@@ -24,6 +27,9 @@ _USUAL_FLAW = 0.08
 """In pixels: how far a good tracker may drift. A pliant law gets no credit for explaining that."""
 _DISTORTION = 0.09
 """Over the number of points to the power 1.5: the share of a short track's extent that a lens could bend it by."""
+_NOISE_AT_MOST = 16.0
+"""Errors that hang together can leave this many times the variance that shows from one sample to the next."""
+_PATTERNED = 4.0
 SHORT_ARC = 0.7
 """In radians."""
 _UNSEEN_MISS = 0.5
@@ -85,7 +91,14 @@ def pliancy(fit: Fit) -> float:
     factors += [1.3 if is_round(fit, law[place]) else 4 for place in law.fields]
     factors += [8 for action in centres if len(centres) == 1 and sweep(fit, action) < SHORT_ARC]
     factors += [2 for action in law if action.roughness]
+    factors += [3 for action in centres if _is_nearly_whole(action)]
     return float(np.prod(factors))
+
+
+def _is_nearly_whole(action: Action) -> bool:
+    """No game has an exponent of -2.003, but a long track's slightest drift can make it seem so."""
+    exponent = action.values["exponent"]
+    return "exponent" not in action.held and abs(exponent - round(exponent)) < 0.02
 
 
 def sweep(fit: Fit, action: Action) -> float:
@@ -99,10 +112,25 @@ def lead(fit: Fit, other: Fit) -> float:
     return theirs - ours
 
 
+def _flaws(flight: Flight) -> float:
+    return len(flight) * (_USUAL_FLAW * flight.pixel / flight.noise) ** 2
+
+
+@cache_on_fit
+def room(fit: Fit) -> float:
+    """By what factor a more pliant law could cut the misfit: a force can take up only the slow part of the misses."""
+    if at_noise(fit):
+        return 1.0
+    blocks = min(len(fit.flight) // 3, max(16, 4 * len(fit.flight.bounds[0])))
+    quick = float(np.sum(abs(fit.white) ** 2)) - slow_power(fit.white, max(blocks, 1))
+    flaws = _flaws(fit.flight)
+    gain = (fit.chi2 + flaws) / (quick + flaws)
+    return gain if scatter(fit) < _NOISE_AT_MOST or within_a_pixel(fit) else math.inf
+
+
 def standings(fits: Sequence[Fit]) -> list[float]:
     """Scores on one scale, where lower is better."""
-    flight = fits[0].flight
-    flaws = len(flight) * (_USUAL_FLAW * flight.pixel / flight.noise) ** 2
+    flaws = _flaws(fits[0].flight)
     misfits = [(fit.chi2 + flaws) * pliancy(fit) for fit in fits]
     closest = fits[int(np.argmin(misfits))]
     unit = _unit(closest) * pliancy(closest)
@@ -122,7 +150,12 @@ def out_of_reach(fit: Fit) -> float:
 def at_noise(fit: Fit) -> bool:
     """Nothing is left that another law could explain."""
     floor = (_SMALLEST_EFFECT * fit.flight.pixel / fit.flight.noise) ** 2
-    return scatter(fit) < floor or (scatter(fit) < 2.5 and fit.inflation < 4)
+    return scatter(fit) < floor or (scatter(fit) < 2.5 and fit.inflation < _PATTERNED)
+
+
+def is_patterned(fit: Fit) -> bool:
+    """The misses swing slowly, as noise would not."""
+    return fit.inflation > _PATTERNED and room(fit) > 2.5
 
 
 def tolerance(fit: Fit) -> float:

@@ -46,7 +46,7 @@ def snapped(fit: Fit) -> Iterator[Law]:
 
 def textbook_pulls(fit: Fit) -> Iterator[Law]:
     """The same law with the pulls that a reader would ask about: constant, inverse-square and a spring."""
-    for exponent in (0.0, -2.0, 1.0) if any(action.is_central for action in fit.law) else ():
+    for exponent in (0.0, -2.0, 1.0) if fit.law.has_centre else ():
         changed = (
             a.with_exponent(exponent, usual_radius(fit, a)).holding(exponent=exponent) if a.is_central else a
             for a in fit.law
@@ -101,8 +101,8 @@ def of_terms(law: Law) -> Iterator[Law]:
                 yield law.replacing(place, resistance(kind(), law[place].inside))
     yield from per_field(law)
     for place in everything:
-        if law[place].force.resists or law[place].force.switched or not law[place].is_central:
-            yield law.only([other for other in everything if other != place])
+        if not law[place].is_central or sum(action.is_central for action in law) > 1:
+            yield law.only([other for other in everything if other != place and law[other].inside != (place,)])
 
 
 def per_field(law: Law) -> Iterator[Law]:

@@ -70,6 +70,12 @@ def with_noise(flight: Flight) -> Flight:
     return replace(flight, noise=noise, jitter=float(np.sqrt(max(fast - noise**2, 0) / fast_speed)))
 
 
+def slow_power(white: Vectors, blocks: int) -> float:
+    """The part of the summed squares that lies in the means of so many stretches."""
+    starts = np.arange(blocks + 1) * len(white) // blocks
+    return float(np.sum(abs(np.add.reduceat(white, starts[:-1])) ** 2 / np.diff(starts)))
+
+
 def inflation(white: Vectors, axes: int, unknowns: int) -> float:
     """How many times more the misses add up over long stretches than independent ones would."""
     count = len(white)
@@ -81,7 +87,6 @@ def inflation(white: Vectors, axes: int, unknowns: int) -> float:
     for spare in (14, 40):
         blocks = (unknowns + spare) // axes
         if 2 * blocks <= count:
-            starts = np.arange(blocks + 1) * count // blocks
-            power = np.sum(abs(np.add.reduceat(white, starts[:-1])) ** 2 / np.diff(starts))
+            power = slow_power(white, blocks)
             worst = max(worst, power / (axes * blocks - unknowns) / (total / (axes * count - unknowns)))
     return float(worst)

@@ -5,17 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from trackfit.fitting import guesses, moves
 from trackfit.fitting.contest import ROUGH_ENOUGH, Contest
 from trackfit.fitting.engines import driving, faces_its_path, landers, unrolled
-from trackfit.fitting.evidence import at_noise, explains, resembles, scatter, usual_miss
+from trackfit.fitting.evidence import at_noise, explains, resembles, room, scatter, usual_miss
 from trackfit.fitting.flight import Flight
 from trackfit.physics.forces import Brake, Central, Force, Gravity, LinearDrag, Model, Thrust
 from trackfit.physics.integrators import EXPLICIT, Integrator
 from trackfit.physics.law import Law
 
 _MOST_PLANETS = 4
+_ROOM_FOR_PLANETS = 3.0
+_ROOM_FOR_ENGINES = 4.0
 _ROUGHNESSES = (0.05, 0.12, 0.25)
 
 
@@ -27,19 +30,22 @@ def search(flight: Flight, model: Model | None, integrator: Integrator | None, e
             contest.climb(fit)
         if model is not None and (best := contest.best) and at_noise(best):
             break
-    if (best := contest.best) is None or at_noise(contest.climb(best)) or not engines:
+    if (best := contest.best) is None:
         return contest
-    contest = _better(contest, _as_car(flight, model, integrator))
-    if contest.flight is flight:
-        _allow_a_rough_engine(contest)
+    best = contest.climb(best)
+    if not engines:
+        return contest
+    _allow_a_rough_engine(contest)
+    if room(best) > _ROOM_FOR_ENGINES or (best.law.has_engines and not at_noise(best)):
+        return _better(contest, _as_car(flight, model, integrator))
     return contest
 
 
 def _guesses(contest: Contest, with_engines: bool) -> Iterator[Law]:
     flight = contest.flight
 
-    def unfinished() -> bool:
-        return len(flight) >= 20 and not ((best := contest.best) and at_noise(best))
+    def unfinished(needed: float = 1) -> bool:
+        return len(flight) >= 20 and not ((best := contest.best) and room(best) <= needed)
 
     yield Law()
     yield Law((guesses.downward(flight) if flight.axis != 1 else guesses.plain(Gravity(), flight),))
@@ -50,17 +56,19 @@ def _guesses(contest: Contest, with_engines: bool) -> Iterator[Law]:
         _retry_central(contest)
     for count in range(2, min(_MOST_PLANETS, len(flight) // 20) + 1 if flight.axis is None else 0):
         best = contest.best
-        if unfinished() and (count == 2 or (best and len(best.law.fields) == count - 1 and not explains(best))):
-            laws = _planetary(flight, [Central() for _ in range(count)], most_left=0.3)
-            # Without a resistance to take up the lost energy, the fit would drag a planet away to do it.
-            yield from (law + moves.resistance(LinearDrag(), law.fields) for law in laws if unfinished())
-    if with_engines:
-        yield from (law for law in landers(flight, None, None) if unfinished()) if unfinished() else ()
+        follows = count == 2 or (best and len(best.law.fields) == count - 1 and not explains(best))
+        if follows and unfinished(_ROOM_FOR_PLANETS):
+            for law in _planetary(flight, [Central() for _ in range(count)], most_left=0.3):
+                if unfinished(_ROOM_FOR_PLANETS):
+                    # Without a resistance to take up the lost energy, the fit would drag a planet away to do it.
+                    yield law + moves.resistance(LinearDrag(), law.fields)
+    if with_engines and unfinished(_ROOM_FOR_ENGINES):
+        yield from takewhile(lambda _: unfinished(_ROOM_FOR_ENGINES), landers(flight, None, None))
 
 
 def _retry_central(contest: Contest) -> None:
     """A free exponent, a resistance and the integrator can stand in for each other, so change two at once."""
-    fit = contest.winner(f for f in contest.fits if any(action.is_central for action in f.law))
+    fit = contest.winner(f for f in contest.fits if f.law.has_centre)
     best = contest.best
     if fit is None or best is None or at_noise(best) or not resembles(fit) or fit.chi2 > 4 * best.chi2:
         return
@@ -111,7 +119,7 @@ def _completed(law: Law, flight: Flight, model: Model) -> Law:
 def _allow_a_rough_engine(contest: Contest) -> None:
     """Where a steady engine leaves too much, let its push vary from tick to tick, as little as will do."""
     fit = contest.winner(f for f in contest.fits if contest.named or sum(a.force.switched for a in f.law) == 1)
-    if fit is None or explains(fit) or not any(action.force.switched for action in fit.law):
+    if fit is None or explains(fit) or not fit.law.has_engines:
         return
     for roughness in _ROUGHNESSES:
         rough = contest.vary(fit, Law(tuple(replace(a, roughness=roughness * a.force.switched) for a in fit.law)))
@@ -133,14 +141,14 @@ def _as_car(flight: Flight, model: Model | None, integrator: Integrator | None) 
     line = unrolled(flight)
     contest = Contest(line, integrator, named=model is not None)
     law = driving(line, thrust, brake, drag)
-    if any(action.force.switched for action in law) and (fit := contest.seed(_completed(law, line, model or Model()))):
+    if law.has_engines and (fit := contest.seed(_completed(law, line, model or Model()))):
         contest.climb(fit)
     return contest
 
 
 def _better(contest: Contest, car: Contest | None) -> Contest:
     """Steering can mimic any force across the path, so a car wins only where it explains what nothing else does."""
-    if car is None or not car.best or not any(action.force.switched for action in car.best.law):
+    if car is None or not car.best or not car.best.law.has_engines:
         return contest
     if contest.best is None:
         return car
@@ -149,7 +157,7 @@ def _better(contest: Contest, car: Contest | None) -> Contest:
         return car if gain > 1.5 else contest
     flight = car.flight
     exact = scatter(car.best) < 3 or usual_miss(car.best) < 0.12 * flight.pixel
-    plain = explains(contest.best) and not any(action.force.switched for action in contest.best.law)
+    plain = explains(contest.best) and not contest.best.law.has_engines
     simpler = contest.best.switch_count >= car.best.switch_count and gain > 0.7
     return (
         car if exact and 12 * car.best.switch_count < len(flight) and not plain and (gain > 4 or simpler) else contest

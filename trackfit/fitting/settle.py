@@ -86,7 +86,7 @@ def settle(flight: Flight, task: Task) -> Contest:
 def _up_to_impact(contest: Contest, task: Task) -> Contest:
     """A dull hit on a planet ends the flight, even if the pull still explains the tumbling after it."""
     fit, flight = contest.best, contest.flight
-    if fit is None or len(flight.bounds[0]) < 2 or not any(action.is_central for action in fit.law):
+    if fit is None or len(flight.bounds[0]) < 2 or not fit.law.has_centre:
         return contest
     flown = np.cumsum(path_shares(flight))
     for piece, jump in enumerate(jumps_between(States(fit))):

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from trackfit.fitting.flight import Flight
+from trackfit.fitting.noise import typical
 from trackfit.physics.kinematics import Indices, Vectors, dot
 
 Mask = NDArray[np.bool_]
@@ -76,10 +77,19 @@ def resting(flight: Flight) -> Mask:
         away = max(4 * near, 2.5 * grain(flight))
         # Under a steady force, getting four times as far takes only as long again.
         leaving = [_steps_within(side[: end - start], place, away) for side in (z[end:], z[:start][::-1]) if len(side)]
-        drifts = np.max(abs(z[start:end] - place)) > 2 * near + grain(flight)
-        if leaving and not drifts and end - start >= 3 and end - start > 1.5 * (sum(leaving) + len(leaving)):
+        lingers = leaving and end - start >= 3 and end - start > 1.5 * (sum(leaving) + len(leaving))
+        strays = np.max(abs(z[start:end] - place)) > 2 * near + grain(flight)
+        if lingers and not strays and not _creeps(z[start:end], 0.7 * flight.pixel + grain(flight)):
             rest[start:end] = True
     return rest
+
+
+def _creeps(z: Vectors, least: float) -> bool:
+    """Steady slow motion, judged by its own noise: an uneven clock swells that of the faster parts."""
+    if len(z) < 12:
+        return False
+    first, second = np.diff([part.mean() for part in np.array_split(z, 5)[1:-1]])
+    return bool(abs(first + second) > max(least, 3 * typical(abs(np.diff(z, 2)))) + 2 * abs(first - second))
 
 
 def _steps_within(z: Vectors, place: complex, distance: float) -> int:

@@ -113,7 +113,7 @@ class Table:
             min(self.states.fit.inflation, motion.reach)
         )
         error = float(np.median(gain) * blur * np.sqrt(2 * (k1 + k2)))
-        radius = float(level[samples[pair[0]]]) if any(action.is_central for action in law) else None
+        radius = float(level[samples[pair[0]]]) if law.has_centre else None
         friction = gauge.number((k1 - k2) / (s2 - s1), error / (s2 - s1), 1, -2)
         return CrossCheck(t1, t2, k1, k2, s2 - s1, radius, friction)
 

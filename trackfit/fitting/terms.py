@@ -10,6 +10,7 @@ import numpy as np
 from trackfit.fitting import edges
 from trackfit.fitting.evidence import variance_scale
 from trackfit.fitting.measures import Gauge
+from trackfit.fitting.moves import usual_radius
 from trackfit.fitting.result import Term
 from trackfit.fitting.solver import Fit
 from trackfit.fitting.states import States
@@ -21,6 +22,7 @@ from trackfit.physics.law import Action, Key
 
 Constants = dict[Key, tuple[float, float]]
 """Each one's value and error."""
+_TOLD_ELSEWHERE = ("speed_factor", "turn_lead")
 
 
 def own_errors(fit: Fit) -> dict[Key, float]:
@@ -28,19 +30,26 @@ def own_errors(fit: Fit) -> dict[Key, float]:
     return dict(zip(fit.keys, map(float, errors), strict=True))
 
 
-def constants_of(fit: Fit, alike: Sequence[Fit] = (), freed: Mapping[Key, Fit] | None = None) -> Constants:
-    """Errors span `alike`, the same law under other integrators. A held constant's is that of its `freed` fit."""
-    errors = own_errors(fit)
-    for key in fit.keys:
-        apart = max((abs(other.law.value(key) - fit.law.value(key)) for other in alike if key in other.keys), default=0)
+def constants_of(fit: Fit, readings: Sequence[Fit] = (), freed: Mapping[Key, Fit] | None = None) -> Constants:
+    """Errors reach the other `readings` of the same terms. A held constant's is that of its `freed` fit."""
+    errors = {key: own_errors(other).get(key, 0.0) for key, other in (freed or {}).items()} | own_errors(fit)
+    for key in errors:
+        apart = max((_distance(fit, other, key) for other in readings), default=0.0)
         errors[key] = math.hypot(errors[key], apart / 1.5)
-    errors |= {key: own_errors(other).get(key, 0.0) for key, other in (freed or {}).items()}
     return {
         (place, name): (value, errors.get((place, name), 0.0))
         for place, action in enumerate(fit.law)
         for name, value in action.values.items()
         if name != "field_radius"
     }
+
+
+def _distance(fit: Fit, other: Fit, key: Key) -> float:
+    """Strengths under different exponents have different units, so they are compared at the usual radius."""
+    action, rival = fit.law[key[0]], other.law[key[0]]
+    if key[1] == "strength" and "exponent" in action.held:
+        rival = rival.with_exponent(action.values["exponent"], usual_radius(fit, action))
+    return abs(rival.values.get(key[1], action.values[key[1]]) - action.values[key[1]])
 
 
 def with_radii(constants: Constants, states: States) -> Constants:
@@ -66,14 +75,8 @@ def terms_of(fit: Fit, constants: Constants, gauge: Gauge, span: tuple[float, fl
     kept = _kept_per_tick(fit, *drags[0], gauge.tick) if gauge.tick and len(drags) == 1 else None
     terms = []
     for place, action in enumerate(fit.law):
-        own = _upright(
-            action,
-            {
-                name: c
-                for (at, name), c in constants.items()
-                if at == place and name not in ("speed_factor", "turn_lead")
-            },
-        )
+        shown = [name for at, name in constants if at == place and name not in _TOLD_ELSEWHERE]
+        own = _upright(action, {name: constants[place, name] for name in shown})
         parameters, per_tick = {}, {}
         for name, (value, error) in own.items():
             length, time = action.force.dimension(name, action.values)
@@ -86,13 +89,8 @@ def terms_of(fit: Fit, constants: Constants, gauge: Gauge, span: tuple[float, fl
         if kept and action.force.switched and "accel" in per_tick:
             push = per_tick["accel"]
             per_tick["accel_before_damping"] = Measured(push.value / kept.value, push.error / kept.value, push.unit)
-        aim = (
-            None
-            if "direction" not in own or not action.force.switched
-            else "velocity"
-            if fit.flight.curve is not None
-            else action.aim
-        )
+        steers = fit.flight.curve is not None
+        aim = ("velocity" if steers else action.aim) if action.force.switched and "direction" in own else None
         fixed = tuple(name for name in action.force.fixed if name in parameters)
         terms.append(
             Term(action.force.kind, parameters, per_tick, fixed, action.inside, _intervals(fit, action, span), aim)

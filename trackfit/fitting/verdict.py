@@ -13,6 +13,7 @@ from trackfit.fitting.evidence import (
     SHORT_ARC,
     closeness,
     explains,
+    is_patterned,
     lead,
     resembles,
     sweep,
@@ -28,7 +29,6 @@ from trackfit.physics.law import Action, Law
 
 LEAST_EXPLAINED = 0.8
 _FEWEST_SPARE = 8
-_PATTERNED = 4.0
 _HINT = 7.0
 _VISIBLE_GAIN = 0.15
 """In pixels."""
@@ -93,7 +93,7 @@ def judge(
         reasons.insert(
             0, f"The law misses the path by {size}, {times:.0f} times the track's noise, so something else acts too."
         )
-    elif not within_a_pixel(fit) and fit.inflation > _PATTERNED:
+    elif not within_a_pixel(fit) and is_patterned(fit):
         reasons.insert(0, f"The misses, {size} in all, follow a pattern: something else acts too, or the track drifts.")
     return "doubtful" if reasons else "good", tuple(reasons)
 
@@ -115,9 +115,7 @@ def _weak_data(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
         yield "The engine is not seen to both start and stop, so another force could pass for it."
     if 10 * fit.switch_count > len(flight) * flight.axes:
         yield "The engines switch so often that other forces could hide among their burns."
-    with_drag = [
-        f for f in fits if _adds_resistance(f, fit) and isinstance(f.law[-1].force, LinearDrag | QuadraticDrag)
-    ]
+    with_drag = [f for f in fits if adds_resistance(f, fit) and isinstance(f.law[-1].force, LinearDrag | QuadraticDrag)]
     if with_drag and isinstance(fit.law[0].force if fit.law.actions else None, Gravity):
         blur = min(own_errors(f).get((0, "accel"), 0) for f in with_drag) / abs(fit.law[0].size)
         if blur > 0.05:
@@ -157,7 +155,7 @@ def _close_rivals(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
     ]
     if close:
         yield f"Other laws fit about as well: {'; '.join(close[:3])}."
-    elif hinted := [f for f in fits if _adds_resistance(f, fit) and closeness(f, fit) > _HINT]:
+    elif hinted := [f for f in fits if adds_resistance(f, fit) and closeness(f, fit) > _HINT]:
         yield f"There is a hint of a weak {hinted[0].law[-1].name}, too faint to measure."
     elif closer := [other for other in fits if _is_much_closer(other, fit)]:
         name = min(closer, key=lambda other: len(other.keys) + other.switch_count).law.name
@@ -167,10 +165,10 @@ def _close_rivals(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
 
 
 def _is_as_close_orbit(other: Fit, fit: Fit) -> bool:
-    return any(action.is_central for action in other.law) and closeness(other, fit) > -CLEAR_LEAD
+    return other.law.has_centre and closeness(other, fit) > -CLEAR_LEAD
 
 
-def _adds_resistance(other: Fit, fit: Fit) -> bool:
+def adds_resistance(other: Fit, fit: Fit) -> bool:
     bare = not any(action.force.resists for action in fit.law)
     one_more = len(other.keys) == len(fit.keys) + 1 and len(other.law.actions) == len(fit.law.actions) + 1
     return bare and one_more and other.law[-1].force.resists and _extends(other.law, fit.law)

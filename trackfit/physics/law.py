@@ -107,6 +107,14 @@ class Law:
         """The places of the central terms that have an edge."""
         return tuple(place for place, action in enumerate(self) if action.has_edge)
 
+    @property
+    def has_engines(self) -> bool:
+        return any(action.force.switched for action in self)
+
+    @property
+    def has_centre(self) -> bool:
+        return any(action.is_central for action in self)
+
     def replacing(self, place: int, action: Action) -> Law:
         return Law((*self.actions[:place], action, *self.actions[place + 1 :]))
 
