@@ -151,3 +151,12 @@ def test_failures(trackfit, tmp_path, words, status, said):
     done = trackfit(*words.split(), status=status)
     assert said in done.stderr and not done.stdout
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
+
+
+def test_simulate_writes_tracks_that_fit_gives_back(trackfit):
+    done = trackfit("simulate", "--model", "gravity(accel=3.7)", "--speed", 5, "--angle", 60, "--duration", 2)
+    assert "Still moving at 2.000 s" in done.stdout and Path("simulation/animation.mp4").is_file()
+    fit = json.loads(trackfit("fit", "simulation", "-o", "fitted", "--json").stdout)
+    assert gravity(fit) == pytest.approx(3.7)
+    done = trackfit("simulate", "fitted/fit.json", "--set", "gravity=9.8", "--animation", "none")
+    assert "gravity=9.8: gravity" in done.stdout and not Path("simulation/animation.mp4").exists()

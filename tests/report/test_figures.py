@@ -1,6 +1,7 @@
 """The figures: which are drawn, what they show, and that every word in them can be read."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -71,7 +72,7 @@ def test_no_text_is_clipped_or_overlaps(make):
         assert chart.caption.endswith(".") and ". " not in chart.caption
 
 
-@pytest.mark.parametrize("data", [None, made_up.orbit(), made_up.orbit().tracks])
+@pytest.mark.parametrize("data", [None, made_up.orbit()])
 def test_no_text_of_a_simulation_is_clipped_or_overlaps(data):
     for _, chart in runs.charts(runs.Comparison(made_up.runs(), "m", data)):
         assert_legible(chart)
@@ -196,3 +197,17 @@ def test_a_path_that_fills_the_scene_gets_no_empty_border(shape):
     height, width = shape
     scene = Scene(np.zeros((*shape, 3), np.uint8), (-0.5, height - 0.5), 1.0)
     assert view_of([np.array([[5, 5], [width - 5, height - 5]], float)], [], scene) == View(0, 0, width, height)
+
+
+def test_a_run_that_is_flung_away_does_not_shrink_the_measurements():
+    stiff, weak = made_up.runs()
+    flung = replace(weak, position=weak.position * (1 + 100 * weak.t[:, None]))
+    comparison = runs.Comparison([stiff, flung], "m", made_up.orbit())
+    assert np.ptp(runs.trajectory(comparison).axes.get_xlim()) < 80
+    assert runs.ke_vs_radius(comparison).axes.get_xlim()[1] < 40
+
+
+def test_runs_with_no_centre_and_no_gravity_are_drawn_against_path_length():
+    level = [replace(run, fields=(), potential=0 * run.t) for run in made_up.runs()]
+    titles = [chart.title for _, chart in runs.charts(runs.Comparison(level, "m"))]
+    assert "Kinetic energy against path length" in titles and not any("potential" in title for title in titles)

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from trackfit.physics.events import Event
 from trackfit.physics.forces import unit_vector
 from trackfit.physics.integrators import CONTINUOUS
-from trackfit.physics.mover import Mover, State, along
-from trackfit.physics.world import Pair, Wall, World, values_of
+from trackfit.physics.mover import Mover, State
+from trackfit.physics.world import Pair, Wall, World, along, values_of
 
 
 @dataclass

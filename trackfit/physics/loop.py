@@ -69,9 +69,10 @@ class _Loop:
                 for mover in movers:
                     mover.log("diverge", start)
                 break
+            still = [mover.is_over or mover.settle(end) for mover in movers]
             for mover in movers:
                 mover.record(end, mover.lead(end) if world.is_fitted else 0j)
-            if all(mover.is_over or mover.is_still(end) for mover in movers):
+            if all(still):
                 break
         return tuple(mover.run() for mover in movers)
 

@@ -14,16 +14,12 @@ from trackfit.physics.events import Event
 from trackfit.physics.forces import unit_vector
 from trackfit.physics.integrators import CONTINUOUS, Acceleration, Integrator
 from trackfit.physics.run import Run
-from trackfit.physics.world import Actor, Wall, World, event
+from trackfit.physics.world import Actor, Wall, World, along, event
 
 State = tuple[complex, complex]
 """Position and velocity."""
 _CREEP = 1e-100
 """A speed at which friction has its full size, and drag none."""
-
-
-def along(vector: complex, direction: complex) -> float:
-    return (vector * direction.conjugate()).real
 
 
 class Mover:
@@ -119,7 +115,9 @@ class Mover:
             return 0j
         acceleration = complex(self._free(t, position, velocity))
         for wall in self.supports:
-            acceleration -= wall.normal * min(wall.component(acceleration), 0)
+            left = acceleration - wall.normal * min(wall.component(acceleration), 0)
+            # Straight down is not quite straight in floating point, and the rest would slide a body along its floor.
+            acceleration = left if abs(left) > 1e-12 * abs(acceleration) else 0j
         return acceleration
 
     def lead(self, t: float) -> complex:
@@ -148,12 +146,15 @@ class Mover:
             self.log("stop", t + left)
         self.position, self.velocity = state
 
-    def is_still(self, t: float) -> bool:
-        """At rest, with nothing to come that would move it."""
+    def settle(self, t: float) -> bool:
+        """Whether it is at rest with nothing to come that would move it. If so, rounding is taken off its velocity."""
         tick = self.world.tick
         if abs(self.velocity) * tick > 1e-3 * self.slack or self.cues or self.next_change(t) < math.inf:
             return False
-        return abs(self.stepped(CONTINUOUS, t, tick)[1]) * tick < 1e-3 * self.slack
+        if not abs(self.stepped(CONTINUOUS, t, tick)[1]) * tick < 1e-3 * self.slack:
+            return False
+        self.velocity = 0j
+        return True
 
     def log(self, kind: str, t: float, other: str | None = None, **parameters: float) -> None:
         self.events.append(event(kind, t, other, x=self.position.real, y=self.position.imag, **parameters))

@@ -16,6 +16,11 @@ from trackfit.physics.run import Field
 from trackfit.tracks.record import Floats
 
 
+def along(vector: Any, direction: Any) -> Any:
+    """The dot product. On single numbers it is several times quicker than NumPy's functions."""
+    return (vector * direction.conjugate()).real
+
+
 @dataclass(frozen=True)
 class Wall:
     """A straight surface without ends. It is solid when met from the side that its normal points to."""
@@ -30,7 +35,7 @@ class Wall:
 
     def component(self, vector: Any) -> Any:
         """Along the normal."""
-        return (vector * self.normal.conjugate()).real
+        return along(vector, self.normal)
 
 
 @dataclass(frozen=True, eq=False)

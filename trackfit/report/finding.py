@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator
 
 from trackfit.fitting.result import Body, Clock, Result, Term
 from trackfit.physics.events import Event, Measured
@@ -208,7 +208,7 @@ def _brake(term: Term, body: Body) -> str:
 
 
 def _times_on(term: Term) -> str:
-    return f"and is used {_how_often(term.intervals)}" if term.intervals else ""
+    return f"and is used {how_often(len(term.intervals))}" if term.intervals else ""
 
 
 def _any_force(term: Term, body: Body) -> str:
@@ -241,22 +241,22 @@ def _event_sentences(body: Body) -> Iterator[str]:
         yield f"It turns at {show(found['turn_rate'])}{per_tick}."
     if bounces := events_of(body, "bounce"):
         restitution = f", with a restitution of {show(found['restitution'])}" if "restitution" in found else ""
-        yield f"It bounces {_how_often(bounces)}{restitution}."
+        yield f"It bounces {how_often(len(bounces))}{restitution}."
     yield from _collision_sentences(events_of(body, "collision"))
     if taps := events_of(body, "impulse"):
         if "tap_velocity" in found:
-            yield f"A tap sets the velocity to {show(found['tap_velocity'])}; that happens {_how_often(taps)}."
+            yield f"A tap sets the velocity to {show(found['tap_velocity'])}; that happens {how_often(len(taps))}."
         elif "tap_kick" in found:
-            yield f"A tap adds {show(found['tap_kick'])} to the velocity; that happens {_how_often(taps)}."
+            yield f"A tap adds {show(found['tap_kick'])} to the velocity; that happens {how_often(len(taps))}."
         else:
-            yield f"A kick changes its velocity {_how_often(taps)}."
+            yield f"A kick changes its velocity {how_often(len(taps))}."
 
 
 def _collision_sentences(collisions: list[Event]) -> Iterator[str]:
     for other in dict.fromkeys(event.other for event in collisions):
         hits = [event for event in collisions if event.other == other]
         name, values = one_line(other or "another body"), hits[0].parameters
-        text = f"It collides with {name}" + (f" {_how_often(hits)}, first" if len(hits) > 1 else "")
+        text = f"It collides with {name}" + (f" {how_often(len(hits))}, first" if len(hits) > 1 else "")
         text += f" at {hits[0].t:.2f} s"
         text += f", with a restitution of {show(values['restitution'])}." if "restitution" in values else "."
         if "mass_ratio" in values:
@@ -264,5 +264,5 @@ def _collision_sentences(collisions: list[Event]) -> Iterator[str]:
         yield text
 
 
-def _how_often(events: Sized) -> str:
-    return {1: "once", 2: "twice"}.get(len(events), f"{len(events):,} times")
+def how_often(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from trackfit.errors import UsageError
+from trackfit.errors import InputError, UsageError
 from trackfit.fitting.result import Result
 from trackfit.output import PathLike, atomic_folder
 from trackfit.physics.run import Run
@@ -15,19 +16,24 @@ from trackfit.tracks import Track, Tracks, write
 ANIMATIONS = ("mp4", "gif")
 
 
+def as_tracks(runs: Sequence[Run], length_unit: str | None) -> Tracks:
+    names = distinct(run.name for run in runs)
+    tracks = (Track(name, run.t, run.position, angle=run.angle) for name, run in zip(names, runs, strict=True))
+    return Tracks(tuple(tracks), length_unit)
+
+
 def report_simulation(
     runs: Sequence[Run],
     folder: PathLike,
     *,
     length_unit: str | None,
-    data: Tracks | Result | None = None,
+    data: Result | None = None,
     animation: str | None = "mp4",
     formats: str | Iterable[str] = ("png",),
-    inputs: Iterable[PathLike] = (),
 ) -> None:
     """Write tracks.csv, the plots and, unless `animation` is None, animation.mp4 or animation.gif.
 
-    Runs are compared with `data`, or else with the first of them. A result gives its tracks on the corrected clock.
+    Runs are compared with the tracks of `data`, on its corrected clock, or else with the first of them.
     """
     from trackfit.report.figures.animation import animate
     from trackfit.report.figures.export import export
@@ -37,10 +43,11 @@ def report_simulation(
     formats = checked_formats(formats)
     if animation not in (None, *ANIMATIONS):
         raise UsageError(f"An animation cannot be written as {quoted(animation)}. Choose {' or '.join(ANIMATIONS)}.")
-    names, comparison = distinct(run.name for run in runs), Comparison(runs, length_unit, data)
-    tracks = (Track(name, run.t, run.position, angle=run.angle) for name, run in zip(names, runs, strict=True))
-    with atomic_folder(folder, inputs=inputs) as staging, house_style():
-        write(Tracks(tuple(tracks), length_unit), staging / "tracks.csv")
+    if Path(folder, "fit.json").exists():
+        raise InputError(f"{folder} holds a fit, which a simulation would replace. Choose another folder with -o.")
+    comparison = Comparison(runs, length_unit, data)
+    with atomic_folder(folder) as staging, house_style():
+        write(as_tracks(runs, length_unit), staging / "tracks.csv")
         for name, chart in charts(comparison):
             export(chart, name, staging / "plots", formats)
         if animation:

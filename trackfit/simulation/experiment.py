@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -64,13 +63,13 @@ def simulate(
     world = replace(world, integrator=(plan.integrators or [world.integrator])[0])
     unchanged = play(world)
     first = world.integrator.name if len(plan.integrators) > 1 else "as stated" if plan.changes else ""
-    variants = plan.variants(world, unchanged, "", skip_unchanged=True)
+    variants = plan.variants(world, unchanged, [])
     return Simulation((*_labelled(unchanged, first), *variants), "m", notes=tuple(plan.notes))
 
 
 @dataclass
 class _Plan:
-    changes: dict[str, list[float]]
+    changes: dict[str, dict[float, str]]
     integrators: list[Integrator]
     tick: float | None
     duration: float | None
@@ -86,20 +85,22 @@ class _Plan:
         end = world.start + self.duration if self.duration else world.end
         return replace(world, tick=self.tick or world.tick, end=end)
 
-    def variants(self, world: World, unchanged: Sequence[Run], label: str, skip_unchanged: bool) -> list[Run]:
+    def variants(self, world: World, unchanged: Sequence[Run], labels: Sequence[str]) -> list[Run]:
+        """A run for each mix of changes. `labels` name those that `world` has already."""
         runs = []
         for values, integrator in product(product(*self.changes.values()), self.integrators or [world.integrator]):
-            if skip_unchanged and not values and integrator is world.integrator:
+            if not world.is_fitted and not values and integrator is world.integrator:
                 continue
             changes = dict(zip(self.changes, values, strict=True))
             actors = tuple(
                 replace(actor, law=changed_law(actor.law, changes, partial(self.mean_radius, run)))
                 for actor, run in zip(world.actors, unchanged, strict=True)
             )
-            words = [f"{name}={value:g}" for name, value in changes.items()]
+            words = [*labels, *(self.changes[name][value] for name, value in changes.items())]
             words += [integrator.name] * (len(self.integrators) > 1 or integrator is not world.integrator)
             words += [f"{1 / self.tick:g} Hz"] if self.tick and world.is_fitted else []
-            runs += _labelled(play(replace(world, actors=actors, integrator=integrator)), ", ".join(words) or label)
+            changed = play(replace(world, actors=actors, integrator=integrator))
+            runs += _labelled(changed, ", ".join(words) or "run freely")
         return runs
 
     def mean_radius(self, run: Run, central: Action) -> float:
@@ -118,7 +119,7 @@ class _Plan:
 def _labelled(runs: Sequence[Run], label: str) -> list[Run]:
     if not label:
         return list(runs)
-    return [replace(run, name=f"{run.name}: {label}" if len(runs) > 1 else label) for run in runs]
+    return [replace(run, name=f"{run.name}, {label}" if len(runs) > 1 else label) for run in runs]
 
 
 def _from_fit(source: Result | PathLike, model: Model | None, stage: Stage, plan: _Plan) -> Simulation:
@@ -143,10 +144,8 @@ def _from_fit(source: Result | PathLike, model: Model | None, stage: Stage, plan
             for actor, run in zip(world.actors, fitted, strict=True)
         )
         world = replace(world, actors=tuple(actors))
-    if model is not None or stage or plan.changes or plan.integrators or plan.tick or plan.duration:
+    if model is not None or stage.labels or plan.changes or plan.integrators or plan.tick or plan.duration:
         world = plan.timed(staged(world, stage))
         plan.check(world)
-        label = world.actors[0].law.name if model is not None else "changed" if stage else "run freely"
-        runs += plan.variants(world, fitted, label, skip_unchanged=False)
-    paths = () if isinstance(source, Result) else (Path(source),)
-    return Simulation(tuple(runs), result.length_unit, result if has_rows else None, tuple(plan.notes), paths)
+        runs += plan.variants(world, fitted, [world.actors[0].law.name] * (model is not None) + stage.labels)
+    return Simulation(tuple(runs), result.length_unit, result if has_rows else None, tuple(plan.notes))

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from trackfit.errors import InputError, UsageError
 from trackfit.fitting.result import Body
-from trackfit.physics.forces import Force, Model
+from trackfit.physics.forces import Central, Force, Model
 from trackfit.physics.law import Action, Law
 from trackfit.physics.world import values_of
 from trackfit.text import quoted
@@ -18,6 +19,7 @@ from trackfit.tracks.record import Floats
 
 MeanRadius = Callable[[Action], float]
 """How far the unchanged flight keeps from a central term's centre."""
+_STEEPEST = 20
 
 
 def fitted_law(body: Body) -> Law:
@@ -64,10 +66,17 @@ def _from_scratch(force: Force) -> Action:
     return _action(force, values, aim="heading" if follows_heading else "fixed")
 
 
-def _action(force: Force, values: Mapping[str, float], **rest: object) -> Action:
+def _action(force: Force, values: Mapping[str, float], **rest: Any) -> Action:
     if values.get("field_radius", 1) <= 0:
         raise UsageError(f"{force.kind}: field_radius must be more than 0, not {values['field_radius']:g}.")
-    return Action(force, values, frozenset(force.declared), **rest)  # type: ignore[arg-type]
+    if isinstance(force, Central):
+        _check_exponent(values["exponent"])
+    return Action(force, values, frozenset(force.declared), **rest)
+
+
+def _check_exponent(exponent: float) -> None:
+    if abs(exponent) > _STEEPEST:
+        raise UsageError(f"The exponent must lie between -{_STEEPEST} and {_STEEPEST}, not {exponent:g}.")
 
 
 def _switches(intervals: Sequence[tuple[float, float]]) -> Floats:
@@ -130,8 +139,7 @@ def changed_law(law: Law, changes: Mapping[str, float], mean_radius: MeanRadius)
 def _with(action: Action, values: Mapping[str, float], mean_radius: MeanRadius) -> Action:
     """Strength has another unit under another exponent, so it is the pull that is kept."""
     if action.is_central and "exponent" in values and "strength" not in values:
-        if abs(values["exponent"]) > 20:
-            raise UsageError(f"The exponent must lie between -20 and 20, not {values['exponent']:g}.")
+        _check_exponent(values["exponent"])
         action = replace(action, force=type(action.force)()).with_exponent(values["exponent"], mean_radius(action))
     return _action(
         action.force, {**action.values, **values}, switches=action.switches, inside=action.inside, aim=action.aim

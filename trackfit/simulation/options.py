@@ -103,12 +103,20 @@ def turns(option: str, value: Any) -> tuple[np.ndarray, np.ndarray]:
     return t, sum((rate * (np.clip(t, start, end) - start) for start, end, rate in spans), 0 * t)
 
 
-def changes(value: Any) -> dict[str, list[float]]:
-    """The values to try for each constant, from `exponent=-1,-2`, several such, or a mapping."""
-    found: dict[str, list[float]] = {}
+def changes(value: Any) -> dict[str, dict[float, str]]:
+    """The values to try for each constant, each with its label, from `exponent=-1,-2`, several such, or a mapping."""
+    found: dict[str, dict[float, str]] = {}
     pairs = value.items() if isinstance(value, Mapping) else (str(text).partition("=")[::2] for text in repeats(value))
-    for name, values in pairs:
-        if isinstance(values, str) and (not values or "=" in values):
-            raise UsageError(f"--set takes one constant and its values, such as exponent=-1,-2. Check {quoted(name)}.")
-        found.setdefault(name.strip().lower(), []).extend(finite("set", each) for each in listed(values))
+    for typed, values in pairs:
+        if not listed(values) or (isinstance(values, str) and (not values or "=" in values)):
+            raise UsageError(f"--set takes one constant and its values, such as exponent=-1,-2. Check {quoted(typed)}.")
+        name = typed.strip().lower()
+        found.setdefault(name, {}).update({finite("set", each): label(name, each) for each in listed(values)})
     return found
+
+
+def label(name: str, value: Any) -> str:
+    """An option or a constant with its value, much as it was typed."""
+    return f"{name}=" + ",".join(
+        f"{each:g}" if isinstance(each, float) else str(each).strip() for each in listed(value)
+    )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -14,12 +13,15 @@ from trackfit.output import PathLike
 from trackfit.physics.kinematics import path_length
 from trackfit.physics.run import Run
 from trackfit.physics.world import values_of
-from trackfit.report import report_simulation
 from trackfit.report.digits import Units, plain, seconds
-from trackfit.text import counted, distinct, one_line
+from trackfit.report.finding import how_often
+from trackfit.report.simulated import as_tracks, report_simulation
+from trackfit.text import counted, one_line
 from trackfit.tracks.record import Track, Tracks
 
 _COUNTED = {"bounce": "bounce", "collision": "collision", "impulse": "tap"}
+_ROUNDING = 1e-7
+"""Of a run's largest: a length or a speed that counts as none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,6 @@ class Simulation:
     data: Result | None = None
     """The fit whose measurements the runs are compared with."""
     notes: tuple[str, ...] = ()
-    inputs: tuple[Path, ...] = ()
 
     def __len__(self) -> int:
         return len(self.runs)
@@ -45,20 +46,12 @@ class Simulation:
     @property
     def tracks(self) -> Tracks:
         """The runs as tracks, which `fit` and `write` take."""
-        names = distinct(run.name for run in self)
-        tracks = (Track(name, run.t, run.position, angle=run.angle) for name, run in zip(names, self, strict=True))
-        return Tracks(tuple(tracks), self.length_unit)
+        return as_tracks(self.runs, self.length_unit)
 
     def save(self, folder: PathLike, *, animation: str | None = "mp4", formats: str | Iterable[str] = ("png",)) -> None:
         """Write tracks.csv, plots/ and an animation: "mp4", "gif" or None."""
         report_simulation(
-            self.runs,
-            folder,
-            length_unit=self.length_unit,
-            data=self.data,
-            animation=animation,
-            formats=formats,
-            inputs=self.inputs,
+            self.runs, folder, length_unit=self.length_unit, data=self.data, animation=animation, formats=formats
         )
 
     def misses(self) -> list[float]:
@@ -71,7 +64,8 @@ class Simulation:
     def __str__(self) -> str:
         units, misses, lines = Units(self.length_unit), self.misses(), []
         for place, run in enumerate(self):
-            lines += [one_line(f"{run.name}: {run.law}"), f"  {_story(run, units)}"]
+            lines += [one_line(run.name if run.name.endswith(run.law) else f"{run.name}: {run.law}")]
+            lines += [f"  {_story(run, units)}"]
             if misses:
                 lines.append(f"  It lies {plain(misses[place], 2)} {units.length} from the measurements (rms).")
         return "\n".join(lines)
@@ -85,19 +79,24 @@ def _miss(run: Run, body: Body, track: Track) -> float:
 
 
 def _story(run: Run, units: Units) -> str:
+    path = run.position @ np.array([1, 1j])
+    nothing = _ROUNDING * float(abs(path).max())
+    place = ", ".join(plain(value * (abs(value) > nothing), 4) for value in run.position[-1])
+    length = plain(float(path_length(path)[-1]), 4)
     counts = Counter(each.kind for each in run.events)
     told = [counted(counts[kind], noun) for kind, noun in _COUNTED.items() if counts[kind]]
-    told += [f"leaves a field {counted(counts['leave_field'], 'time')}"] * bool(counts["leave_field"])
-    last, speed = run.events[-1] if run.events else None, float(np.hypot(*run.velocity[-1]))
-    size = float(np.abs(run.position).max())
-    place = ", ".join(plain(value * (abs(value) > 1e-9 * size), 4) for value in run.position[-1])
+    if counts["leave_field"]:
+        told.append(f"leaves a field {how_often(counts['leave_field'])}")
+    return "; ".join([f"{_ending(run, units)}, at ({place}), after a path of {length} {units.length}", *told]) + "."
+
+
+def _ending(run: Run, units: Units) -> str:
+    last, speeds = run.events[-1] if run.events else None, np.hypot(*run.velocity.T)
+    arrival = np.flatnonzero(speeds > _ROUNDING * speeds.max()).max(initial=-1) + 1
     if last and last.kind == "diverge":
-        ending = f"The numbers blow up at {seconds(last.t)}, where the force is too sharp for the step"
-    elif last and last.kind == "impact":
-        ending = f"Hits at {seconds(last.t)} and {plain(values_of(last.parameters)['speed'], 4)} {units.speed}"
-    elif speed <= 1e-9 * np.abs(run.velocity).max():
-        ending = f"At rest by {seconds(last.t if last and last.kind == 'stop' else run.t[-1])}"
-    else:
-        ending = f"Still moving at {seconds(run.t[-1])}, at {plain(speed, 4)} {units.speed}"
-    length = plain(float(path_length(run.position @ np.array([1, 1j]))[-1]), 4)
-    return "; ".join([f"{ending}, at ({place}), after a path of {length} {units.length}", *told]) + "."
+        return f"The numbers blow up after {seconds(last.t)}, as the force is too sharp for the step"
+    if last and last.kind == "impact":
+        return f"Hits at {seconds(last.t)} and {plain(values_of(last.parameters)['speed'], 4)} {units.speed}"
+    if arrival == len(run.t):
+        return f"Still moving at {seconds(run.t[-1])}, at {plain(speeds[-1], 4)} {units.speed}"
+    return f"At rest by {seconds(last.t if last and last.kind == 'stop' else run.t[arrival])}"

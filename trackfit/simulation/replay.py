@@ -17,7 +17,7 @@ from trackfit.physics.forces import Gravity, unit_vector
 from trackfit.physics.integrators import CONTINUOUS, integrator_named
 from trackfit.physics.law import Law
 from trackfit.physics.run import Run
-from trackfit.physics.world import Actor, Heading, Pair, Wall, World, event, values_of
+from trackfit.physics.world import Actor, Heading, Pair, Wall, World, along, event, values_of
 from trackfit.report import load, load_fit
 from trackfit.simulation.laws import fitted_law
 from trackfit.tracks.record import Floats, Track
@@ -29,10 +29,10 @@ _SAME_SURFACE = 0.04
 
 def read_fit(path: PathLike) -> Result:
     """A result folder, its fit.json, or a fit.json that stands alone."""
-    path = Path(path)
-    if path.is_file() and not (path.name == "fit.json" and path.with_name("kinematics.csv").exists()):
-        return load_fit(path)
-    return load(path) if (path / "kinematics.csv").exists() or path.is_file() else load_fit(path / "fit.json")
+    path = Path(path) if Path(path).is_file() else Path(path, "fit.json")
+    if path.suffix.lower() != ".json":
+        raise InputError(f"{path} is not a fit. Analyse it first with -o DIR, and then run: trackfit simulate DIR")
+    return load(path) if path.name == "fit.json" and path.with_name("kinematics.csv").exists() else load_fit(path)
 
 
 def has_rows(result: Result) -> bool:
@@ -60,13 +60,14 @@ def recorded_world(result: Result) -> World:
     """Every event happens when it did."""
     start = min(_flight(body)[0][0] for body in result.objects)
     ends = [part.end for body in result.objects for part in body.parts if part.label == "flight"]
-    end = max([start, *ends, *(each.t for body in result.objects for each in body.events)])
+    last_event = max((each.t for body in result.objects for each in body.events), default=start)
+    end = max([last_event, *ends])
     if not end > start:
         raise InputError("The fit's flight takes no time, so there is nothing to simulate. Fit the tracks again.")
     rate, names = result.clock.tick_hz, result[0].integrators
     integrator = integrator_named(names[0]) if rate and names else CONTINUOUS
     tick = 1 / rate if rate else (end - start) / _ROWS_WITHOUT_TICKS
-    world = World((), integrator, tick, start, end + 1e-3 * tick, is_fitted=True)
+    world = World((), integrator, tick, start, max(end, last_event + 1e-3 * tick), is_fitted=True)
     return replace(
         world, actors=tuple(_actor(*each, world) for each in zip(result.objects, result.tracks, strict=True))
     )
@@ -75,8 +76,12 @@ def recorded_world(result: Result) -> World:
 def _actor(body: Body, track: Track, world: World) -> Actor:
     t, position, velocity = _flight(body)
     law, heading = _with_heading(fitted_law(body), body, track, world)
+    if heading and heading.steers:
+        # A slow car's direction of travel is mostly noise, and any slip at the start would stay with it.
+        facing = np.exp(1j * np.interp(t, heading.t, heading.angle))
+        velocity = facing * along(velocity, facing)
     cues = [each for each in body.events if each.t > t[0] or each.kind == "collision"]
-    cues += _restarts(body, world.tick)
+    cues += _restarts(body, velocity, world.tick)
     actor = Actor(
         body.name, _with_boosts(law, body), complex(position[0]), complex(velocity[0]), heading, cues=tuple(cues)
     )
@@ -89,9 +94,9 @@ def _actor(body: Body, track: Track, world: World) -> Actor:
     return replace(actor, velocity=0j, waits=True, cues=(launch, *cues))
 
 
-def _restarts(body: Body, tick: float) -> Iterator[Event]:
+def _restarts(body: Body, velocity: np.ndarray, tick: float) -> Iterator[Event]:
     """The fit takes up the state afresh after an event or a stretch that it left out, and so does the replay."""
-    t, position, velocity = _flight(body)
+    t, position, _ = _flight(body)
     moments = [part.start for part in body.parts if part.label == "flight"]
     moments += [each.t + 1.5 * tick for each in body.events if each.kind not in ("impact", "stop")]
     for row in np.unique(np.searchsorted(t, moments)):
@@ -178,14 +183,13 @@ def _free_actor(actor: Actor, run: Run, body: Body) -> Actor:
             cues.append(event("bounce", bounce.t, normal=given["normal"], restitution=given["restitution"]))
             continue
         known = (w for w in walls if abs(w.normal - wall.normal) < 0.1 and abs(w.height(wall.point)) < near)
-        walls.setdefault(next(known, wall), []).append(
-            replace(logged, parameters={**logged.parameters, **bounce.parameters})
-        )
+        walls.setdefault(next(known, wall), []).append(logged)
     actor = replace(actor, cues=tuple(cues), walls=tuple(_mean_wall(*each) for each in walls.items()))
     return _with_obstacle(actor, run)
 
 
 def _mean_wall(wall: Wall, hits: Sequence[Event]) -> Wall:
+    """With the rebound of the replay's own hits, since a game's restitution is half a tick's gravity away from it."""
     height = float(np.mean([wall.height(_place(hit)) for hit in hits]))
     restitution = float(np.median([hit.parameters["restitution"].value for hit in hits]))
     return Wall(wall.point + height * wall.normal, wall.normal, max(restitution, 0.0))

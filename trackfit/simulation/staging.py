@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from trackfit.errors import UsageError
@@ -37,8 +37,10 @@ class Stage:
     steer: Any = None
     other: Any = None
 
-    def __bool__(self) -> bool:
-        return any(options.repeats(getattr(self, field.name)) for field in fields(self))
+    @property
+    def labels(self) -> list[str]:
+        """One for each option that was given."""
+        return [options.label(name, value) for name, value in vars(self).items() if options.repeats(value)]
 
 
 def stated_world(law: Law, stage: Stage) -> World:

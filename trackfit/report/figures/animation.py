@@ -19,6 +19,8 @@ _DPI = {".mp4": 150, ".gif": 100}
 _SHORTEST, _LONGEST, _PAUSE = 2.0, 20.0, 0.6
 """Seconds. Motion outside these lengths is slowed down or sped up, and the frame says so."""
 _MOST_TRAIL_POINTS = 3000
+_CLOCK_WIDTH = 1.9
+"""Inches."""
 
 
 def animate(comparison: Comparison, path: Path) -> None:
@@ -35,12 +37,9 @@ def _frames(comparison: Comparison, dpi: int) -> Iterator[NDArray[np.uint8]]:
         (body,) = axes.plot([], [], "o", color=flight.look["colour"], markersize=size, markeredgecolor=INK)
         moving.append((flight, trail, body))
     chart.keys |= of_the_world
-    chart.lay_out()
+    chart.lay_out(beside_title=_CLOCK_WIDTH)
     chart.figure.set_dpi(dpi)
-    backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 2}
-    clock = axes.text(
-        0.985, 0.975, "", transform=axes.transAxes, ha="right", va="top", size=SMALL, color=MUTED, bbox=backing
-    )
+    clock = chart.figure.text(0.97, chart.title_height, "", ha="right", size=SMALL, color=MUTED)
     artists = [*(trail for _, trail, _ in moving), *(body for _, _, body in moving), clock]
     for artist in artists:
         artist.set_animated(True)
@@ -60,5 +59,5 @@ def _frames(comparison: Comparison, dpi: int) -> Iterator[NDArray[np.uint8]]:
             body.set_data(*here.T)
         clock.set_text(f"{now:.2f} s{pace}")
         for artist in artists:
-            axes.draw_artist(artist)
+            chart.figure.draw_artist(artist)
         yield np.asarray(canvas.buffer_rgba())[..., :3].copy()

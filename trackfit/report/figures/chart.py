@@ -100,7 +100,7 @@ class Chart:
         self._named_ticks[self.panels[panel]] = names
         self.panels[panel].set_ylim(len(names) - 0.4, -0.6)
 
-    def lay_out(self) -> None:
+    def lay_out(self, beside_title: float = 0.0) -> None:
         left = _EDGE + _LABEL + max(map(self._tick_y, self.panels, self.heights)) + 0.13
         across = self.width - left - _RIGHT
         heights = [across * self.aspect] if self.aspect else self.heights
@@ -114,8 +114,8 @@ class Chart:
         def write(x: float, y: float, text: str, ha: str = "center", **look: Any) -> None:
             self.figure.text(x / self.width, y / height, text, ha=ha, **look)
 
-        size = 11.5 * min(1, (self.width - 2 * _EDGE) / self._measure(self.title, 11.5, "bold"))
-        write(_EDGE, height - _EDGE - 0.15, self.title, ha="left", size=size, weight="bold")
+        size = 11.5 * min(1, (self.width - 2 * _EDGE - beside_title) / self._measure(self.title, 11.5, "bold"))
+        write(_EDGE, height * self.title_height, self.title, ha="left", size=size, weight="bold")
         write(left + across / 2, bottom - _BELOW_AXES + 0.08, self.x_label)
         for x, label in self._spread(left, across):
             write(x, top + 0.06, label, size=SMALL, color=MUTED)
@@ -128,6 +128,11 @@ class Chart:
             axes.yaxis.set_label_coords(0, 0, inches)
             axes.set_title("", y=1)
             top -= tall + _GAP
+
+    @property
+    def title_height(self) -> float:
+        """The title's baseline once it is laid out, as a share of the figure's height."""
+        return 1 - (_EDGE + 0.15) / self.figure.get_figheight()
 
     def shares(self, x: Floats, y: Floats) -> Floats:
         """Where points of the first panel lie, as shares of the figure from its top left. NaN if out of view."""

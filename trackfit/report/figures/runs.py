@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from trackfit.fitting.result import Result
-from trackfit.physics.kinematics import smooth
+from trackfit.physics.kinematics import path_length
 from trackfit.physics.run import Run
 from trackfit.report.colours import MEASURED, MUTED, run_colour
 from trackfit.report.digits import Units
@@ -19,8 +19,11 @@ from trackfit.report.figures.common import TIME, mark_edges, mark_events, near
 from trackfit.report.figures.paths import world_chart
 from trackfit.report.figures.style import DASHES, drawable
 from trackfit.report.subject import subjects
-from trackfit.report.view import on_a_plane, view_of
-from trackfit.tracks.record import Floats, Scene, Track, Tracks
+from trackfit.report.view import view_of
+from trackfit.tracks.record import Floats, Scene
+
+_REACH, _REACH_OVER_A_SCENE = 1.0, 0.3
+"""Of the measured path's size: how far beyond it a plot follows a run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,7 @@ class Flight:
 class Comparison:
     runs: Sequence[Run]
     length_unit: str | None
-    data: Tracks | Result | None = None
+    data: Result | None = None
 
     @property
     def units(self) -> Units:
@@ -57,7 +60,7 @@ class Comparison:
     def simulated(self) -> list[Flight]:
         return [
             Flight(
-                drawable(run.name.replace("_", " "), place),
+                drawable(run.name, place),
                 run.t,
                 run.position,
                 (run.velocity**2).sum(axis=1) / 2,
@@ -68,20 +71,28 @@ class Comparison:
 
     @cached_property
     def measured(self) -> list[Flight]:
-        if isinstance(self.data, Result):
-            rows = [(each.rows.t, each.measured, each.rows.kinetic) for each in subjects(self.data)]
-        else:
-            rows = [(track.t, on_a_plane(track.position), _rough_kinetic(track)) for track in self.data or ()]
-        return [Flight("Measured", *columns, {"colour": MEASURED}, is_measured=True) for columns in rows]
+        return [
+            Flight("Measured", each.rows.t, each.measured, each.rows.kinetic, {"colour": MEASURED}, is_measured=True)
+            for each in (subjects(self.data) if self.data else ())
+        ]
 
     @property
     def scene(self) -> Scene | None:
-        tracks = self.data.tracks if isinstance(self.data, Result) else self.data
-        return tracks.scene if tracks else None
+        return self.data.tracks.scene if self.data else None
 
     @property
     def flights(self) -> list[Flight]:
         return [*self.measured, *self.simulated]
+
+    def in_view(self, flight: Flight) -> Floats:
+        """Its positions near the measurements, which a law that flings the body away would shrink to a dot."""
+        if not self.measured:
+            return flight.position
+        known = np.concatenate([each.position for each in self.measured])
+        low, high = np.nanmin(known, axis=0), np.nanmax(known, axis=0)
+        reach = max(high - low) * (_REACH_OVER_A_SCENE if self.scene else _REACH)
+        is_near = ((flight.position >= low - reach) & (flight.position <= high + reach)).all(axis=1)
+        return flight.position[is_near | (flight.t == flight.t[0])]
 
 
 def charts(comparison: Comparison) -> Iterator[tuple[str, Chart]]:
@@ -93,12 +104,7 @@ def charts(comparison: Comparison) -> Iterator[tuple[str, Chart]]:
 def empty_world(comparison: Comparison) -> Chart:
     """The scene, fields and walls, with no paths yet."""
     runs, scene = comparison.runs, comparison.scene
-    fields, paths = [field for run in runs for field in run.fields], [flight.position for flight in comparison.flights]
-    if comparison.measured:
-        # A law that flings the body away must not shrink the measurements to a dot.
-        known = np.concatenate([flight.position for flight in comparison.measured])
-        middle, size = known.mean(axis=0), np.ptp(known, axis=0).max()
-        paths = [known, *(path[abs(path - middle).max(axis=1) <= 2 * size] for path in paths)]
+    fields, paths = [field for run in runs for field in run.fields], map(comparison.in_view, comparison.flights)
     title = f"Simulation: {runs[0].law}" if len({run.law for run in runs}) == 1 else "Simulations"
     chart = world_chart(title, view_of(paths, fields, scene), fields, scene, comparison.units)
     for x, y, normal in dict.fromkeys(wall for run in runs for wall in run.walls):
@@ -123,17 +129,28 @@ def ke_vs_time(comparison: Comparison) -> Chart:
 
 
 def ke_vs_radius(comparison: Comparison) -> Chart:
-    """Against y where there is no centre."""
-    fields, unit = comparison.runs[0].fields[:1], comparison.units.length
-    if not fields:
-        return _kinetic(comparison, "y", f"y ({unit})", lambda flight: flight.position[:, 1])
-    label = f"Distance from the {'first ' * (len(comparison.runs[0].fields) > 1)}centre ({unit})"
-    chart = _kinetic(comparison, "radius", label, lambda flight: np.hypot(*(flight.position - fields[0].centre).T))
-    mark_edges(chart, fields)
+    """Where there is no centre: against height under gravity, and otherwise against path length."""
+    first, unit = comparison.runs[0], comparison.units.length
+    if not first.fields and np.ptp(first.potential):
+        return _kinetic(comparison, "height", f"Height ({unit})", lambda flight: flight.position[:, 1])
+    if not first.fields:
+        return _kinetic(comparison, "path length", f"Path length ({unit})", _distance_travelled)
+
+    def radius(position: Floats) -> Floats:
+        return np.min([np.hypot(*(position - field.centre).T) for field in first.fields], axis=0)
+
+    label = f"Distance from the {'nearest ' * (len(first.fields) > 1)}centre ({unit})"
+    chart = _kinetic(comparison, "radius", label, lambda flight: radius(flight.position))
+    mark_edges(chart, first.fields)
+    shown = radius(np.concatenate([comparison.in_view(flight) for flight in comparison.flights]))
+    if max(radius(flight.position).max() for flight in comparison.simulated) > np.nanmax(shown) > np.nanmin(shown):
+        chart.axes.set_xlim(0.95 * float(np.nanmin(shown)), float(np.nanmax(shown)))
     return chart
 
 
-def total_energy(comparison: Comparison) -> Chart:
+def total_energy(comparison: Comparison) -> Chart | None:
+    if not any(np.ptp(run.potential) for run in comparison.runs):
+        return None  # It would only repeat the kinetic energy.
     chart = Chart("Change in kinetic + potential energy", TIME, f"Energy ({comparison.units.energy})")
     for run, flight in zip(comparison.runs, comparison.simulated, strict=True):
         total = flight.kinetic + run.potential
@@ -162,10 +179,8 @@ def separation(comparison: Comparison) -> Chart | None:
     return chart
 
 
-def _rough_kinetic(track: Track) -> Floats:
-    """With no fit the track's events are not known, so the smoothing is kept narrow."""
-    position = on_a_plane(track.position) @ np.array([1, 1j])
-    return abs(smooth(track.t, position, np.zeros(len(track), np.intp), reach=2).velocity) ** 2 / 2
+def _distance_travelled(flight: Flight) -> Floats:
+    return path_length(flight.position @ np.array([1, 1j]))
 
 
 def _kinetic(comparison: Comparison, name: str, label: str, x: Callable[[Flight], Floats]) -> Chart:
