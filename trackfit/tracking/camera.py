@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -9,7 +10,7 @@ import numpy as np
 
 from trackfit.tracking.layers import Points, View, corners, flow, layers, step_for
 from trackfit.tracking.probes import Probes
-from trackfit.tracking.stage import Shot, Stage
+from trackfit.tracking.stage import Shot, Spot, Stage
 from trackfit.video import Frame, Pixels
 
 _LONGEST_SIDE = 1000
@@ -48,15 +49,19 @@ class Camera:
         self._probes: Probes = Probes(first, self._stage.points, self._step)
         self._is_resting = self._was_resting = True
 
-    def advance(self, frame: Frame) -> bool:
-        """Measure the next frame. False means a cut to another scene, and the end of this camera."""
+    def advance(self, frame: Frame, objects: Iterable[Spot] = ()) -> bool:
+        """Measure the next frame. False means a cut to another scene, and the end of this camera.
+
+        `objects` are where things that are known to be no scenery may be.
+        """
         if self._is_resting and not self._probes.have_changed(frame):
             self._views[frame.number] = self._latest
             return True
         stage, grey = self._stage, frame.grey(self._step)
         previous = self._takes[-1].view if self._takes else View()
         expected = self._pace.after(previous)
-        shot = stage.shoot(grey, self._guess(expected))
+        spots = [Spot(centre / self._step, radius / self._step) for centre, radius in objects]
+        shot = stage.shoot(grey, self._guess(expected), spots)
         explained = sum(int(layer.members.sum()) for layer in shot.layers)
         if explained < 0.3 * self._explained and _is_another_scene(self._grey, grey):
             self.settle()

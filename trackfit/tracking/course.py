@@ -27,6 +27,9 @@ class Sighting(NamedTuple):
     def world(self) -> complex:
         return self.view.undo(self.pose.position)
 
+    def moved(self, offset: complex) -> Sighting:
+        return self._replace(pose=self.pose.moved(offset))
+
 
 def predict(sightings: list[Sighting], time: float, view: View) -> Pose:
     last = sightings[-1]

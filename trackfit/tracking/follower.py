@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from trackfit.tracking.course import HINDSIGHT, Sighting, is_leap, predict, stride
 from trackfit.tracking.layers import View
 from trackfit.tracking.look import Look, Match, Pose
+from trackfit.tracking.stage import Spot
 from trackfit.tracking.wardrobe import Wardrobe
 from trackfit.video import Frame
 
@@ -19,6 +20,8 @@ _CONVINCING = 0.8
 """The least share of the usual score for a match far from the expected place."""
 _FAIR = 0.55
 """The least score of a measurement near that place."""
+_SHARP = 0.85
+"""Below this score, a match may be of the wrong size, or on the scenery."""
 _PATIENCE_SECONDS = 10.0
 _MOST_LEAPS = 2
 
@@ -28,6 +31,8 @@ class Follower:
         self.wardrobe = wardrobe
         self.sightings = [Sighting(frame.number, frame.time, pose, view, 1.0)]
         self.active = True
+        self.shift = 0j
+        """How far better looks have moved its centre, in its own axes."""
         self._look = wardrobe.main
         self._usual = 0.9
         self._missed = self._leaps = 0
@@ -42,6 +47,11 @@ class Follower:
     def radius(self) -> float:
         return self.wardrobe.main.radius * self.sightings[-1].pose.zoom
 
+    @property
+    def whereabouts(self) -> Spot:
+        """The part of the screen that it will probably be within in the next frame."""
+        return Spot(self.sightings[-1].pose.position, 1.5 * self.radius + 1.5 * stride(self.sightings[-3:]))
+
     def covers(self, number: int, point: complex, share: float) -> bool:
         """Whether, in the frame just measured, the point lies within this share of the object's radius."""
         last = self.sightings[-1]
@@ -54,6 +64,8 @@ class Follower:
             self._missed += 1
             self.active = abs(frame.time - self.sightings[-1].time) < _PATIENCE_SECONDS
             return
+        if match.score < _SHARP and not match.is_partial and len(self.sightings) % 4 == 0:
+            match = match.look.resized(frame, match)
         self._look, self._missed, self._rivals, self._last_seen = match.look, 0, [], (frame, view)
         self._was_partial = match.is_partial and match.score < _CONVINCING * self._usual
         self._usual += 0.1 * (max(match.score, 0.7) - self._usual)
@@ -90,8 +102,12 @@ class Follower:
             self._sat_at = last.world
             offset = self.wardrobe.sit(frame, last.pose, empty, then.after(view.inverse()))
             if offset is not None:
-                self._look = self.wardrobe.main
-                self.sightings = [seen._replace(pose=seen.pose.moved(offset)) for seen in self.sightings]
+                self._recentre(offset)
+
+    def _recentre(self, offset: complex) -> None:
+        self._look = self.wardrobe.main
+        self.shift += offset
+        self.sightings = [seen.moved(offset) for seen in self.sightings]
 
     def _empty_frames(self, place: complex, earlier: Sequence[Viewed]) -> list[Viewed]:
         """The frames in which the object was seen well away from this place in the world."""
@@ -131,16 +147,27 @@ class Follower:
             return self._with_main_look(best, frame)
 
         if self._missed <= 2 and not self._was_partial and not (best and best.is_partial):
-            pose = best.pose if best else expected
-            empty = [other for other, _ in self._empty_frames(view.undo(pose.position), earlier)]
-            if learnt := self.wardrobe.learn(frame, pose, best is not None, empty):
-                return Match(learnt[1], best.score if best else _FAIR, learnt[0])
+            best = self._outline_again(frame, view, earlier, best, expected) or best
         # After a gap, a weak match could be anything.
         return best if best and (self._missed <= 2 or best.is_partial) else None
 
+    def _outline_again(
+        self, frame: Frame, view: View, earlier: Sequence[Viewed], weak: Match | None, expected: Pose
+    ) -> Match | None:
+        """The object in a new look, where a weak match or else its course puts it."""
+        pose, score = (weak.pose, weak.score) if weak else (expected, _FAIR)
+        empty = [other for other, _ in self._empty_frames(view.undo(pose.position), earlier)]
+        if learnt := self.wardrobe.learn(frame, pose, weak is not None, empty, self._look):
+            return Match(learnt[1], score, learnt[0])
+        before, last = self._last_seen[0], self.sightings[-1]
+        if before.number == last.frame and (shed := self.wardrobe.shed(frame, pose, empty, before, last.pose)):
+            self._recentre(shed[0])
+            return Match(shed[1], score, self._look)
+        return None
+
     def _is_scenery(self, match: Match, view: View, earlier: Sequence[Viewed]) -> bool:
         """Whether a doubtful match is as good in a frame in which the object was somewhere else."""
-        if match.look is self.wardrobe.main and match.score > 0.85:
+        if match.look is self.wardrobe.main and match.score > _SHARP:
             return False
         for frame, then in self._empty_frames(view.undo(match.pose.position), earlier)[:1]:
             pose = match.pose.seen_through(then.after(view.inverse()))

@@ -37,6 +37,10 @@ class Pose(NamedTuple):
     def seen_through(self, view: View) -> Pose:
         return Pose(view.show(self.position), self.angle, view.zoom * self.zoom)
 
+    def offset_of(self, point: complex) -> complex:
+        """The place of a point of the screen in the object's own axes."""
+        return (point - self.position) / cmath.rect(self.zoom, self.angle)
+
     def moved(self, offset: complex) -> Pose:
         """The pose of the point that has this place in the object's own axes."""
         return self._replace(position=self.position + offset * cmath.rect(self.zoom, self.angle))
@@ -112,8 +116,24 @@ class Look:
         if stride > 5 * _SETTLED or not frame.holds(position):
             return Match(pose, 0.0, self)
         score = _score(errors, expected, background)
-        is_partial = 0 < score < 0.9 and np.mean((errors * self._strictness)[: self._count // 2] < 2 * _NOISE) > 0.4
-        return Match(pose, score, self, bool(is_partial))
+        fits_in_part = 0 < score < 0.9 and np.mean((errors * self._strictness)[: self._count // 2] < 2 * _NOISE) > 0.4
+        # In the open there is nothing to hide behind, so it is the object that has changed.
+        return Match(pose, score, self, bool(fits_in_part and not self.is_in_the_open(frame, pose)))
+
+    def resized(self, frame: Frame, match: Match) -> Match:
+        """The match a little larger or smaller, if that is clearly better: the object is coming nearer, or leaving."""
+        poses = [match.pose._replace(zoom=match.pose.zoom * factor) for factor in (1.04, 1 / 1.04)]
+        score, pose = max(((self.score(frame, pose), pose) for pose in poses), key=lambda scored: scored[0])
+        better = self.align(frame, pose) if score > match.score + 0.04 else match
+        return better if better.score > match.score else match
+
+    def is_in_the_open(self, frame: Frame, pose: Pose) -> bool:
+        """Whether the background all round it is plain, so that nothing can be in front of it."""
+        window, rim = self._surroundings(frame, pose), self._points[self._count :]
+        around = (rim + 4 * self.step * np.exp(1j * np.angle(rim))) * cmath.rect(pose.zoom, pose.angle)
+        colours = sample(window.pixels, around / window.step + window.from_frame(pose.position))
+        is_odd = (colours - np.median(colours, axis=0)) ** 2 @ _ONES > 20 * _NOISE
+        return frame.holds(pose.position, self.radius * pose.zoom) and bool(is_odd.mean() < 0.12)
 
     def score(self, frame: Frame, pose: Pose) -> float:
         """How well it matches at exactly this pose."""

@@ -40,6 +40,7 @@ def follow_movers(sweep: Sweep) -> list[Trail]:
 class _Trial(Judge):
     """Drops, as early as can be, whatever is not an object or is not what the survey saw."""
 
+    is_certain = False
     run_up = 8
 
     def __init__(self, sweep: Sweep, leads: dict[Trail, Lead]) -> None:

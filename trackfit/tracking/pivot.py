@@ -15,6 +15,8 @@ _LEAST_NOISE = 0.02
 _LENGTHS = (10, 16, 26, 42, 68, 110, 150, 190, 260)
 _MOST_SAMPLES = 2000
 _MOST_STRETCHES = 24
+_FURTHEST = 0.3
+"""How far, in radii, a pivot may lie from the centre of the silhouette."""
 _LEAST_SWING = 0.05
 """In stretches that turn less than this, in radians, noise in the angle would pass for a wobble."""
 
@@ -26,7 +28,7 @@ def snapped_offset(screen: Complexes, turns: Complexes, radius: float) -> comple
     screen, turns = screen[some], turns[some]
     if len(some) < 30 or abs(turns - turns.mean()).mean() < 0.25:
         return None
-    offsets = np.arange(-1, 1, 0.02)[:, None] * min(0.3 * radius, 5)
+    offsets = np.arange(-1, 1, 0.02)[:, None] * min(_FURTHEST * radius, 5)
 
     def agreement(places: Floats, along: Floats, across: Floats) -> Floats:
         by_x, by_y = np.exp(2j * np.pi * (places + offsets * along)), np.exp(2j * np.pi * offsets * across)
@@ -57,7 +59,7 @@ def smoothest_offset(times: Floats, path: Complexes, turns: Complexes, radius: f
         wobbles += [_in_swept_area(some, degree) for degree in (1, 3) if length > 40]
         estimates += [_estimate(one[..., :2], one[..., 2], noise, len(moved) / length) for one in wobbles]
     variance, offset = min(estimates, key=lambda estimate: estimate[0])
-    is_credible = 4 * variance < abs(offset) ** 2 < radius**2
+    is_credible = 4 * variance < abs(offset) ** 2 < (_FURTHEST * radius) ** 2
     return offset * (1 - variance / abs(offset) ** 2) if is_credible else 0j
 
 

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from trackfit.tracking.layers import View
-from trackfit.tracking.look import Look, Pose, resample
+from trackfit.tracking.look import Look, Pose
 from trackfit.tracking.outline import Silhouette, filled
 from trackfit.video import Frame, Pixels, Window
 
@@ -24,13 +24,15 @@ _FAINT, _PLAIN = 6.0, 70.0
 class Portrait:
     """Its pixels are in the object's own axes."""
 
-    def __init__(self, look: Look, silhouette: Silhouette) -> None:
+    def __init__(self, look: Look) -> None:
         self._look = look
         half = round(1.25 * look.radius / look.step) + 8
         self._canvas = Window(np.empty((2 * half + 1,) * 2), -half * look.step * (1 + 1j), look.step)
-        first = resample(silhouette.cover._replace(corner=silhouette.cover.corner - silhouette.centre), self._canvas)
-        self._first_area = float(first.sum())
-        self._away = cv2.distanceTransform((first < 0.5).view(np.uint8), cv2.DIST_L2, 3)
+        first = np.zeros(self._canvas.pixels.shape, np.uint8)
+        cells = np.round((look.solid - self._canvas.corner) / look.step)
+        first[cells.imag.astype(int), cells.real.astype(int)] = 1
+        self._first_area = look.area / look.step**2
+        self._away = cv2.distanceTransform(1 - filled(first), cv2.DIST_L2, 3)
         self._near_first = self._away < half / 6 + 2
         self._pictures: list[Pixels] = []
         self._differences: list[Pixels] = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,13 @@ class Shot(NamedTuple):
     places: Points
     found: Flags
     layers: list[Layer]
+
+
+class Spot(NamedTuple):
+    """A round part of a picture."""
+
+    centre: complex
+    radius: float
 
 
 class Stage:
@@ -42,11 +50,14 @@ class Stage:
         self.is_splitting = False
         """Whether layers have begun to part, but cannot be told apart yet."""
 
-    def shoot(self, grey: Pixels, guess: Points) -> Shot:
+    def shoot(self, grey: Pixels, guess: Points, objects: Sequence[Spot]) -> Shot:
+        """Find the corners in another frame. Those that move with one of the objects are left out."""
         places, found = flow(self.grey, grey, self.points, guess)
         kept: list[Layer] = []
         for layer in layers(self.points, places, found):
-            if any(self._is_echo(layer, larger.view, grey) for larger in kept):
+            at = layer.view.show(layer.middle)
+            is_object = any(max(abs(at - centre), layer.reach / 2) < radius for centre, radius in objects)
+            if is_object or any(self._is_echo(layer, larger.view, grey) for larger in kept):
                 found &= ~layer.members
             else:
                 kept.append(layer)

@@ -44,6 +44,8 @@ class Trail:
 class Judge:
     """Decides which trails are worth following. Those that a user pointed at always are."""
 
+    is_certain = True
+    """Whether all that is followed is known to be an object, and no part of the scenery."""
     run_up = 0
     """How many frames before a trail's start `outline` wants to have seen."""
 
@@ -122,7 +124,8 @@ class Sweep:
         if trails := [trail for trail in trails if trail.frame > self.first]:
             frames = self.video.frames_backwards(max(trail.frame for trail in trails), self.first)
             for trail, follower in self._pass(frames, trails, Judge(), forwards=False).items():
-                trail.sightings[:0] = follower.finish()[:0:-1]
+                later = [seen.moved(follower.shift) for seen in trail.sightings]
+                trail.sightings = follower.finish()[:0:-1] + later
 
     def _pass(
         self, frames: Iterable[Frame], trails: Sequence[Trail], judge: Judge, forwards: bool
@@ -130,7 +133,7 @@ class Sweep:
         waiting = list(trails)
         followers: dict[Trail, Follower] = {}
         memory = _Memory()
-        with closing(self._viewed(frames, forwards)) as viewed:
+        with closing(self._viewed(frames, forwards, followers.values() if judge.is_certain else ())) as viewed:
             for frame, view, is_cut in viewed:
                 active = [follower for follower in followers.values() if follower.active]
                 if is_cut:
@@ -153,7 +156,9 @@ class Sweep:
                     break
         return followers
 
-    def _viewed(self, frames: Iterable[Frame], forwards: bool) -> Generator[tuple[Frame, View, bool]]:
+    def _viewed(
+        self, frames: Iterable[Frame], forwards: bool, objects: Iterable[Follower]
+    ) -> Generator[tuple[Frame, View, bool]]:
         """Each frame with the camera's view, and whether a cut comes before it."""
         camera = None
         earliest = min(self.views, default=0)
@@ -165,7 +170,7 @@ class Sweep:
                 else:
                     self.report("Tracking backwards", self.last - number)
                 border = number if forwards else number + 1
-                if camera and not camera.advance(frame):
+                if camera and not camera.advance(frame, (one.whereabouts for one in objects if one.active)):
                     self.cuts.add(border)
                     camera = None
                 if camera is None and (forwards or number <= earliest):
@@ -180,12 +185,11 @@ def _start(
     trail: Trail, frame: Frame, view: View, memory: _Memory, others: list[Follower], judge: Judge
 ) -> Follower | None:
     if trail.wardrobe:
-        trail.wardrobe.is_sketch = False  # Its centre must not move under the sightings that it has.
         return Follower(trail.wardrobe, frame, view, trail.sightings[0].pose)
     if trail.silhouette is None and any(other.covers(frame.number, trail.point, 1) for other in others):
         return None
     shape = trail.silhouette = judge.outline(trail, frame, [old for old, _ in memory.frames])
     if shape is None or any(other.covers(frame.number, shape.centre, 0.5) for other in others):
         return None
-    trail.wardrobe = Wardrobe(frame, shape)
+    trail.wardrobe = Wardrobe(frame, shape, trail.point)
     return Follower(trail.wardrobe, frame, view, Pose(shape.centre))

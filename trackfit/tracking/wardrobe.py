@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from trackfit.tracking.layers import View
 from trackfit.tracking.look import Look, Match, Pose
 from trackfit.tracking.outline import Outliner, Silhouette
@@ -13,18 +15,26 @@ _MOST_LOOKS = 5
 _FIRST_SITTINGS = 7
 _MOST_SITTINGS = 40
 _WIDEST_SPACING = 5
+_SAME_PART = 0.6
 
 
 class Wardrobe:
-    def __init__(self, frame: Frame, silhouette: Silhouette) -> None:
-        self.main = Look.of(frame, silhouette, Pose(silhouette.centre))
-        self.spares: list[Look] = []
-        self._searchers: dict[Look, Searcher] = {}
-        self._portrait = Portrait(self.main, silhouette)
+    def __init__(self, frame: Frame, silhouette: Silhouette, point: complex) -> None:
+        """`point` is where the object was pointed at."""
+        self._handle = point - silhouette.centre
+        self._wear(Look.of(frame, silhouette, Pose(silhouette.centre)))
         self.is_sketch = True
         """Whether the main look is still the one from a single frame."""
         self.spacing = 0.5
         """How far, in radii, the object should travel between sittings."""
+
+    def _wear(self, main: Look, offset: complex = 0j) -> None:
+        """Start again from a new main look, whose centre has this place in the axes of the old one."""
+        self.main = main
+        self.spares: list[Look] = []
+        self._searchers: dict[Look, Searcher] = {}
+        self._portrait = Portrait(main)
+        self._handle -= offset
 
     def search(self, look: Look, frame: Frame, around: Pose, reach: float, count: int) -> list[Match]:
         if look not in self._searchers or abs(self._searchers[look].zoom / around.zoom - 1) > 0.1:
@@ -46,8 +56,7 @@ class Wardrobe:
         shape = portrait.silhouette()
         if shape is None:
             return None
-        self.main, self.spares, self._searchers = portrait.look(shape), [], {}
-        self._portrait = Portrait(self.main, shape)
+        self._wear(portrait.look(shape), shape.centre)
         return shape.centre
 
     def centre(self) -> complex:
@@ -56,15 +65,18 @@ class Wardrobe:
         shape = self._portrait.silhouette() if count >= 5 else None
         return shape.centre * count / (count + _FIRST_SITTINGS * (not self.is_sketch)) if shape else 0j
 
-    def learn(self, frame: Frame, pose: Pose, is_matched: bool, empty: list[Frame]) -> tuple[Look, Pose] | None:
-        """Add a look, if something of the object's size stands out near this pose from a frame that lacks it."""
+    def learn(
+        self, frame: Frame, pose: Pose, is_matched: bool, empty: list[Frame], worn: Look
+    ) -> tuple[Look, Pose] | None:
+        """Add a look, if something of the object's size stands out near this pose.
+
+        `empty` are frames that lack the object at that place, and `worn` is its latest look.
+        """
         radius = self.main.radius * pose.zoom
-        if not (empty and frame.holds(pose.position, 0.5 * radius)):
+        if not frame.holds(pose.position, 0.5 * radius):
             return None
-        outliner = Outliner(frame, pose.position, 2.5 * radius + 8)
-        for other in empty[:2]:
-            shape = outliner.against(other)
-            if shape is None or not 0.75 < shape.area / pose.zoom**2 / self.main.area < 1.9:
+        for shape in _outlines(frame, pose.position, radius, empty):
+            if not self._is_of_its_size(shape.area / pose.zoom**2, worn):
                 continue
             astray = abs(shape.centre - pose.position) / radius
             if astray > 0.6:
@@ -75,3 +87,36 @@ class Wardrobe:
             self._searchers = {look: one for look, one in self._searchers.items() if look in (self.main, *self.spares)}
             return self.spares[0], pose
         return None
+
+    def shed(
+        self, frame: Frame, pose: Pose, empty: list[Frame], before: Frame, was_at: Pose
+    ) -> tuple[complex, Pose] | None:
+        """Keep only the part that was pointed at, if that has left the rest behind: a flame, or a slingshot.
+
+        This gives the shift of the centre, and the new pose.
+        """
+        if not self.main.is_in_the_open(frame, pose):
+            return None
+        for shape in _outlines(frame, pose.moved(self._handle).position, self.main.radius * pose.zoom, empty):
+            if not 0.2 < shape.area / pose.zoom**2 / self.main.area < 0.8:
+                continue
+            now = pose._replace(position=shape.centre)
+            then = Look.of(frame, shape, now, self.main.turns).align(before, was_at.moved(pose.offset_of(shape.centre)))
+            if then.score > _SAME_PART:
+                now = now._replace(angle=now.angle + was_at.angle - then.pose.angle)
+                offset = was_at.offset_of(then.pose.position)
+                self._wear(Look.of(frame, shape, now), offset)
+                return offset, now
+        return None
+
+    def _is_of_its_size(self, area: float, worn: Look) -> bool:
+        """A body that tumbles shows ever more or less of itself, but by degrees."""
+        share = area / self.main.area
+        return 0.75 < share < 1.9 or (0.35 < share < 2.5 and 0.7 < area / worn.area < 1.4)
+
+
+def _outlines(frame: Frame, point: complex, radius: float, empty: list[Frame]) -> Iterator[Silhouette]:
+    """What stands out at this point: from frames that lack the object there, or else from its surroundings."""
+    if frame.holds(point):
+        outliner = Outliner(frame, point, 2.5 * radius + 8)
+        yield from filter(None, map(outliner.against, empty[:2]) if empty else [outliner.silhouette()])
