@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from matplotlib.text import Text
 
 from tests.report import made_up
-from trackfit.physics.events import Event
+from trackfit.physics.events import Event, Measured
+from trackfit.report.colours import PURPLE, SKY
 from trackfit.report.figures import charts, runs
 from trackfit.report.figures.chart import Chart
 from trackfit.report.figures.style import house_style
@@ -211,3 +212,49 @@ def test_runs_with_no_centre_and_no_gravity_are_drawn_against_path_length():
     level = [replace(run, fields=(), potential=0 * run.t) for run in made_up.runs()]
     titles = [chart.title for _, chart in runs.charts(runs.Comparison(level, "m"))]
     assert "Kinetic energy against path length" in titles and not any("potential" in title for title in titles)
+
+
+def test_a_repeated_frame_does_not_break_the_simulations_line():
+    result = made_up.orbit()
+    rows, whole = result[0].kinematics, result[0].kinematics.sim_kinetic.copy()
+    rows.part[50] = "outlier"
+    for column in (rows.sim_x, rows.sim_y, rows.sim_vx, rows.sim_vy, rows.sim_kinetic, rows.sim_radius):
+        column[50] = np.nan
+    figures = drawn(result)
+    assert plotted(figures["ke_vs_time"], "Simulation")[1] == pytest.approx(whole, rel=0.01)
+    assert all(np.isfinite(plotted(figures[name], "Simulation")).all() for name in ("trajectory", "ke_vs_radius"))
+
+
+def test_a_sparse_orbit_is_drawn_round():
+    t = np.arange(12) / 2
+    result = made_up.result(made_up.body("moon", t, np.exp(1j * t), 1j * np.exp(1j * t)))
+    np.testing.assert_allclose(np.hypot(*plotted(drawn(result)["trajectory"], "Simulation")), 1, atol=0.002)
+
+
+def test_events_that_are_close_keep_their_names_over_their_lines():
+    times = {"launch": 0.5, "enter_field": 0.75, "leave_field": 1.05}
+    chart = drawn(made_up.changed(made_up.orbit(), events=tuple(map(Event, times, times.values()))))["ke_vs_time"]
+    boxes = {text.get_text(): text.get_window_extent() for text in texts(chart)}
+    for name, t in zip(("launch", "enters field", "leaves field"), times.values(), strict=True):
+        assert boxes[name].containsx(chart.axes.transData.transform((t, 0))[0])
+
+
+def test_error_bars_are_not_cut_off():
+    hits = [Event("bounce", t, {"restitution": Measured(value, 0.05)}) for t, value in ((1, 0.5), (2, 0.9))]
+    low, high = drawn(made_up.changed(made_up.bounce(), events=tuple(hits)))["restitution"].axes.get_ylim()
+    assert low < 0.45 and high > 0.95
+
+
+def test_a_followed_path_has_no_panel_of_residuals_across_it():
+    t = np.arange(50) / 50
+    track, body = made_up.body("car", t, t + 0j, 0 * t + 1 + 0j)
+    body.kinematics.sim_y[:] = track.position[:, 1]
+    assert drawn(made_up.result((track, body)))["residuals"].y_labels == ("Along (m)",)
+
+
+def test_burns_are_marked_on_the_kinetic_energy():
+    assert "Engine on" in drawn(made_up.lander())["ke_vs_time"].keys
+
+
+def test_an_object_called_blue_is_blue():
+    assert [subject.colour for subject in subjects(made_up.collision(("red_puck", "Blue puck")))] == [PURPLE, SKY]

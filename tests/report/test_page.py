@@ -45,7 +45,7 @@ def middle(page, selector):
 def test_the_page_opens_with_the_finding_and_holds_the_numbers(visit, orbit):
     text = " ".join(visit(orbit).inner_text("body").split())
     order = [
-        "4.001 ± 0.003 1/s²",
+        "4.001 ± 0.003 s⁻²",
         "Verdict: good",
         "Per tick",
         "Inverse-square pull",

@@ -24,6 +24,7 @@ from trackfit.report.digits import percent, show, with_error
         (-0.0004, 0.02, "0.00 ± 0.02"),
         (-2.004, 0.03, "−2.00 ± 0.03"),
         (3.2514e7, 2.1e4, "(3.251 ± 0.002)×10⁷"),
+        (0.0, 5e-5, "0.00000 ± 0.00005"),
         (9.81, 0.0, "9.81"),
         (9.81, math.inf, "9.8 ± unknown"),
         (math.nan, 1.0, "unknown"),
@@ -76,7 +77,7 @@ def test_an_unexplained_track_is_given_no_constants():
 
 def test_a_force_of_the_users_own_is_described():
     lift = Term("magnus_lift", {"spin": Measured(0.31, 0.02, "1/s")})
-    assert "Magnus lift has spin = 0.31 ± 0.02 1/s." in summary(made_up.changed(made_up.drop(), terms=(lift,)))
+    assert "Magnus lift has spin = 0.31 ± 0.02 s⁻¹." in summary(made_up.changed(made_up.drop(), terms=(lift,)))
 
 
 def test_only_a_launch_is_called_one():
@@ -97,3 +98,23 @@ def test_a_name_cannot_drive_the_terminal_or_forge_a_line():
     text = summary(made_up.collision(("a\x1b[2J", "b\nVerdict: good")))
     assert "\x1b" not in text
     assert not any(line.startswith("Verdict") for line in text.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [(made_up.collision, "light: No force, with a collision"), (made_up.bounce, "Gravity, with 5 bounces")],
+)
+def test_the_headline_names_the_hits(make, words):
+    assert summary(make()).splitlines()[0].endswith(words)
+
+
+def test_a_tracked_angle_does_not_say_where_the_front_is():
+    values = {"accel": Measured(4.5, 0.1, "m/s²"), "direction": Measured(math.pi / 2, 0.001, "rad")}
+    text = summary(made_up.changed(made_up.drop(), terms=(Term("thrust", values, aim="heading"),)))
+    assert "in a direction that turns with the body" in text and "left" not in text
+
+
+def test_the_cross_check_is_quoted_only_beside_a_friction():
+    friction = Term("friction", {"accel": Measured(3.0, 0.1, "m/s²")})
+    assert "Work and energy" in summary(made_up.changed(made_up.orbit(), terms=(friction,)))
+    assert "Work and energy" not in constant_pull()

@@ -1,6 +1,7 @@
 """Fits of pymunk's games, replayed and changed. The truth of a what-if is the game played with that change."""
 
 import shutil
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import trackfit
 from tests import studio
 from trackfit import InputError, simulate
+from trackfit.physics.events import Measured
 from trackfit.report.store import save
 
 GAMES = ("orbit", "two_planets", "projectile", "bounce", "collision", "lander", "car", "taps")
@@ -91,3 +93,14 @@ def test_a_simulation_never_replaces_a_fit(tmp_path):
 def test_a_clip_or_a_table_is_not_a_fit(samples, name):
     with pytest.raises(InputError, match="Analyse it first"):
         simulate(samples / name)
+
+
+def test_a_replay_takes_up_the_fits_state_after_each_burn():
+    """An engine that is rough, or stronger than the fit's, would otherwise carry the replay off."""
+    result = fitted("lander")
+    terms = [
+        replace(term, parameters={**term.parameters, "accel": Measured(4.7)}) if term.intervals else term
+        for term in result[0].terms
+    ]
+    rough = replace(result, objects=(replace(result[0], terms=tuple(terms)),))
+    assert simulate(rough).misses()[0] < 0.1 < simulate(rough, duration=9).misses()[1]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 
 from trackfit.physics.events import Measured
 from trackfit.physics.units import unit_text
@@ -33,7 +34,7 @@ def with_error(value: float, error: float) -> str:
     error = max(abs(error), 10.0 ** (size - _MOST_DIGITS + 1) * 2)
     mantissa, power = f"{error:.1e}".split("e")
     last = int(power) - mantissa.startswith("1")
-    shift = 0 if -5 < size < 6 else size
+    shift = 0 if -5 < size < 6 or (not value and -8 < size < 0) else size
     pair = " ± ".join(_to_place(number / 10.0**shift, last - shift) for number in (value, error))
     return f"({pair}){_times_ten(shift)}" if shift else pair
 
@@ -43,7 +44,7 @@ def show(number: Measured, *, per_mass: bool = False) -> str:
     value, error, unit = number.value, number.error, number.unit
     if unit.startswith("rad"):
         return with_error(math.degrees(value), math.degrees(error)) + "°" + unit.removeprefix("rad")
-    return f"{with_error(value, error)} {_PER_MASS.get(unit, unit) if per_mass else unit}".rstrip()
+    return f"{with_error(value, error)} {_after_a_number(_PER_MASS.get(unit, unit) if per_mass else unit)}".rstrip()
 
 
 def seconds(t: float) -> str:
@@ -63,6 +64,13 @@ class Units:
         self.speed = unit_text(length_unit, 1, -1)
         force, energy = unit_text(length_unit, 1, -2), unit_text(length_unit, 2, -2)
         self.force, self.energy = _PER_MASS.get(force, force), _PER_MASS.get(energy, energy)
+
+
+def _after_a_number(unit: str) -> str:
+    """The 1 of 1/s would read as a last digit."""
+    if reciprocal := re.fullmatch(r"1/([a-z]+)([²³]?)", unit):
+        return f"{reciprocal[1]}⁻{reciprocal[2] or '¹'}"
+    return "units" if unit == "unit" else unit
 
 
 def _to_place(value: float, last: int) -> str:

@@ -20,7 +20,6 @@ _SURE = 4
 """Standard deviations beyond which a value is said to be ruled out."""
 _DIRECTIONS = {
     "fixed": ("to the right", "upwards", "to the left", "downwards", "the x axis"),
-    "heading": ("along the heading", "to its left", "against the heading", "to its right", "the heading"),
     "velocity": ("along the path", "to the path's left", "against the motion", "to the path's right", "the path"),
 }
 
@@ -34,7 +33,12 @@ def headline(body: Body) -> str:
     """The law's form, claimed no more firmly than the verdict allows."""
     if body.verdict == "unexplained":
         return "No known law explains this motion"
-    return capital(body.law) if body.verdict == "good" or not has_law(body) else f"Not certain: perhaps {body.law}"
+    if not has_law(body):
+        return capital(body.law)
+    counts = {kind: len(events_of(body, kind)) for kind in ("bounce", "collision", "impulse")}
+    hits = [f"{'a ' * (count == 1)}{event_name(kind, body, count)}" for kind, count in counts.items() if count]
+    law = f"{body.law}, with {listed(hits)}" if hits else body.law
+    return capital(law) if body.verdict == "good" else f"Not certain: perhaps {law}"
 
 
 def law_sentences(body: Body) -> list[str]:
@@ -76,7 +80,7 @@ def clock_sentence(clock: Clock) -> str:
 def unit_sentence(result: Result) -> str:
     """What a reader must know about the unit of length."""
     if result.length_unit == "px":
-        return "Lengths are in pixels. For a video, --scale or --ruler turns them into metres."
+        return "Lengths are in pixels."
     if result.length_unit is None:
         return "Lengths are in the file's own unit, which it does not name."
     if result.tracks.scale_error:
@@ -151,11 +155,13 @@ def _rules_out(number: Measured, value: float) -> bool:
 
 def _towards(term: Term) -> str:
     direction = term.parameters.get("direction", Measured(0.0))
-    *sides, axis = _DIRECTIONS[term.aim or "fixed"]
     quarters = round(direction.value / (math.pi / 2))
-    if abs(direction.value - quarters * math.pi / 2) <= max(2 * direction.error, math.radians(0.5)):
-        return sides[quarters % 4]
-    return f"at {show(direction)} from {axis}"
+    is_square = abs(direction.value - quarters * math.pi / 2) <= max(2 * direction.error, math.radians(0.5))
+    if term.aim == "heading":
+        # A tracked angle counts from the first pose, so it does not say which side of the body is its front.
+        return "along the heading" if is_square and not quarters % 4 else "in a direction that turns with the body"
+    *sides, axis = _DIRECTIONS[term.aim or "fixed"]
+    return sides[quarters % 4] if is_square else f"at {show(direction)} from {axis}"
 
 
 def _gravity(term: Term, body: Body) -> str:
@@ -208,7 +214,7 @@ def _brake(term: Term, body: Body) -> str:
 
 
 def _times_on(term: Term) -> str:
-    return f"and is used {how_often(len(term.intervals))}" if term.intervals else ""
+    return f", and is used {how_often(len(term.intervals))}" if term.intervals else ""
 
 
 def _any_force(term: Term, body: Body) -> str:

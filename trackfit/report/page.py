@@ -18,7 +18,7 @@ from trackfit.text import printable
 
 _MOST_BYTES = 4_900_000
 _MOST_OBJECTS_WITH_TABLES = 24
-_BEFORE_UNIT = re.compile(r"(?<=±) |(?<=\d) (?=(?:m|s|px|units?|Hz|[NJ1]/\w+)(?![a-z]))")
+_BEFORE_UNIT = re.compile(r"(?<=±) |(?<=\d) (?=(?:m|s|px|units?|tick|Hz|[NJ]/kg)(?![a-z]))")
 _BEFORE_ERROR_OR_UNIT = re.compile(f" (?=±)|{_BEFORE_UNIT.pattern}")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from trackfit.report.colours import INK, object_colour
+from trackfit.report.colours import INK
 from trackfit.report.embedding import photograph_url
 from trackfit.report.figures.export import Pictures
 from trackfit.report.subject import Subject, common_view
@@ -40,11 +40,11 @@ def player_data(subjects: Sequence[Subject], pictures: Pictures) -> dict[str, An
         objects.append(
             {
                 "name": subject.body.name,
-                "colour": object_colour(subject.place),
+                "colour": subject.colour,
                 "t": t[rows].round(4).tolist(),
                 "longestStep": 3 * float(np.percentile(steps, 90)) if len(steps) else 0,
                 "measured": _pairs(on_stage(subject.measured[rows])),
-                "simulated": _pairs(on_stage(subject.simulated[rows])) if subject.is_simulated else [],
+                "simulated": _pairs(on_stage(subject.simulated_path[rows])) if subject.is_simulated else [],
                 "markers": {name: _pairs(1000 * marker[rows]) for name, marker in markers.items()},
             }
         )

@@ -11,10 +11,14 @@ from numpy.typing import NDArray
 
 from trackfit.fitting.result import Body, Kinematics, Result
 from trackfit.physics.run import Field
+from trackfit.report.colours import object_colours
 from trackfit.report.digits import Units
 from trackfit.report.finding import events_of, has_law, terms_of
 from trackfit.report.view import View, on_a_plane, view_of
 from trackfit.tracks.record import Floats, Track
+
+_LONG_GAP = 8
+"""In usual steps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,10 @@ class Subject:
         return Units(self.result.length_unit)
 
     @property
+    def colour(self) -> str:
+        return object_colours([body.name for body in self.result.objects])[self.place]
+
+    @property
     def is_explained(self) -> bool:
         return has_law(self.body)
 
@@ -59,6 +67,10 @@ class Subject:
     def simulated(self) -> Floats:
         path = np.column_stack([self.rows.sim_x, self.rows.sim_y])
         return on_a_plane(np.where(np.isnan(self.track.position), np.nan, path))
+
+    @cached_property
+    def simulated_path(self) -> Floats:
+        return np.column_stack([self.bridged(column) for column in self.simulated.T])
 
     @cached_property
     def is_simulated(self) -> bool:
@@ -86,9 +98,8 @@ class Subject:
         rocks = {}
         for event in events_of(self.body, "impact"):
             if centres and "radius" in event.parameters:
-                rocks[int(np.argmin(np.hypot(*(centres - self.position_at(event.t)).T)))] = event.parameters[
-                    "radius"
-                ].value
+                nearest = int(np.argmin(np.hypot(*(centres - self.position_at(event.t)).T)))
+                rocks[nearest] = event.parameters["radius"].value
         return [
             Field(centre, values["field_radius"].value if "field_radius" in values else None, rocks.get(place))
             for place, (centre, values) in enumerate(zip(centres, terms, strict=True))
@@ -101,6 +112,18 @@ class Subject:
             angle = term.parameters["direction"].value
             return -np.array([np.cos(angle), np.sin(angle)])
         return None
+
+    def bridged(self, values: Floats) -> Floats:
+        """The simulation has no value at a repeated frame or a stray point, though its motion goes on."""
+        t, skipped = self.rows.t, (self.rows.part == "outlier") & np.isnan(values)
+        if not skipped.any() or skipped.all():
+            return values
+        return np.where(skipped, np.interp(t, t[~skipped], values[~skipped], left=np.nan, right=np.nan), values)
+
+    def line(self, values: Floats) -> Floats:
+        """The values, for a line that is broken only where the track has a long gap or the fit a hole."""
+        steps = np.diff(self.rows.t, prepend=self.rows.t[0])
+        return np.where(steps > _LONG_GAP * np.percentile(steps, 90), np.nan, self.bridged(values))
 
     def position_at(self, t: float | Floats) -> Floats:
         return np.array([np.interp(t, self.rows.t, column) for column in self.measured.T])

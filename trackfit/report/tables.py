@@ -24,6 +24,10 @@ _NAMES = {
     "dvx": "Δvx",
     "dvy": "Δvy",
 }
+_DIRECTION_FROM: dict[str | None, str] = {
+    "heading": "direction, from the tracked angle",
+    "velocity": "direction, from the path",
+}
 _PARTS = {
     "rest": "At rest",
     "flight": "Flight, fitted",
@@ -98,7 +102,8 @@ def _constant_rows(body: Body, place: int, term: Term) -> Iterator[tuple[str, ..
             yield _name(key), "", f"× {show(number)}"
         else:
             per_tick = show(term.per_tick[key]) if key in term.per_tick else ""
-            yield _name(key), show(number, per_mass=term.kind != "gravity") + given, per_tick
+            name = _DIRECTION_FROM.get(term.aim, key) if key == "direction" else _name(key)
+            yield name, show(number, per_mass=term.kind != "gravity") + given, per_tick
 
 
 def _quantities(body: Body) -> Table:
@@ -143,7 +148,7 @@ def _rivals(body: Body, units: Units) -> Table:
         for rival in body.rivals
     ]
     winner = (
-        f"{capital(body.law)}",
+        capital(body.law),
         plain(body.rms, 2),
         "the best" if finding.has_law(body) else "the closest",
     )

@@ -31,7 +31,7 @@ def _lines(body: Body, units: Units) -> list[str]:
             flight.insert(0, f"launched at {show(speed)}" if speed.value > 3 * speed.error else "starts from rest")
         if flight:
             lines.append(finding.capital("; ".join(flight)) + ".")
-        if body.cross_check:
+        if body.cross_check and any(term.kind == "friction" for term in body.terms):
             lines.append(f"Work and energy alone give a friction of {show(body.cross_check.friction, per_mass=True)}.")
     verdict = f"Verdict: {body.verdict}. {finding.fit_sentence(body, units)}"
     return [*lines, finding.integrator_sentence(body), verdict, *(f"- {reason}" for reason in body.reasons)]

@@ -81,7 +81,7 @@ def _actor(body: Body, track: Track, world: World) -> Actor:
         facing = np.exp(1j * np.interp(t, heading.t, heading.angle))
         velocity = facing * along(velocity, facing)
     cues = [each for each in body.events if each.t > t[0] or each.kind == "collision"]
-    cues += _restarts(body, velocity, world.tick)
+    cues += _restarts(body, velocity, world.tick, at_burns=not (heading and heading.steers))
     actor = Actor(
         body.name, _with_boosts(law, body), complex(position[0]), complex(velocity[0]), heading, cues=tuple(cues)
     )
@@ -94,11 +94,13 @@ def _actor(body: Body, track: Track, world: World) -> Actor:
     return replace(actor, velocity=0j, waits=True, cues=(launch, *cues))
 
 
-def _restarts(body: Body, velocity: np.ndarray, tick: float) -> Iterator[Event]:
-    """The fit takes up the state afresh after an event or a stretch that it left out, and so does the replay."""
+def _restarts(body: Body, velocity: np.ndarray, tick: float, at_burns: bool) -> Iterator[Event]:
+    """The fit takes up the state afresh after an event, a burn or a stretch that it left out. So does the replay."""
     t, position, _ = _flight(body)
     moments = [part.start for part in body.parts if part.label == "flight"]
     moments += [each.t + 1.5 * tick for each in body.events if each.kind not in ("impact", "stop")]
+    if at_burns:
+        moments += [switch + 1.5 * tick for term in body.terms for span in term.intervals or () for switch in span]
     for row in np.unique(np.searchsorted(t, moments)):
         if 0 < row < len(t):
             z, v = position[row], velocity[row]

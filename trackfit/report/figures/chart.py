@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from trackfit.report.colours import GREY, MEASURED, MUTED, SIMULATED
+from trackfit.report.colours import CROWDED, GREY, MEASURED, MUTED, SIMULATED
 from trackfit.report.digits import plain
 from trackfit.report.figures.style import DPI, SMALL
 from trackfit.tracks.record import Floats
@@ -28,7 +29,9 @@ from trackfit.tracks.record import Floats
 _EDGE, _TITLE, _LABEL, _ROW, _GAP, _BELOW_AXES = 0.1, 0.3, 0.24, 0.205, 0.16, 0.52
 _RIGHT = 0.22
 _DOT_CELLS = (400, 200)
+_CROWD = 150
 _MOST_RULES = 40
+_RULE_DASHES = ((0, (4, 2)), (0, (1, 1.5)), "-")
 _MOST_KEYS = 16
 _MOST_SWEEPS = 60
 
@@ -51,6 +54,7 @@ class Chart:
         self.axes = self.panels[0]
         self.keys: dict[str, Artist] = {}
         self._rule_labels: list[tuple[float, str]] = []
+        self._set_dashes = cycle(_RULE_DASHES)
         self._named_ticks: dict[Axes, list[str]] = {}
         self._ruler = RendererAgg(1, 1, DPI)
 
@@ -71,15 +75,24 @@ class Chart:
             usual = {"linestyle": "none", "marker": "o", "markersize": size, "markeredgewidth": 0, "zorder": 2}
             self.line(x, y, label, colour, panel, **usual | look)
 
+    def backing_dots(self, x: Floats, y: Floats, panel: int = 0) -> None:
+        """Measurements over which a line will be drawn."""
+        if len(x) < _CROWD:
+            self.dots(x, y, "Measured", panel=panel)
+        else:
+            self.dots(x, y, "Measured", CROWDED, panel, markersize=6.2 if len(x) < 5000 else 4.6)
+
     def rules(self, places: Iterable[float], label: str) -> None:
         """Upright lines, the first of them named above the panel. A crowd of them becomes short ticks."""
         x = np.fromiter(places, float)
         if not len(x):
             return
         crowded = len(x) > _MOST_RULES
+        # Only the first of a set is named, so each set has dashes of its own.
+        dashes = "-" if crowded else next(self._set_dashes) if len(x) > 1 else _RULE_DASHES[0]
         for axes in self.panels[: 1 if crowded else None]:
             ends = np.tile([0.97 if crowded else 0, 1, np.nan], len(x))
-            look: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "-" if crowded else (0, (4, 2))}
+            look: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": dashes}
             axes.plot(np.repeat(x, 3), ends, transform=axes.get_xaxis_transform(), zorder=1, **look)
         self._rule_labels.append((x[0], label))
 
@@ -107,7 +120,8 @@ class Chart:
         self._tick_x(across)
         bottom = _EDGE + self._legend() + _BELOW_AXES
         top = bottom + sum(heights) + _GAP * (len(heights) - 1)
-        height = top + _ROW * bool(self._rule_labels) + _TITLE + _EDGE
+        rows_of_labels = self._place_rule_labels(left, across)
+        height = top + _ROW * len(rows_of_labels) + _TITLE + _EDGE
         self.figure.set_size_inches(self.width, height)
         inches = self.figure.dpi_scale_trans
 
@@ -117,8 +131,9 @@ class Chart:
         size = 11.5 * min(1, (self.width - 2 * _EDGE - beside_title) / self._measure(self.title, 11.5, "bold"))
         write(_EDGE, height * self.title_height, self.title, ha="left", size=size, weight="bold")
         write(left + across / 2, bottom - _BELOW_AXES + 0.08, self.x_label)
-        for x, label in self._spread(left, across):
-            write(x, top + 0.06, label, size=SMALL, color=MUTED)
+        for row, labels in enumerate(rows_of_labels):
+            for x, label in labels:
+                write(x, top + 0.06 + row * _ROW, label, size=SMALL, color=MUTED)
         for axes, label, tall in zip(self.panels, self.y_labels, heights, strict=True):
             axes.set_position((left / self.width, (top - tall) / height, across / self.width, tall / height))
             size = 10.5 * min(1, (tall + _GAP / 2) / max(self._measure(label, 10.5), 0.1))
@@ -184,25 +199,33 @@ class Chart:
             text.set_text(label)
         return rows * _ROW
 
-    def _spread(self, left: float, across: float) -> list[tuple[float, str]]:
-        """The rules' labels, each as near to its line as its neighbours allow."""
+    def _place_rule_labels(self, left: float, across: float) -> list[list[tuple[float, str]]]:
+        """In one row, or in two if that would push a label off its own line."""
         low, high = self.axes.get_xlim()
         wanted = sorted(
             (left + (x - low) / (high - low) * across, text) for x, text in self._rule_labels if low <= x <= high
         )
         start = left - _EDGE  # Any further left is where the top number of the y axis may stand.
+        row = self._spread(wanted, start)
+        pushed = (abs(x - at) > 0.45 * self._measure(text) for (x, text), (at, _) in zip(wanted, row, strict=False))
+        if len(wanted) > 1 and (len(row) < len(wanted) or any(pushed)):
+            return [self._spread(wanted[first::2], start) for first in (0, 1)]
+        return [row] if row else []
+
+    def _spread(self, wanted: list[tuple[float, str]], start: float) -> list[tuple[float, str]]:
+        """Each label as near to its place as its neighbours allow. Those for which there is no room are left off."""
         halves = [self._measure(text) / 2 + 0.05 for _, text in wanted]
         while 2 * sum(halves) > self.width - start:
-            del wanted[-1], halves[-1]
+            del halves[-1]
         places, edge = [], start
-        for (x, _), half in zip(wanted, halves, strict=True):
+        for (x, _), half in zip(wanted, halves, strict=False):
             places.append(max(x, edge + half))
             edge = places[-1] + half
         edge = self.width
         for index in reversed(range(len(places))):
             places[index] = min(places[index], edge - halves[index])
             edge = places[index] - halves[index]
-        return [(x, text) for x, (_, text) in zip(places, wanted, strict=True)]
+        return [(x, text) for x, (_, text) in zip(places, wanted, strict=False)]
 
 
 def _ticks(limits: tuple[float, float], count: int, whole: bool = False) -> tuple[Floats, list[str]]:
@@ -214,7 +237,8 @@ def _ticks(limits: tuple[float, float], count: int, whole: bool = False) -> tupl
     largest = math.floor(math.log10(max(abs(low), abs(high))))
     if last >= 6 or largest < -4:
         return places, [plain(round(place, -last) + 0.0, largest - last + 1) for place in places]
-    return places, [f"{round(place, -last) + 0.0:.{max(0, -last)}f}".replace("-", "−") for place in places]
+    grouping = "," * (largest >= 4)
+    return places, [f"{round(place, -last) + 0.0:{grouping}.{max(0, -last)}f}".replace("-", "−") for place in places]
 
 
 def _sweeps(values: ArrayLike) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from trackfit.report.colours import GREEN, INK, PURPLE, SIMULATED
 from trackfit.report.figures.chart import Chart
-from trackfit.report.figures.common import compare, mark_edges, near, time_chart, titled, with_gaps
+from trackfit.report.figures.common import compare, mark_edges, near, shade_controls, time_chart, titled
 from trackfit.report.figures.style import DASHES
 from trackfit.report.subject import Subject
 
@@ -16,7 +16,9 @@ from trackfit.report.subject import Subject
 def ke_vs_time(subject: Subject) -> Chart:
     rows = subject.rows
     chart = time_chart(subject, "Kinetic energy against time", f"Kinetic energy ({subject.units.energy})")
-    compare(chart, subject, (rows.t, rows.kinetic), (rows.t, with_gaps(rows.t, rows.sim_kinetic)), from_zero=True)
+    compare(chart, subject, (rows.t, rows.kinetic), (rows.t, rows.sim_kinetic), from_zero=True)
+    if subject.is_explained:
+        shade_controls(chart, subject)
     chart.follow = rows.t, rows.kinetic
     chart.caption = f"Kinetic energy per unit mass from the measured positions{_beside(subject)}."
     return chart
@@ -24,19 +26,19 @@ def ke_vs_time(subject: Subject) -> Chart:
 
 def ke_vs_radius(subject: Subject) -> Chart:
     """Against height under upright gravity with no centre, and otherwise against path length."""
-    rows, units = subject.rows, subject.units
+    rows, units, path = subject.rows, subject.units, subject.simulated_path
     if subject.fields:
         name, label, x = "radius", "Distance from the centre", rows.radius
         # The line must not join two rows whose radii are from different centres.
-        moved = np.hypot(*np.diff(subject.simulated, axis=0, prepend=np.nan).T)
-        sim_x = np.where(abs(np.diff(rows.sim_radius, prepend=np.nan)) > 1.001 * moved, np.nan, rows.sim_radius)
+        moved, sim_x = np.hypot(*np.diff(path, axis=0, prepend=np.nan).T), subject.bridged(rows.sim_radius)
+        sim_x = np.where(abs(np.diff(sim_x, prepend=np.nan)) > 1.001 * moved, np.nan, sim_x)
     elif subject.up is not None and abs(subject.up[1]) > 0.9:
-        name, label, x, sim_x = "height", "Height", subject.measured @ subject.up, subject.simulated @ subject.up
+        name, label, x, sim_x = "height", "Height", subject.measured @ subject.up, path @ subject.up
     else:
         name, label, x, sim_x = "path length", "Path length", rows.path_length, rows.path_length
     title = titled(subject, f"Kinetic energy against {name}")
     chart = Chart(title, f"{label} ({units.length})", f"Kinetic energy ({units.energy})")
-    compare(chart, subject, (x, rows.kinetic), (sim_x, with_gaps(rows.t, rows.sim_kinetic)), from_zero=True)
+    compare(chart, subject, (x, rows.kinetic), (sim_x, rows.sim_kinetic), from_zero=True)
     mark_edges(chart, subject.fields)
     chart.follow = x, rows.kinetic
     if name == "path length":
@@ -62,13 +64,13 @@ def energy_budget(subject: Subject) -> Chart | None:
         for part in (rows.sim_potential, rows.sim_lost)
     )
     floor = np.nanmin(stored)
-    driven = np.nanmin(lost) < -0.02 * np.nanmax(rows.sim_kinetic)
+    driven = np.nanmax(np.fmax.accumulate(lost) - lost) > 0.02 * np.nanmax(rows.sim_kinetic)
     if driven and np.nanmax(stored) == floor:
         return None  # It would only mirror the kinetic energy.
     lines = {"Kinetic": rows.sim_kinetic, "Potential": stored - floor, "Lost less gained" if driven else "Lost": lost}
     for (label, values), colour, dashes in zip(lines.items(), (SIMULATED, GREEN, PURPLE), DASHES, strict=False):
         if label == "Kinetic" or np.nanmax(abs(values)) > 1e-3 * np.nanmax(rows.sim_kinetic):
-            chart.line(rows.t, with_gaps(rows.t, values), label, colour, linestyle=dashes, linewidth=1.7)
+            chart.line(rows.t, subject.line(values), label, colour, linestyle=dashes, linewidth=1.7)
     total = np.where(subject.counted, rows.kinetic + stored - floor + lost, np.nan)
     chart.dots(rows.t, total, "Sum, measured")
     chart.limit(*lines.values(), near(total, np.concatenate(list(lines.values()))))

@@ -6,7 +6,7 @@ import numpy as np
 
 from trackfit.report.colours import GREEN, GREY, INK, MEASURED, MUTED, ORANGE, PURPLE, run_colour
 from trackfit.report.figures.chart import Chart
-from trackfit.report.figures.common import compare, mark_edges, near, time_chart, titled, with_gaps
+from trackfit.report.figures.common import compare, mark_edges, near, time_chart, titled
 from trackfit.report.figures.style import DASHES
 from trackfit.report.finding import terms_of
 from trackfit.report.subject import Subject
@@ -68,8 +68,7 @@ def positions(subject: Subject) -> Chart:
     labels = [f"{'xy'[axis]} ({subject.units.length})" for axis in subject.axes]
     chart = time_chart(subject, "Position against time", *labels, heights=[(2.56 / count) - 0.16] * count)
     for panel, axis in enumerate(subject.axes):
-        simulated = with_gaps(t, subject.simulated[:, axis])
-        compare(chart, subject, (t, subject.measured[:, axis]), (t, simulated), panel=panel)
+        compare(chart, subject, (t, subject.measured[:, axis]), (t, subject.simulated[:, axis]), panel=panel)
     chart.caption = "The measured positions, with no smoothing."
     return chart
 
@@ -82,6 +81,8 @@ def residuals(subject: Subject) -> Chart | None:
     if len(subject.axes) == 2:
         miss = miss * np.exp(-1j * np.nan_to_num(np.arctan2(rows.sim_vy, rows.sim_vx)))
         parts = {"Along": miss.real, "Across": miss.imag}
+        if np.nanmax(abs(miss.imag[counted])) < 1e-3 * np.nanmax(abs(miss[counted])):
+            del parts["Across"]  # A steered path is followed rather than predicted.
     else:
         parts = {"Residual": miss.real + miss.imag}
     labels = [f"{name} ({subject.units.length})" for name in parts]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from trackfit.report.colours import INK, MEASURED, SIMULATED, object_colour, run_colour
+from trackfit.report.colours import INK, MEASURED, SIMULATED, run_colour
 from trackfit.report.digits import show
 from trackfit.report.figures.chart import Chart
-from trackfit.report.figures.common import TIME, compare, time_chart, titled, with_gaps
+from trackfit.report.figures.common import TIME, compare, controls, shade_controls, time_chart, titled
 from trackfit.report.figures.style import drawable
-from trackfit.report.finding import events_of, is_tapped, term_name
+from trackfit.report.finding import events_of, is_tapped
 from trackfit.report.subject import Subject
 
 _SAME_MOMENT = 0.02
@@ -60,7 +60,8 @@ def restitution(subject: Subject) -> Chart | None:
     if overall := subject.body.quantities.get("restitution"):
         chart.line(numbers[[0, -1]], [overall.value] * 2, f"Overall, {show(overall)}", SIMULATED)
     around = np.nanmedian(values) + np.array([-1, 1]) * max(0.02, 2 * np.nanmedian(errors))
-    chart.limit(values, around)
+    reach = np.fmin(errors, 3 * np.nanmedian(errors))
+    chart.limit(values, values - reach, values + reach, around)
     chart.counts = True
     chart.caption = "The share of its speed into the surface that each bounce gives back, with one standard deviation."
     return chart
@@ -68,21 +69,16 @@ def restitution(subject: Subject) -> Chart | None:
 
 def burns(subject: Subject) -> Chart | None:
     rows, body = subject.rows, subject.body
-    engines = {term_name(body, place): term.intervals for place, term in enumerate(body.terms) if term.intervals}
+    engines = controls(subject)
     if not engines:
         return None
     strip = 0.22 * len(engines) + 0.06
     title = "Throttle and brake" if any(term.kind == "brake" for term in body.terms) else "Burns"
     chart = time_chart(subject, title, f"Speed ({subject.units.speed})", "On", heights=(max(1.4, 2.24 - strip), strip))
-    speed = with_gaps(rows.t, np.sqrt(2 * rows.sim_kinetic))
-    compare(chart, subject, (rows.t, rows.speed), (rows.t, speed), from_zero=True)
-    for row, intervals in enumerate(engines.values()):
-        ends = np.clip(np.where(np.isnan(intervals), subject.span, intervals), *subject.span)
-        bars, colour = [(on, off - on) for on, off in ends], run_colour(row + 1)
-        chart.panels[1].broken_barh(bars, (row - 0.35, 0.7), color=colour, linewidth=0)
-        chart.axes.broken_barh(
-            bars, (0, 1), color=colour, alpha=0.13, linewidth=0, transform=chart.axes.get_xaxis_transform()
-        )
+    compare(chart, subject, (rows.t, rows.speed), (rows.t, np.sqrt(2 * rows.sim_kinetic)), from_zero=True)
+    shade_controls(chart, subject)
+    for row, bars in enumerate(engines.values()):
+        chart.panels[1].broken_barh(bars, (row - 0.35, 0.7), color=run_colour(row + 1), linewidth=0)
     chart.name_rows(list(engines), panel=1)
     chart.follow = rows.t, rows.speed
     chart.caption = "The speed, over the times at which the fit finds each control to be on."
@@ -94,7 +90,7 @@ def taps(subject: Subject) -> Chart | None:
     if not is_tapped(subject.body) or 1 not in subject.axes:
         return None
     chart = time_chart(subject, "Taps", f"Upward velocity ({subject.units.speed})")
-    compare(chart, subject, (rows.t, rows.vy), (rows.t, with_gaps(rows.t, rows.sim_vy)))
+    compare(chart, subject, (rows.t, rows.vy), (rows.t, rows.sim_vy))
     chart.follow = rows.t, rows.vy
     chart.caption = "A tap that sets the velocity always jumps to one level; one that adds to it jumps by one amount."
     return chart
@@ -129,7 +125,7 @@ def momentum(subject: Subject) -> Chart | None:
             along,
             np.nan,
         )
-        chart.dots(rows.t, along, name, object_colour(each.place), marker=marker)
+        chart.dots(rows.t, along, name, each.colour, marker=marker)
         total = total + np.interp(t, rows.t, along, left=np.nan, right=np.nan)
     chart.line(t, total, "Both together", INK)
     chart.caption = (

@@ -9,10 +9,9 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from trackfit.physics.run import Field
-from trackfit.report.colours import GREY, INK, object_colour
+from trackfit.report.colours import GREY, INK
 from trackfit.report.digits import Units, plain
 from trackfit.report.figures.chart import Chart
-from trackfit.report.figures.common import with_gaps
 from trackfit.report.figures.evidence import positions
 from trackfit.report.figures.style import DPI, drawable
 from trackfit.report.finding import capital, event_name
@@ -25,6 +24,7 @@ _EVENT_MARKERS = {"launch": "^", "enter_field": "D", "bounce": "v", "collision":
 _DOTS_ACROSS = 45
 _MOST_DOTS = 1500
 _MOST_EVENTS = 60
+_MOST_SPARSE_ROWS = 500
 
 
 def world_chart(title: str, view: View, fields: Sequence[Field], scene: Scene | None, units: Units) -> Chart:
@@ -71,21 +71,33 @@ def trajectory(subjects: Sequence[Subject]) -> Chart:
         flashes[np.unique(np.round((t - t[0]) / step) // max(1, round(interval / step)), return_index=True)[1]] = True
         name = drawable(subject.body.name, subject.place) if len(subjects) > 1 else "Measured"
         rim: dict[str, Any] = {"markersize": 5.5, "markeredgewidth": 0.5, "markeredgecolor": INK}
-        marker, colour = "ospdh"[subject.place % 5], object_colour(subject.place)
+        marker, colour = "ospdh"[subject.place % 5], subject.colour
         (x, y), fitted, others = subject.measured.T, flashes & subject.counted, flashes & ~subject.counted
         chart.dots(x[fitted], y[fitted], name, colour, marker=marker, zorder=4, **rim)
         chart.dots(x[others], y[others], "Not fitted", GREY, zorder=3.5, **rim)
         if not (subject.is_simulated and subject.is_explained):
-            chart.line(with_gaps(t, x), y, colour=colour, linewidth=0.7)
+            chart.line(subject.line(x), y, colour=colour, linewidth=0.7)
     for subject in subjects:
         if subject.is_explained:
-            x, y = subject.simulated.T
-            chart.line(with_gaps(subject.rows.t, x), y, "Simulation", linewidth=1.6)
+            curve = _curve(subject)
+            chart.line(curve.real, curve.imag, "Simulation", linewidth=1.6)
             _mark_events(chart, subject)
     chart.keys |= of_the_world
     path = ", on the path that the fitted law gives" if "Simulation" in chart.keys else ""
     chart.caption = f"The measured position every {plain(interval, 2)} s{path}."
     return chart
+
+
+def _curve(subject: Subject) -> np.ndarray:
+    """The simulated path. Between sparse rows it follows their velocities, since chords would cut into an orbit."""
+    rows, (x, y) = subject.rows, subject.simulated_path.T
+    place = subject.line(x) + 1j * y
+    if len(place) > _MOST_SPARSE_ROWS:
+        return place
+    turn = np.diff(rows.sim_vx + 1j * rows.sim_vy) * np.diff(rows.t)
+    has_event = np.diff(np.searchsorted(sorted(event.t for event in subject.body.events), rows.t, side="right")) > 0
+    bow, share = np.where(has_event | np.isnan(turn), 0, turn)[:, None], np.linspace(0, 1, 6)
+    return (place[:-1, None] + share * np.diff(place)[:, None] - share * (1 - share) * bow / 2).ravel()
 
 
 def _strobe_interval(subject: Subject, view: View) -> float:

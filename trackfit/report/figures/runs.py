@@ -35,7 +35,7 @@ class Flight:
     position: Floats
     kinetic: Floats
     look: dict[str, Any]
-    """How it is drawn, as keywords for `Chart.line`, or for `Chart.dots` if it was measured."""
+    """How it is drawn, as keywords for `Chart.line`."""
     is_measured: bool = False
 
     def position_at(self, t: float | Floats) -> Floats:
@@ -43,7 +43,10 @@ class Flight:
         return np.array([np.interp(t, self.t, column, left=np.nan, right=np.nan) for column in self.position.T]).T
 
     def draw(self, chart: Chart, x: Floats, y: Floats) -> None:
-        (chart.dots if self.is_measured else chart.line)(x, y, self.label, **self.look)
+        if self.is_measured:
+            chart.backing_dots(x, y)
+        else:
+            chart.line(x, y, self.label, **self.look)
 
 
 @dataclass(frozen=True, eq=False)
