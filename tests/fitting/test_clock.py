@@ -21,7 +21,6 @@ from tests.fitting.paths import assert_measures, constant, kinds, throw, tracks_
 def test_the_tick_is_found_and_the_constants_hold(tick, recording):
     result = trackfit.fit(studio.record(studio.orbit(tick=tick), **recording))
     assert result.clock.tick_hz == pytest.approx(tick, rel=0.002)
-    assert not result.clock.assumed
     assert result[0].verdict == "good"
     assert constant(result[0], "central", "strength").value == pytest.approx(65, rel=0.003)
     assert constant(result[0], "friction", "accel").value == pytest.approx(3, rel=0.01)

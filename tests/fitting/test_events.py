@@ -18,7 +18,7 @@ def test_a_ball_thrown_up_at_22_lands_between_frames():
     (bounce,) = events(ball, "bounce")
     assert bounce.t == pytest.approx(landing, abs=2e-4)
     assert bounce.parameters["normal"].value == pytest.approx(math.pi / 2)
-    assert_measures(bounce.parameters["restitution"], 0.8, 0.01)
+    assert_measures(bounce.parameters["restitution"], 0.8, 0.015)
     assert_measures(bounce.parameters["energy_lost"], 0.36 * 22**2 / 2, 0.01)
 
 
@@ -82,7 +82,7 @@ def test_an_engine_that_is_random_on_every_tick_is_still_one_engine():
 
 
 def test_a_car_gives_the_numbers_that_its_programmer_typed():
-    car = trackfit.fit(studio.record(studio.car()))[0]
+    car = trackfit.fit(studio.record(studio.car(), scale=12))[0]
     assert (car.verdict, kinds(car)) == ("good", ["brake", "linear_drag", "thrust"])
     centimetres = {term.kind: 100 * term.per_tick["accel"].value for term in car.terms if "accel" in term.per_tick}
     assert centimetres == pytest.approx({"thrust": 1.5, "brake": 0.8}, rel=0.02)

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from trackfit.fitting import moves
-from trackfit.fitting.engines import with_more_pulses, without_slivers
+from trackfit.fitting.engines import with_more_pulses, without_brief_spans, without_slivers
 from trackfit.fitting.evidence import at_noise, nearly_explains, out_of_reach, resembles, scatter, standings
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.solver import Fit, solve
@@ -87,7 +87,7 @@ class Contest:
 
     def _enter(self, law: Law, integrator: Integrator, start: Fit | None, hopeless: float) -> Fit | None:
         fit = solve(self.flight, law, integrator, start, hopeless)
-        if fit and (tidy := without_slivers(fit.law, self.flight)) is not fit.law:
+        if fit and (tidy := without_slivers(fit.law, self.flight, 0.3 * self.flight.grid.step)) is not fit.law:
             fit = solve(self.flight, tidy, integrator, fit, hopeless)
         if fit:
             self._sane[fit] = math.isfinite(fit.chi2) and (self.named or is_plausible(fit))
@@ -107,6 +107,7 @@ class Contest:
             laws = [*moves.of_shape(fit, self.named), *(() if self.named else moves.of_terms(fit.law))]
             if not at_noise(fit) and fit.law.has_engines:
                 laws += filter(None, [with_more_pulses(fit)])
+            laws += without_brief_spans(fit)
             near = [self.vary(fit, law) for law in laws]
             better = self.winner([fit, *near])
             curved = fit.law.has_centre
@@ -114,7 +115,11 @@ class Contest:
                 better = self.winner([better, *self.other_integrators(fit)])
             if better is None or better is fit:
                 break
+            promising = nearly_explains(better) if fit.law.has_engines else resembles(better)
+            creeps = better.chi2 > 0.7 * fit.chi2 and not promising
             fit = better
+            if creeps:
+                break
         return fit
 
     def other_integrators(self, fit: Fit) -> list[Fit | None]:

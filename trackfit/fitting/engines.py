@@ -164,21 +164,28 @@ def with_more_pulses(fit: Fit) -> Law | None:
     return None if law is fit.law else law
 
 
-def without_slivers(law: Law, flight: Flight) -> Law:
-    """Without burns and pauses too brief to be real, and without engines that never run."""
-    least = 0.3 * flight.grid.step
+def without_brief_spans(fit: Fit) -> Iterator[Law]:
+    """Noise passes for brief burns and pauses, and for pairs of them that cancel: drop the briefest, or all."""
+    flight, law = fit.flight, fit.law
+    engines = [action for action in law if action.force.switched and has_loose_switches(action)]
+    spans = [span for action in engines for span in np.diff(np.asarray(action.switches).clip(*flight.t[[0, -1]]))]
+    if brief := [span for span in spans if span < 8 * flight.step]:
+        for least in sorted({min(brief), min(max(brief), 4 * flight.step), max(brief)}):
+            yield without_slivers(law, flight, 1.001 * least)
+
+
+def without_slivers(law: Law, flight: Flight, least: float) -> Law:
+    """Without burns and pauses that last less than `least`."""
     for place, action in enumerate(law):
         if action.force.switched and has_loose_switches(action):
-            times = np.asarray(action.switches)
-            times = np.where(
-                times < flight.t[0] + least, -np.inf, np.where(times > flight.t[-1] - least, np.inf, times)
-            )
+            times = np.array(action.switches)
+            times[times < flight.t[0] + least], times[times > flight.t[-1] - least] = -np.inf, np.inf
             kept: list[float] = []
             for time in times:
                 if kept and (time == kept[-1] or time - kept[-1] < least):
                     kept.pop()
                 else:
                     kept.append(time)
-            if len(kept) < len(times) or np.isinf(times).sum() > np.isinf(np.asarray(action.switches)).sum():
+            if not np.array_equal(kept, np.asarray(action.switches)):
                 law = law.replacing(place, replace(action, switches=np.array(kept)))
     return law

@@ -13,7 +13,8 @@ from trackfit.fitting.edges import is_round
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.noise import slow_power
 from trackfit.fitting.solver import Fit
-from trackfit.physics.forces import Gravity
+from trackfit.physics.forces import Gravity, unit_vector
+from trackfit.physics.kinematics import dot
 from trackfit.physics.law import Action
 
 CLEAR_LEAD = 10.0
@@ -77,7 +78,7 @@ def cost(fit: Fit) -> float:
     declared = [fit.law[place].force.declared[name] for place, name in fit.keys]
     constants = sum(_COST_OF_UNUSUAL_VALUE if p.usual else _COST_OF_CONSTANT for p in declared)
     # Slowing along a straight line is likelier to be friction than a pull that happens to point backwards.
-    sideways = sum(isinstance(a.force, Gravity) and abs(np.sin(a.values["direction"]) + 1) > 0.01 for a in fit.law)
+    sideways = sum(map(is_tilted, fit.law))
     return constants + _COST_OF_SWITCH * fit.switch_count + sideways + 0.01 * len(fit.law.actions)
 
 
@@ -90,9 +91,14 @@ def pliancy(fit: Fit) -> float:
     factors = [4 * 1.7**engines if engines else 1, 3 ** max(len(centres) - 1, 0), 1.3 ** max(resistances - 1, 0)]
     factors += [1.3 if is_round(fit, law[place]) else 4 for place in law.fields]
     factors += [8 for action in centres if len(centres) == 1 and sweep(fit, action) < SHORT_ARC]
-    factors += [2 for action in law if action.roughness]
+    factors += [2 for action in law if action.roughness or (engines and is_tilted(action))]
     factors += [3 for action in centres if _is_nearly_whole(action)]
     return float(np.prod(factors))
+
+
+def is_tilted(action: Action) -> bool:
+    """A gravity that does not point down."""
+    return isinstance(action.force, Gravity) and abs(math.sin(action.values["direction"]) + 1) > 0.01
 
 
 def _is_nearly_whole(action: Action) -> bool:
@@ -165,7 +171,17 @@ def tolerance(fit: Fit) -> float:
 
 def _unseen(fit: Fit) -> float:
     flight = fit.flight
-    return min(_UNSEEN_MISS * flight.pixel, 0.003 * flight.extent) / flight.noise / float(np.sqrt(flight.axes))
+    # Engines come close to any path, so they must come closer.
+    pixels = _UNSEEN_MISS / (2 if fit.switch_count > 4 and fit.law.has_engines else 1)
+    unseen = min(pixels * flight.pixel, 0.003 * flight.extent) / flight.noise / float(np.sqrt(flight.axes))
+    return unseen if _keeps_time(fit) else 0.0
+
+
+def _keeps_time(fit: Fit) -> bool:
+    """An uneven clock excuses misses along the path, but only those of about its own size."""
+    if not fit.flight.jitter or fit.rms < _UNSEEN_MISS * fit.flight.pixel:
+        return True
+    return bool(np.mean(dot(fit.white, unit_vector(fit.flight.motion.velocity)) ** 2) < 9)
 
 
 def explains(fit: Fit) -> bool:
@@ -173,7 +189,7 @@ def explains(fit: Fit) -> bool:
 
 
 def nearly_explains(fit: Fit) -> bool:
-    return scatter(fit) < (2 * tolerance(fit)) ** 2
+    return scatter(fit) < max(5, 4 * _unseen(fit)) ** 2
 
 
 def within_a_pixel(fit: Fit) -> bool:

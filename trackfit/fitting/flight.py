@@ -85,7 +85,12 @@ class Flight:
 
     @cached_property
     def extent(self) -> float:
-        return float(np.hypot(np.ptp(self.z.real), np.ptp(self.z.imag))) or 1.0
+        return (float(np.hypot(np.ptp(self.z.real), np.ptp(self.z.imag))) if len(self) else 0.0) or 1.0
+
+    @cached_property
+    def is_straight(self) -> bool:
+        offsets = self.z - self.z.mean()
+        return bool(abs(np.sum(offsets**2)) > 0.998 * np.sum(abs(offsets) ** 2))
 
     @cached_property
     def step(self) -> float:

@@ -37,6 +37,11 @@ class Jump:
         return bool(abs(after) < 0.95 * abs(before) and dot(after, normal) < -0.5 * dot(before, normal))
 
     @property
+    def is_boost(self) -> bool:
+        """It changes the speed, and not the direction."""
+        return bool(dot(unit_vector(self.before[0]), unit_vector(self.after[0])) > 0.98)
+
+    @property
     def is_real(self) -> bool:
         size = measured(abs(self.change))
         return size.value > 5 * size.error + 0.02 * abs(self.before[0])

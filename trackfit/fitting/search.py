@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -24,46 +24,55 @@ _ROUGHNESSES = (0.05, 0.12, 0.25)
 
 def search(flight: Flight, model: Model | None, integrator: Integrator | None, engines: bool = True) -> Contest:
     contest = Contest(flight, integrator, named=model is not None)
-    for law in _guesses(contest, engines) if model is None else _readings(flight, model):
+    _try_each(contest, _guesses(contest) if model is None else _readings(flight, model))
+    if not (engines and _has_room(contest, _ROOM_FOR_ENGINES if model is None else 1)):
+        return _polished(contest)
+    car = _as_car(flight, model, integrator)
+    if car and car.best and at_noise(car.best) and not flight.is_straight and _better(contest, car) is car:
+        return car
+    if model is None:
+        _try_each(contest, takewhile(lambda _: _has_room(contest, _ROOM_FOR_ENGINES), landers(flight, None, None)))
+    _allow_a_rough_engine(_polished(contest))
+    return _better(contest, car)
+
+
+def _try_each(contest: Contest, laws: Iterable[Law]) -> None:
+    for law in laws:
         fit, best = contest.seed(law), contest.best
         if fit and (best is None or fit.chi2 < 400 * best.chi2 or len(fit.keys) < 3):
             contest.climb(fit)
-        if model is not None and (best := contest.best) and at_noise(best):
+        if contest.named and (best := contest.best) and at_noise(best):
             break
-    if (best := contest.best) is None:
-        return contest
-    best = contest.climb(best)
-    if not engines:
-        return contest
-    _allow_a_rough_engine(contest)
-    if room(best) > _ROOM_FOR_ENGINES or (best.law.has_engines and not at_noise(best)):
-        return _better(contest, _as_car(flight, model, integrator))
+
+
+def _polished(contest: Contest) -> Contest:
+    if best := contest.best:
+        contest.climb(best)
     return contest
 
 
-def _guesses(contest: Contest, with_engines: bool) -> Iterator[Law]:
+def _has_room(contest: Contest, needed: float = 1) -> bool:
+    """Whether a law that must cut the misfit by this factor could win."""
+    return len(contest.flight) >= 20 and not ((best := contest.best) and room(best) <= needed)
+
+
+def _guesses(contest: Contest) -> Iterator[Law]:
     flight = contest.flight
-
-    def unfinished(needed: float = 1) -> bool:
-        return len(flight) >= 20 and not ((best := contest.best) and room(best) <= needed)
-
     yield Law()
     yield Law((guesses.downward(flight) if flight.axis != 1 else guesses.plain(Gravity(), flight),))
     if flight.axis is None:
         yield Law((guesses.plain(Gravity(), flight),))
     if len(flight) >= 6:
-        yield from (law for i, law in enumerate(_planetary(flight, [Central()])) if not i or unfinished())
+        yield from (law for i, law in enumerate(_planetary(flight, [Central()])) if not i or _has_room(contest))
         _retry_central(contest)
     for count in range(2, min(_MOST_PLANETS, len(flight) // 20) + 1 if flight.axis is None else 0):
         best = contest.best
         follows = count == 2 or (best and len(best.law.fields) == count - 1 and not explains(best))
-        if follows and unfinished(_ROOM_FOR_PLANETS):
+        if follows and _has_room(contest, _ROOM_FOR_PLANETS):
             for law in _planetary(flight, [Central() for _ in range(count)], most_left=0.3):
-                if unfinished(_ROOM_FOR_PLANETS):
+                if _has_room(contest, _ROOM_FOR_PLANETS):
                     # Without a resistance to take up the lost energy, the fit would drag a planet away to do it.
                     yield law + moves.resistance(LinearDrag(), law.fields)
-    if with_engines and unfinished(_ROOM_FOR_ENGINES):
-        yield from takewhile(lambda _: unfinished(_ROOM_FOR_ENGINES), landers(flight, None, None))
 
 
 def _retry_central(contest: Contest) -> None:

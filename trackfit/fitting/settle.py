@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
 import numpy as np
 
 from trackfit.fitting.contest import Contest
 from trackfit.fitting.edges import with_fields_on
-from trackfit.fitting.evidence import at_noise, closeness, explains, scatter, tolerance, usual_miss
+from trackfit.fitting.evidence import at_noise, closeness, explains, room, scatter, tolerance, usual_miss
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.jumps import doubtful_breaks, jumps_between
 from trackfit.fitting.kinks import split_at_kinks
+from trackfit.fitting.moves import released
 from trackfit.fitting.noise import typical, with_noise
 from trackfit.fitting.parts import MAIN_FLIGHT
 from trackfit.fitting.search import search
@@ -25,6 +27,7 @@ from trackfit.tracks.record import Floats
 
 _MOST_OUTLIERS = 0.12
 _MOST_AMENDMENTS = 6
+_ROOM_FOR_RIVALS = 2.5
 _ONE_FLIGHT = 0.8
 """Of the distance flown."""
 
@@ -42,7 +45,7 @@ class Task:
     def unasked_rivals(self, contest: Contest) -> list[Fit]:
         """A named law that leaves something unexplained is held against all the others."""
         fit = contest.best
-        if self.model is None or fit is None or at_noise(fit) or fit.flight.curve is not None:
+        if self.model is None or fit is None or room(fit) < _ROOM_FOR_RIVALS or fit.flight.curve is not None:
             return []
         others = search(fit.flight, None, self.integrator)
         return others.contenders if others.flight is fit.flight else []
@@ -101,9 +104,13 @@ def amended(contest: Contest, task: Task) -> Contest:
     searched = contest.best
     for _ in range(_MOST_AMENDMENTS):
         fit = contest.best
-        flight = (_with_missed_kinks(fit) or _without_misfits(fit) or _healed(fit)) if fit else None
-        if fit is None or flight is None:
+        if fit is None:
             break
+        flight = _with_missed_kinks(fit) or _without_misfits(fit) or _without_strays(fit)
+        if flight is None:
+            if not (fit := _healed(fit) or _boosted(fit)):
+                break
+            flight = fit.flight
         again = task.resume(flight, fit, climb=False)
         if again.best is None:
             break
@@ -162,17 +169,46 @@ def _with_missed_kinks(fit: Fit) -> Flight | None:
     return cut if trial and scatter(trial) < 0.5 * scatter(fit) and (few or at_noise(trial)) else None
 
 
-def _healed(fit: Fit) -> Flight | None:
+def _without_strays(fit: Fit) -> Flight | None:
+    """A few samples that are far from all the others fit any law, and so test none."""
     flight = fit.flight
+    first, last = flight.bounds
+    far = np.pad(flight.t[first[1:]] - flight.t[last[:-1]] > 8 * flight.step, 1, constant_values=True)
+    strays = far[:-1] & far[1:] & (last - first < 4)
+    return flight.take(~np.repeat(strays, last - first + 1)) if 0 < strays.sum() < len(strays) / 2 else None
+
+
+def _joined(flight: Flight, breaks: Sequence[int]) -> Flight:
+    return replace(flight, piece=np.zeros(len(flight), np.intp)).cut(np.delete(flight.bounds[0][1:], list(breaks)))
+
+
+def _healed(fit: Fit) -> Fit | None:
     idle, sharp = doubtful_breaks(fit)
-    for breaks in dict.fromkeys(
-        map(tuple, (idle + sharp, idle, *([one] for one in (idle + sharp)[:_MOST_AMENDMENTS])))
-    ):
-        starts = np.delete(flight.bounds[0][1:], list(breaks)) if breaks else None
-        joined = starts is not None and replace(flight, piece=np.zeros(len(flight), np.intp)).cut(starts)
-        trial = joined and solve(joined, fit.law, fit.integrator, fit)
-        if trial and closeness(fit, trial) < 8 * flight.axes * len(breaks):
-            return trial.flight
+    choices = [idle + sharp, idle, *([one] for one in (idle + sharp)[:_MOST_AMENDMENTS])]
+    for breaks in dict.fromkeys(tuple(choice) for choice in choices if choice):
+        trial = solve(_joined(fit.flight, breaks), fit.law, fit.integrator, fit)
+        if trial and closeness(fit, trial) < 8 * fit.flight.axes * len(breaks):
+            return trial
+    return None
+
+
+def _boosted(fit: Fit) -> Fit | None:
+    """Jumps in speed alone, where a field begins, are that field's boost."""
+    jumps = list(enumerate(jumps_between(States(fit)))) if fit.law.fields else []
+    for place in fit.law.fields:
+        field = fit.law[place]
+        times, boosts = np.array(field.switches), {}
+        for piece, jump in jumps if "speed_factor" not in field.force.fixed and len(times) else ():
+            if jump and jump.is_boost:
+                entry = 2 * np.argmin(abs(times[::2] - jump.t))
+                if abs(times[entry] - jump.t) < 6 * fit.flight.step:
+                    times[entry], boosts[piece] = jump.t, abs(jump.after[0] / jump.before[0])
+        if boosts:
+            field = replace(field.with_values(speed_factor=median(boosts.values())), switches=times)
+            law = released(fit.law.replacing(place, field), (place, "speed_factor"))
+            trial = solve(_joined(fit.flight, list(boosts)), law, fit.integrator, fit)
+            if trial and closeness(fit, trial) < 16 * len(boosts):
+                return trial
     return None
 
 
@@ -225,7 +261,11 @@ def _extended(part: Contest, whole: Flight, task: Task) -> Contest:
     if fit is start:
         return part
     contest = amended(task.resume(_without_stubs(fit.flight, whole), fit), task)
-    return contest if contest.best else part
+    if not contest.best:
+        return part
+    # More samples may have shown a truer law, which in turn holds further.
+    is_truer = scatter(contest.best) < 0.7 * scatter(fit) and len(contest.flight) > len(start.flight)
+    return _extended(contest, whole, task) if is_truer else contest
 
 
 def _without_stubs(flight: Flight, whole: Flight) -> Flight:

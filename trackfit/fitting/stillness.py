@@ -62,7 +62,7 @@ def repeats(flight: Flight) -> Mask:
 def resting(flight: Flight) -> Mask:
     """Samples at which the body stays put for longer than a turning point would take."""
     z, count, near = flight.z, len(flight), _stillness(flight)
-    if np.max(abs(z - z.mean())) < 1.5 * near + grain(flight):
+    if np.max(abs(z - z.mean())) < max(1.5 * near + grain(flight), 5 * flight.noise * (count >= 20)):
         return np.ones(count, bool)
     window = int(np.clip(_SHORTEST_REST / flight.step, 4, max(4, count // 4)))
     held = np.ones(max(count - window, 0), bool)

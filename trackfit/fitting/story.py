@@ -86,7 +86,7 @@ class Story:
         events, jumps = [], [jump for jump in self.jumps if jump not in collisions]
         for place in self.fit.law.fields:
             for i, (t, inwards) in enumerate(zip(*crossing_times(self.fit, self.fit.law[place]), strict=True)):
-                at_edge = [j for j in jumps if inwards and abs(j.t - t) < 2 * self.fit.flight.step and _is_boost(j)]
+                at_edge = [j for j in jumps if inwards and abs(j.t - t) < 6 * self.fit.flight.step and j.is_boost]
                 jumps = [jump for jump in jumps if jump not in at_edge]
                 boost = gauge.of(abs(at_edge[0].after / at_edge[0].before)) if at_edge else boosts.get(place)
                 events.append(
@@ -141,7 +141,3 @@ class Story:
             blur = 0.3 * self.fit.flight.step * abs(dot(jump.before[0], unit_vector(outward)))
             parameters["radius"] = gauge.number(abs(outward), float(np.hypot(blur, self.fit.flight.noise)), 1)
         return Event("impact", jump.t, parameters)
-
-
-def _is_boost(jump: Jump) -> bool:
-    return bool(dot(unit_vector(jump.before[0]), unit_vector(jump.after[0])) > 0.98)

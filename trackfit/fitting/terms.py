@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from trackfit.fitting.stepping import has_loose_switches
 from trackfit.physics.events import Measured
 from trackfit.physics.forces import LinearDrag
 from trackfit.physics.integrators import CONTINUOUS
-from trackfit.physics.law import Action, Key
+from trackfit.physics.law import Action, Key, Law
 
 Constants = dict[Key, tuple[float, float]]
 """Each one's value and error."""
@@ -61,7 +62,9 @@ def with_radii(constants: Constants, states: States) -> Constants:
             found |= {} if radius is None else {(place, "field_radius"): (radius, 0.0)}
             continue
         first = int(np.searchsorted(np.asarray(field.switches), fit.flight.grid.t[0], side="right"))
-        timing = math.hypot(states.switch_error(place, first), 0.29 * fit.flight.grid.step)
+        # An unseen tick may be shorter than a frame, and so notice the edge sooner.
+        lateness = (0.29 if fit.flight.tick_seen else 0.4) * fit.flight.grid.step
+        timing = math.hypot(states.switch_error(place, first), lateness)
         error = max(timing / math.sqrt(np.sum(1 / (rates**2 + 1e-300))), float(np.std(radii)) / math.sqrt(len(radii)))
         centre = math.hypot(constants[place, "centre_x"][1], constants[place, "centre_y"][1]) / math.sqrt(2)
         found[place, "field_radius"] = radius, math.hypot(error, centre)
@@ -95,7 +98,22 @@ def terms_of(fit: Fit, constants: Constants, gauge: Gauge, span: tuple[float, fl
         terms.append(
             Term(action.force.kind, parameters, per_tick, fixed, action.inside, _intervals(fit, action, span), aim)
         )
-    return tuple(terms)
+    return _in_order_met(terms, fit.law)
+
+
+def _in_order_met(terms: Sequence[Term], law: Law) -> tuple[Term, ...]:
+    """Pulls come first, as the body enters their fields, and what acts inside those follows suit."""
+
+    def entry(place: int) -> float:
+        times = law[place].switches
+        return float(times[0]) if times is not None and len(times) else -math.inf
+
+    def rank(place: int) -> tuple[bool, float]:
+        fields = (place,) if law[place].is_central else law[place].inside
+        return not law[place].is_central, min(map(entry, fields), default=-math.inf)
+
+    order = sorted(range(len(terms)), key=rank)
+    return tuple(replace(terms[p], inside=tuple(sorted(map(order.index, terms[p].inside)))) for p in order)
 
 
 def _kept_per_tick(fit: Fit, rate: float, error: float, tick: float) -> Measured:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -71,7 +72,7 @@ def judge(
 
     `restarts` counts the breaks in the motion that are not a bounce, a collision, a tap or a rest.
     """
-    flight = fit.flight
+    flight, share = fit.flight, f"{math.floor(100 * explained)}%"
     miss = float(np.sqrt(np.mean(abs(fit.white) ** 2))) * flight.noise
     size = f"{miss:.2g} {unit}".strip()
     if not resembles(fit):
@@ -80,14 +81,14 @@ def judge(
             "of its extent. Its constants only sketch the motion.",
         )
     if explained < 0.5:
-        return "unexplained", (f"The closest law, {fit.law.name}, accounts for only {explained:.0%} of the flight.",)
+        return "unexplained", (f"The closest law, {fit.law.name}, accounts for only {share} of the flight.",)
     reasons = [*_weak_data(fit, fits), *_loose_constants(fit, constants), *_close_rivals(leader, fits)]
     if restarts > 1 + len(flight) / 120:
         reasons.insert(
             0, f"The motion starts afresh {restarts} times for no cause that shows, so the law is hardly tested."
         )
-    if explained < LEAST_EXPLAINED:
-        reasons.insert(0, f"The law accounts for only {explained:.0%} of the flight; the rest is left out of the fit.")
+    if explained < (LEAST_EXPLAINED if len(flight) >= 20 else 0.9):
+        reasons.insert(0, f"The law accounts for only {share} of the flight; the rest is left out of the fit.")
     if not explains(fit):
         times = miss / flight.noise / np.sqrt(flight.axes)
         reasons.insert(
@@ -105,8 +106,8 @@ def _weak_data(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
         return
     if not fit.converged:
         yield "The fit did not settle on one best set of constants."
-    if flight.noise > 0.02 * flight.extent:
-        yield f"The track is rough: its noise is {flight.noise / flight.extent:.0%} of its extent."
+    if (blur := max(flight.noise, fit.rms) / flight.extent) > (0.01 if flight.jitter else 0.025):
+        yield f"The track is rough: its noise is {blur:.0%} of its extent."
     if any(action.roughness for action in fit.law):
         yield "The engine's push varies from tick to tick, so only its average is given."
     if any(not edges.is_round(fit, fit.law[place]) for place in fit.law.fields):
@@ -145,6 +146,11 @@ def _loose_pull(fit: Fit, action: Action, exponent_error: float) -> Iterator[str
         swing = float(np.ptp(distance)) / 2 / usual_radius(fit, action)
         why = f": the distance from the centre changes by only {swing:.1%}" if swing < 0.15 else ""
         yield f"The data hardly tell how the pull changes with distance (exponent ± {exponent_error:.2g}){why}."
+    elif "exponent" not in action.held and abs(math.remainder(exponent := action.values["exponent"], 1)) < 0.15:
+        yield (
+            f"The exponent is near {round(exponent)} but not on it. "
+            "A weak force that the law lacks, or a slight zoom or tilt of the view, would do that."
+        )
     if (angle := sweep(fit, action)) < SHORT_ARC and not action.has_edge:
         yield f"The path covers only {np.degrees(angle):.0f}° round the centre, too little to be sure that it is one."
 
@@ -160,7 +166,7 @@ def _close_rivals(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
     elif closer := [other for other in fits if _is_much_closer(other, fit)]:
         name = min(closer, key=lambda other: len(other.keys) + other.switch_count).law.name
         yield f"A more pliant law, {name}, comes closer. That may be a real force, or a flaw in the track."
-    elif _is_sideways(fit.law) and not _is_straight(fit) and any(_is_as_close_orbit(other, fit) for other in fits):
+    elif _is_sideways(fit.law) and not fit.flight.is_straight and any(_is_as_close_orbit(other, fit) for other in fits):
         yield "The pull is not downward, and a short arc round a distant centre would look the same."
 
 
@@ -188,11 +194,6 @@ def _is_sideways(law: Law) -> bool:
     return any(isinstance(a.force, Gravity) and abs(np.cos(a.values["direction"])) > 0.25 for a in law)
 
 
-def _is_straight(fit: Fit) -> bool:
-    offsets = fit.z - fit.z.mean()
-    return bool(abs(np.sum(offsets**2)) > 0.998 * np.sum(abs(offsets) ** 2))
-
-
 def _backward_pull(fit: Fit) -> bool:
     """A sideways pull that happens to oppose a straight slide is only friction by another name."""
-    return _is_sideways(fit.law) and _is_straight(fit)
+    return _is_sideways(fit.law) and fit.flight.is_straight

@@ -30,8 +30,8 @@ class Motion:
 
 def piece_bounds(piece: NDArray[Any]) -> tuple[Indices, Indices]:
     """The first and last index of each run of equal labels."""
-    first = np.flatnonzero(np.concatenate([[True], piece[1:] != piece[:-1]]))
-    return first, np.concatenate([first[1:], [len(piece)]]) - 1
+    edges = np.flatnonzero(np.concatenate([[True], piece[1:] != piece[:-1], [True]])[: len(piece) + 1])
+    return edges[:-1], edges[1:] - 1
 
 
 def own_bounds(piece: Indices) -> tuple[Indices, Indices]:
