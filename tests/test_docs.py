@@ -9,12 +9,16 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from trackfit import Force
 from trackfit.cli import cli
+from trackfit.report.figures import animation
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 _BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
 _COMMAND = re.compile(r"(?:^|&&) *(?:\$ )?(?:python3? -m )?trackfit +(.*?)(?= &&| \| | > |$)", re.MULTILINE)
+_STAND_IN = re.compile(r"""(?:track|read|inspect)\(["'](?!sample_data)""")
+"""A call on a file that the reader is to supply."""
 
 
 def examples(page):
@@ -49,11 +53,14 @@ def expanded(words):
 def test_the_examples_work(page, samples, tmp_path, monkeypatch):
     shutil.copytree(samples, tmp_path / "sample_data", ignore=shutil.ignore_patterns("*.toml"))
     monkeypatch.chdir(tmp_path)
+    # An example's own force must not outlive it, and two frames a second show that an animation works.
+    monkeypatch.setattr(Force, "known", dict(Force.known))
+    monkeypatch.setattr(animation, "_FPS", 2)
     names = {}
     for language, example in examples(page):
         if language == "python":
             code = compile(example, page.name, "exec")
-            if names or "sample_data" in example:
+            if not _STAND_IN.search(example):
                 exec(code, names)
         elif can_run(words := expanded(example)):
             result = CliRunner().invoke(cli, words, catch_exceptions=False)

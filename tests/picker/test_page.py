@@ -168,3 +168,9 @@ def test_playing_stops_at_the_end_of_the_range(user, page):
     user.press("Shift+ArrowRight", "Shift+ArrowRight", "]", "Home", to_frame=0)
     user.press("Space", to_frame=20)
     expect(page.locator("#play")).to_have_text("Play")
+
+
+def test_the_slider_stays_usable_in_a_narrow_window(user, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.get_by_label("Frame", exact=True).bounding_box()["width"] > 90
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -118,3 +118,13 @@ def test_the_cross_check_is_quoted_only_beside_a_friction():
     friction = Term("friction", {"accel": Measured(3.0, 0.1, "m/s²")})
     assert "Work and energy" in summary(made_up.changed(made_up.orbit(), terms=(friction,)))
     assert "Work and energy" not in constant_pull()
+
+
+def test_a_push_has_a_positive_size():
+    push = made_up.central((-5.5, 0.2), (0.0, 0.01), "m/s²")
+    assert "The push has a constant size of 5.5 ± 0.2" in summary(made_up.changed(made_up.orbit(), terms=(push,)))
+
+
+def test_the_failure_of_a_given_law_says_nothing_of_the_others():
+    text = summary(replace(made_up.unexplained(), settings={"model": "gravity"}))
+    assert "The given law does not explain" in text and "No known law" not in text.splitlines()[0]

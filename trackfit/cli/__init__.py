@@ -1,5 +1,7 @@
 """The `trackfit` command. It parses options, calls the library and prints."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -19,4 +21,6 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     # Being told to end is like Ctrl-C: half-written results are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # At exit Python would search the libraries' many objects for garbage, which is a tenth of a short run.
+    atexit.register(gc.freeze)
     cli(prog_name="trackfit")

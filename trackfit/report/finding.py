@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from trackfit.fitting.result import Body, Clock, Result, Term
 from trackfit.physics.events import Event, Measured
@@ -29,10 +30,11 @@ def has_law(body: Body) -> bool:
     return body.verdict != "unexplained" and body.explained > 0
 
 
-def headline(body: Body) -> str:
+def headline(body: Body, result: Result) -> str:
     """The law's form, claimed no more firmly than the verdict allows."""
     if body.verdict == "unexplained":
-        return "No known law explains this motion"
+        is_given = result.settings.get("model")
+        return "The given law does not explain this motion" if is_given else "No known law explains this motion"
     if not has_law(body):
         return capital(body.law)
     counts = {kind: len(events_of(body, kind)) for kind in ("bounce", "collision", "impulse")}
@@ -172,8 +174,11 @@ def _gravity(term: Term, body: Body) -> str:
 
 def _central(term: Term, body: Body) -> str:
     values, centres = term.parameters, terms_of(body, "central")
-    exponent, strength = values["exponent"], _force(term, "strength")
-    noun = "push" if values["strength"].value < 0 else "pull"
+    exponent, signed = values["exponent"], values["strength"]
+    noun, strength = (
+        "push" if signed.value < 0 else "pull",
+        show(replace(signed, value=abs(signed.value)), per_mass=True),
+    )
     subject = f"The {noun}" if len(centres) == 1 else f"{capital(noun)} {centres.index(term) + 1}"
     form = {
         0: f"has a constant size of {strength}",

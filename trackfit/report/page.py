@@ -60,7 +60,7 @@ def words(subject: Subject) -> dict[str, Any]:
     check = body.cross_check if subject.is_explained else None
     return {
         "body": body,
-        "headline": finding.headline(body),
+        "headline": finding.headline(body, subject.result),
         "law": finding.law_sentences(body),
         "fit": finding.fit_sentence(body, units),
         "integrators": finding.integrator_sentence(body),

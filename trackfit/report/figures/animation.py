@@ -60,4 +60,4 @@ def _frames(comparison: Comparison, dpi: int) -> Iterator[NDArray[np.uint8]]:
         clock.set_text(f"{now:.2f} s{pace}")
         for artist in artists:
             chart.figure.draw_artist(artist)
-        yield np.asarray(canvas.buffer_rgba())[..., :3].copy()
+        yield np.asarray(chart.image())

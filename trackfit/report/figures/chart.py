@@ -19,6 +19,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
+from PIL import Image
 
 from trackfit.report.colours import CROWDED, GREY, MEASURED, MUTED, SIMULATED
 from trackfit.report.digits import plain
@@ -148,6 +149,10 @@ class Chart:
     def title_height(self) -> float:
         """The title's baseline once it is laid out, as a share of the figure's height."""
         return 1 - (_EDGE + 0.15) / self.figure.get_figheight()
+
+    def image(self) -> Image.Image:
+        """What is on the canvas just now."""
+        return Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB")
 
     def shares(self, x: Floats, y: Floats) -> Floats:
         """Where points of the first panel lie, as shares of the figure from its top left. NaN if out of view."""

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from trackfit.report.embedding import data_url, encoded, photograph_url
@@ -40,7 +39,7 @@ def export(chart: Chart, name: str = "", folder: Path | None = None, formats: It
     """Draw the chart. If there is a folder, write it there as a PNG and in each of the other formats."""
     chart.lay_out()
     chart.canvas.draw()
-    image = Image.fromarray(np.asarray(chart.canvas.buffer_rgba())).convert("RGB")
+    image = chart.image()
     if chart.is_photograph:
         png = encoded(image, "png", compress_type=zlib.Z_RLE, dpi=(DPI, DPI))
     else:
