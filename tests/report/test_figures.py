@@ -258,3 +258,10 @@ def test_burns_are_marked_on_the_kinetic_energy():
 
 def test_an_object_called_blue_is_blue():
     assert [subject.colour for subject in subjects(made_up.collision(("red_puck", "Blue puck")))] == [PURPLE, SKY]
+
+
+def test_several_centres_are_numbered():
+    (near,) = made_up.orbit()[0].terms[:1]
+    far = replace(near, parameters={**near.parameters, "centre_x": Measured(9.0)})
+    labels = drawn(made_up.changed(made_up.orbit(), terms=(near, far)))["trajectory"].axes.texts
+    assert [label.get_text() for label in labels] == ["1", "2"] and labels[1].xy[0] == 9

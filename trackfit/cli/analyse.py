@@ -15,7 +15,6 @@ from trackfit.cli import options
 from trackfit.cli.console import note, progress_bars, say
 from trackfit.errors import UsageError
 from trackfit.pipeline import Job, execute
-from trackfit.text import file_name
 
 _FITTING = ("model", "together", "tick", "integrator")
 
@@ -95,7 +94,7 @@ def _analyse(
     if "overlay" in reading and (cluster or not is_one_file):
         raise UsageError("--overlay writes one file, so it takes one video and no --cluster.")
     if command == "run":
-        output = output or Path(f"{file_name(paths[0].stem)}-results" if is_one_file else "results")
+        output = output or (options.results_of(paths[0]) if is_one_file else Path("results"))
     job = Job(command, inputs, output, reading, fitting, formats)
     if not cluster and (is_one_file or "together" in fitting):
         _one(job, as_json)

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from trackfit.text import file_name
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 # A missing file is bad input (exit 1) rather than a wrong call (exit 2), so click checks nothing.
@@ -19,6 +21,11 @@ def _together(*decorators: Decorator) -> Decorator:
         return command
 
     return apply
+
+
+def results_of(video: Path) -> Path:
+    """The default result folder."""
+    return Path(f"{file_name(video.stem)}-results")
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

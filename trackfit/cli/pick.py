@@ -9,7 +9,6 @@ import click
 
 from trackfit.cli import options
 from trackfit.cli.console import note, say
-from trackfit.text import file_name
 
 
 @click.command()
@@ -31,7 +30,7 @@ def pick(video: Path, output: Path | None, port: int, no_browser: bool) -> None:
 
     from trackfit.picker import serving
 
-    output = output or Path(f"{file_name(video.stem)}-results")
+    output = output or options.results_of(video)
     with suppress(KeyboardInterrupt), serving(video, output, port) as address:
         say(address)
         note("The picker is at this address. Press Ctrl-C here when you are done.")

@@ -16,6 +16,11 @@ from trackfit.physics.run import Field
 from trackfit.tracks.record import Floats
 
 
+def vectors(pairs: Floats) -> Any:
+    """Rows of (x, y) as complex numbers."""
+    return pairs @ np.array([1, 1j])
+
+
 def along(vector: Any, direction: Any) -> Any:
     """The dot product. On single numbers it is several times quicker than NumPy's functions."""
     return (vector * direction.conjugate()).real

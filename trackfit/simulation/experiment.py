@@ -20,8 +20,8 @@ from trackfit.physics.integrators import Integrator
 from trackfit.physics.law import Action
 from trackfit.physics.loop import play
 from trackfit.physics.run import Run
-from trackfit.physics.world import World
-from trackfit.simulation import options, replay
+from trackfit.physics.world import World, vectors
+from trackfit.simulation import options, replay, what_if
 from trackfit.simulation.laws import changed_law, check_names, stated_law
 from trackfit.simulation.outcome import Simulation
 from trackfit.simulation.staging import Stage, staged, stated_world
@@ -105,7 +105,7 @@ class _Plan:
 
     def mean_radius(self, run: Run, central: Action) -> float:
         """While the force acts."""
-        radii = abs(run.position @ np.array([1, 1j]) - central.centre)
+        radii = abs(vectors(run.position) - central.centre)
         inside = radii[radii <= central.values.get("field_radius", math.inf)]
         radius = float(np.mean(inside if len(inside) else radii)) or 1.0
         note = (
@@ -135,12 +135,12 @@ def _from_fit(source: Result | PathLike, model: Model | None, stage: Stage, plan
             )
         recorded = staged(recorded, Stage(heading=stage.heading, turn=stage.turn, steer=stage.steer))
     fitted = play(recorded)
-    world = replay.open_world(recorded, fitted, result)
+    world = what_if.open_world(recorded, fitted, result)
     runs = [replace(run, **actor.scenery()) for run, actor in zip(fitted, world.actors, strict=True)]
     runs = _labelled(runs, "fitted")
     if model is not None:
         actors = (
-            replay.under(actor, stated_law(model, actor.law, partial(plan.mean_radius, run)))
+            what_if.under(actor, stated_law(model, actor.law, partial(plan.mean_radius, run)))
             for actor, run in zip(world.actors, fitted, strict=True)
         )
         world = replace(world, actors=tuple(actors))

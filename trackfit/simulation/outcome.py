@@ -12,7 +12,7 @@ from trackfit.fitting.result import Body, Result
 from trackfit.output import PathLike
 from trackfit.physics.kinematics import path_length
 from trackfit.physics.run import Run
-from trackfit.physics.world import values_of
+from trackfit.physics.world import values_of, vectors
 from trackfit.report.digits import Units, plain, seconds
 from trackfit.report.finding import how_often
 from trackfit.report.simulated import as_tracks, report_simulation
@@ -79,7 +79,7 @@ def _miss(run: Run, body: Body, track: Track) -> float:
 
 
 def _story(run: Run, units: Units) -> str:
-    path = run.position @ np.array([1, 1j])
+    path = vectors(run.position)
     nothing = _ROUNDING * float(abs(path).max())
     place = ", ".join(plain(value * (abs(value) > nothing), 4) for value in run.position[-1])
     length = plain(float(path_length(path)[-1]), 4)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from trackfit.physics.world import vectors
 from trackfit.report.colours import GREEN, GREY, INK, MEASURED, MUTED, ORANGE, PURPLE, run_colour
 from trackfit.report.figures.chart import Chart
 from trackfit.report.figures.common import compare, mark_edges, near, time_chart, titled
@@ -75,7 +76,7 @@ def positions(subject: Subject) -> Chart:
 
 def residuals(subject: Subject) -> Chart | None:
     rows, counted = subject.rows, subject.counted
-    miss = (subject.measured - subject.simulated) @ np.array([1, 1j])
+    miss = vectors(subject.measured - subject.simulated)
     if not np.isfinite(miss[counted]).any():
         return None
     if len(subject.axes) == 2:

@@ -63,6 +63,8 @@ def trajectory(subjects: Sequence[Subject]) -> Chart:
     scene, fields = result.tracks.scene, [field for subject in subjects for field in subject.fields]
     view = common_view(subjects)
     chart = world_chart("Trajectory", view, fields, scene, subjects[0].units)
+    if len(subjects) == 1 and len(fields) > 1:
+        _number_centres(chart, fields)
     of_the_world, chart.keys = chart.keys, {}
     interval = _strobe_interval(max(subjects, key=lambda subject: np.ptp(subject.measured, axis=0).max()), view)
     for subject in subjects:
@@ -86,6 +88,15 @@ def trajectory(subjects: Sequence[Subject]) -> Chart:
     path = ", on the path that the fitted law gives" if "Simulation" in chart.keys else ""
     chart.caption = f"The measured position every {plain(interval, 2)} s{path}."
     return chart
+
+
+def _number_centres(chart: Chart, fields: Sequence[Field]) -> None:
+    """As the text numbers their pulls."""
+    disc = {"boxstyle": "circle,pad=0.15", "facecolor": "white", "edgecolor": INK, "linewidth": 0.5}
+    for number, field in enumerate(fields, 1):
+        chart.axes.annotate(
+            str(number), field.centre, (7, -13), textcoords="offset points", size=8, bbox=disc, zorder=6
+        )
 
 
 def _curve(subject: Subject) -> np.ndarray:

@@ -12,6 +12,7 @@ import numpy as np
 from trackfit.fitting.result import Result
 from trackfit.physics.kinematics import path_length
 from trackfit.physics.run import Run
+from trackfit.physics.world import vectors
 from trackfit.report.colours import MEASURED, MUTED, run_colour
 from trackfit.report.digits import Units
 from trackfit.report.figures.chart import Chart
@@ -183,7 +184,7 @@ def separation(comparison: Comparison) -> Chart | None:
 
 
 def _distance_travelled(flight: Flight) -> Floats:
-    return path_length(flight.position @ np.array([1, 1j]))
+    return path_length(vectors(flight.position))
 
 
 def _kinetic(comparison: Comparison, name: str, label: str, x: Callable[[Flight], Floats]) -> Chart:
