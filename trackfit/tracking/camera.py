@@ -18,6 +18,7 @@ _LONGEST_SIDE = 1000
 _STILL = 0.3
 """A move, in pixels, that is taken for noise."""
 _CALM_FRAMES = 10
+_FALSE_ALARM_FRAMES = 4
 
 
 class _Take(NamedTuple):
@@ -76,8 +77,7 @@ class Camera:
         self._takes.append(_Take(frame.number, view, shot))
         self._place(frame.number, view)
 
-        recent = [take.view for take in self._takes[-_CALM_FRAMES:]]
-        is_calm = len(recent) == _CALM_FRAMES and all(stage.distance(one, view) < 0.08 for one in recent)
+        is_calm = self._is_calm(view)
         if (is_calm and not stage.is_splitting) or is_blind or self._is_stale(view, shot):
             self._start_afresh(frame, shot, is_calm)
         return True
@@ -94,6 +94,12 @@ class Camera:
         for number, view, shot in takes:
             self._place(number, (self._stage.view(shot, may_zoom) or view) if has_moved else View())
         return has_moved
+
+    def _is_calm(self, view: View) -> bool:
+        """Whether the view has held for a while. After a false alarm, a shorter while will do."""
+        count = _FALSE_ALARM_FRAMES if self._was_resting and self._stage.distance(view) < 0.03 else _CALM_FRAMES
+        recent = self._takes[-count:]
+        return len(recent) == count and all(self._stage.distance(take.view, view) < 0.08 for take in recent)
 
     def _is_stale(self, view: View, shot: Shot) -> bool:
         members = int((self._stage.world & shot.found).sum())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from trackfit.tracking.course import HINDSIGHT, Sighting, is_leap, predict, stride
 from trackfit.tracking.layers import View
-from trackfit.tracking.look import Look, Match, Pose
+from trackfit.tracking.look import SHARP, Look, Match, Pose
 from trackfit.tracking.stage import Spot
 from trackfit.tracking.wardrobe import Wardrobe
 from trackfit.video import Frame
@@ -20,10 +20,10 @@ _CONVINCING = 0.8
 """The least share of the usual score for a match far from the expected place."""
 _FAIR = 0.55
 """The least score of a measurement near that place."""
-_SHARP = 0.85
-"""Below this score, a match may be of the wrong size, or on the scenery."""
 _PATIENCE_SECONDS = 10.0
 _MOST_LEAPS = 2
+_CHECK_EVERY = 4
+"""Checks that seldom find anything are made once in this many frames."""
 
 
 class Follower:
@@ -64,7 +64,7 @@ class Follower:
             self._missed += 1
             self.active = abs(frame.time - self.sightings[-1].time) < _PATIENCE_SECONDS
             return
-        if match.score < _SHARP and not match.is_partial and len(self.sightings) % 4 == 0:
+        if match.score < SHARP and not match.is_partial and frame.number % _CHECK_EVERY == 0:
             match = match.look.resized(frame, match)
         self._look, self._missed, self._rivals, self._last_seen = match.look, 0, [], (frame, view)
         self._was_partial = match.is_partial and match.score < _CONVINCING * self._usual
@@ -135,14 +135,18 @@ class Follower:
         near = 2 * self.radius + 1.5 * pace + 4
         convincing = _CONVINCING * self._usual
         if frame.holds(expected.position, -near):
-            matches += self.wardrobe.search(self._look, frame, expected, near, 2)
+            for look in dict.fromkeys((self._look, self.wardrobe.main)):
+                matches += self.wardrobe.search(look, frame, expected, near, 2)
         matches = [match for match in matches if match.score >= _FAIR and self._is_free(match, frame, others)]
-        best = self._choose(matches, view, expected)
+        best = self._choose(matches, view, expected, earlier)
+        if best and best.score < convincing and not self._missed:
+            dressed = (look.align(frame, best.pose) for look in self.wardrobe.looks if look is not best.look)
+            best = max([best, *dressed], key=lambda match: match.score)
         if best is None or best.score < convincing:
             reach = (max(frame.width, frame.height) / 5 + 3 * pace) * math.sqrt(1 + self._missed)
             far = self.wardrobe.search(self._look, frame, _on_screen(expected, frame), reach, 4 + len(self._rivals[:4]))
             far = [match for match in far if match.score >= convincing and self._is_free(match, frame, others)]
-            best = self._choose(far, view, expected) or best
+            best = self._choose(far, view, expected, earlier) or best
         if best and best.score >= convincing:
             return self._with_main_look(best, frame)
 
@@ -155,19 +159,22 @@ class Follower:
         self, frame: Frame, view: View, earlier: Sequence[Viewed], weak: Match | None, expected: Pose
     ) -> Match | None:
         """The object in a new look, where a weak match or else its course puts it."""
+        if weak and weak.look is not self.wardrobe.main:
+            main = self.wardrobe.main.align(frame, weak.pose)
+            weak = main if main.score >= _FAIR else weak
         pose, score = (weak.pose, weak.score) if weak else (expected, _FAIR)
         empty = [other for other, _ in self._empty_frames(view.undo(pose.position), earlier)]
-        if learnt := self.wardrobe.learn(frame, pose, weak is not None, empty, self._look):
-            return Match(learnt[1], score, learnt[0])
         before, last = self._last_seen[0], self.sightings[-1]
         if before.number == last.frame and (shed := self.wardrobe.shed(frame, pose, empty, before, last.pose)):
             self._recentre(shed[0])
             return Match(shed[1], score, self._look)
+        if learnt := self.wardrobe.learn(frame, pose, weak.look if weak else None, empty, self._look):
+            return Match(learnt[1], score, learnt[0])
         return None
 
     def _is_scenery(self, match: Match, view: View, earlier: Sequence[Viewed]) -> bool:
         """Whether a doubtful match is as good in a frame in which the object was somewhere else."""
-        if match.look is self.wardrobe.main and match.score > _SHARP:
+        if match.look is self.wardrobe.main and match.score > SHARP:
             return False
         for frame, then in self._empty_frames(view.undo(match.pose.position), earlier)[:1]:
             pose = match.pose.seen_through(then.after(view.inverse()))
@@ -181,8 +188,7 @@ class Follower:
             repeat = last.pose.seen_through(view.after(last.view.inverse()))
             if abs(repeat.position - expected.position) > 1:
                 tries.append((self._look, repeat))
-            looks = (self.wardrobe.main, *self.wardrobe.spares)
-            tries += [(look, expected) for look in looks if look is not self._look]
+            tries += [(look, expected) for look in self.wardrobe.looks if look is not self._look]
         return [(look, pose) for look, pose in tries if frame.holds(pose.position)]
 
     def _with_main_look(self, match: Match, frame: Frame) -> Match:
@@ -190,7 +196,14 @@ class Follower:
         if match.look is self.wardrobe.main:
             return match
         main = self.wardrobe.main.align(frame, match.pose)
-        return main if main.score >= _CLEAN * match.score else match
+        if main.score < _CLEAN * match.score and frame.number % _CHECK_EVERY == 0:
+            main = self.wardrobe.search(main.look, frame, match.pose, 0.5 * self.radius, 1)[0]
+        astray = abs(main.pose.position - match.pose.position) / self.radius
+        if main.score < _CLEAN * match.score or astray > 0.8:
+            return match
+        if astray > 0.15:
+            self.wardrobe.discard(match.look)
+        return main
 
     def _is_free(self, match: Match, frame: Frame, others: Sequence[Follower]) -> bool:
         """Whether no follower of a thing of the same size has that place."""
@@ -199,13 +212,13 @@ class Follower:
             for other in others
         )
 
-    def _choose(self, matches: list[Match], view: View, expected: Pose) -> Match | None:
-        """The best of the matches that no look-alike accounts for."""
+    def _choose(self, matches: list[Match], view: View, expected: Pose, earlier: Sequence[Viewed]) -> Match | None:
+        """The best of the matches that neither the scenery nor a look-alike accounts for."""
 
         def merit(match: Match) -> float:
             return match.score - 0.05 * math.log1p(abs(match.pose.position - expected.position) / self.radius)
 
-        ranked = sorted(matches, key=merit, reverse=True)
+        ranked = (one for one in sorted(matches, key=merit, reverse=True) if not self._is_scenery(one, view, earlier))
         return next((match for match in ranked if not self._is_rival(match, view, expected)), None)
 
     def _is_rival(self, match: Match, view: View, expected: Pose) -> bool:

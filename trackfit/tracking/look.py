@@ -17,11 +17,15 @@ from trackfit.tracking.layers import Points, View, as_pairs, step_for
 from trackfit.tracking.outline import Silhouette, nearest_outside
 from trackfit.video import Frame, Pixels, Window
 
+SHARP = 0.85
+"""Below this score, something about the object or its surroundings has changed."""
+_HOPELESS = 0.35
 _LARGEST_RADIUS = 40
 """Larger objects are shrunk, by powers of two."""
 _MOST_POINTS = 520
-_MOST_STEPS = 12
-_SETTLED = 0.06
+_MOST_STEPS = 10
+_SETTLED, _UNSETTLED = 0.2, 0.3
+"""A step this short, in pixels, leaves an error well under the noise. A last step this long found no match."""
 _NOISE = 30.0
 """The squared difference in colour that compression alone makes."""
 _LEAST_TURN_SHARE = 0.012
@@ -78,6 +82,8 @@ class Look:
         slopes = _gradient(picture)
         chosen = _most_telling(inside, (abs(slopes) ** 2).sum(axis=2))
         behind, self._behind = np.unique(places[rows[chosen], columns[chosen]], return_inverse=True)
+        self.backdrop = np.median(picture[rows[chosen], columns[chosen]], axis=0)
+        """The usual colour round it."""
         self._count = len(self._behind)
         self._behind += self._count
         self._points = np.concatenate([places[chosen], behind])
@@ -101,24 +107,32 @@ class Look:
 
     def align(self, frame: Frame, start: Pose) -> Match:
         """The best pose within a few pixels of `start`."""
-        position, angle, zoom = start
         window = self._surroundings(frame, start)
-        for _ in range(_MOST_STEPS):
-            turn = cmath.rect(zoom, angle)
-            misses, errors, expected, background = self._compare(window, position, turn)
-            move = self._correction(misses, errors, background)
-            position += complex(move[0], move[1]) * turn
-            angle += move[2] / self.radius if self.turns else 0.0
-            stride = math.hypot(*move) / self.step
-            if stride < _SETTLED or abs(position - start.position) > 7 * self.step:
-                break
-        pose = Pose(position, angle, zoom)
-        if stride > 5 * _SETTLED or not frame.holds(position):
+        pose, score, errors, is_settled = self._descend(window, start, start.position, is_wary=False)
+        if _HOPELESS < score < SHARP:
+            pose, score, errors, is_settled = self._descend(window, pose, start.position, is_wary=True)
+        if not (is_settled and frame.holds(pose.position)):
             return Match(pose, 0.0, self)
-        score = _score(errors, expected, background)
         fits_in_part = 0 < score < 0.9 and np.mean((errors * self._strictness)[: self._count // 2] < 2 * _NOISE) > 0.4
         # In the open there is nothing to hide behind, so it is the object that has changed.
         return Match(pose, score, self, bool(fits_in_part and not self.is_in_the_open(frame, pose)))
+
+    def _descend(self, window: Window, pose: Pose, start: complex, is_wary: bool) -> tuple[Pose, float, Pixels, bool]:
+        """The pose, its score, each point's error, and whether the steps came to rest.
+
+        A wary descent gives the boldest edges no more say than the others, as they may be those of a beating wing.
+        """
+        position, angle, zoom = pose
+        for _ in range(_MOST_STEPS):
+            turn = cmath.rect(zoom, angle)
+            misses, errors, expected, background = self._compare(window, position, turn)
+            move = self._correction(misses, errors, background, is_wary)
+            position += complex(move[0], move[1]) * turn
+            angle += move[2] / self.radius if self.turns else 0.0
+            stride = math.hypot(*move) / self.step
+            if stride < (_SETTLED / 3 if is_wary else _SETTLED) or abs(position - start) > 7 * self.step:
+                break
+        return Pose(position, angle, zoom), _score(errors, expected, background), errors, stride <= _UNSETTLED
 
     def resized(self, frame: Frame, match: Match) -> Match:
         """The match a little larger or smaller, if that is clearly better: the object is coming nearer, or leaving."""
@@ -152,12 +166,14 @@ class Look:
         misses = seen[: self._count] - expected
         return misses, (misses * misses) @ _ONES, expected, background
 
-    def _correction(self, misses: Pixels, errors: Pixels, background: Pixels) -> list[float]:
+    def _correction(self, misses: Pixels, errors: Pixels, background: Pixels, is_wary: bool) -> list[float]:
         """One Gauss-Newton step, in which points that fit far worse than most count for little."""
         errors = errors * self._strictness
         steep = errors[: self._count // 2]
         tolerated = 6 * float(np.partition(steep, len(steep) // 2)[len(steep) // 2]) + _NOISE
         weights = (tolerated / (tolerated + errors)) ** 2
+        if is_wary:
+            weights *= self._strictness
         motions = self._own_motions + self._clear_motions * background.ravel()
         weighted = motions * weights.repeat(3)
         _, move = cv2.solve(weighted @ motions.T, weighted @ misses.reshape(-1, 1), flags=cv2.DECOMP_CHOLESKY)

@@ -21,6 +21,7 @@ _MOST_LEADS = 24
 _LEAST_SHARE = 0.1
 """Of the best object's merit."""
 _TRIAL_BLOBS = 4
+_SMALL_AREA = 150
 
 
 def follow_movers(sweep: Sweep) -> list[Trail]:
@@ -109,7 +110,8 @@ def _merit(sweep: Sweep, trail: Trail) -> float:
     if is_steady and not has_turned and lengths.mean() * sweep.video.fps / stride < 0.06 * side:
         merit *= 0.1  # It drifts, like a cloud.
     if _is_colourless(look) and _fullness(look) < 0.6 and not has_turned:
-        merit *= 0.3  # Some other pointer, or a label.
+        merit *= 0.05 if look.radius < side / 50 else 0.3  # Some other pointer, or a label.
+    merit *= min(_fullness(look) / 0.35, 1) ** 2  # A sliver is the edge of something larger.
     return merit * len(sightings) / (sightings[-1].frame - sightings[0].frame + 1)
 
 
@@ -132,7 +134,10 @@ def _fullness(look: Look) -> float:
 
 
 def _is_colourless(look: Look) -> bool:
-    return bool(np.median(abs(look.colours[:, 1:] - 128).sum(axis=1)) < 20)
+    """Whether it is black, grey or white. Video keeps colour so coarsely that the backdrop's tints a small thing."""
+    tints, behind = look.colours[:, 1:] - 128, look.backdrop[1:] - 128
+    bled = np.clip(tints @ behind / (behind @ behind + 1), 0, 1 if look.area < _SMALL_AREA else 0)
+    return bool(np.median(abs(tints - bled[:, None] * behind).sum(axis=1)) < (12 if look.area < _SMALL_AREA else 20))
 
 
 def _is_pointer(look: Look) -> bool:

@@ -128,7 +128,7 @@ class Outliner:
         """The silhouette, given a frame in which the object is elsewhere."""
         change = self._change(other)
         mask = self._part_at_point(self._inside(change > _CHANGE))
-        return None if mask is None else Silhouette(self._window._replace(pixels=mask.astype(np.float32)))
+        return None if mask is None else self._soften(mask)
 
     def _change(self, other: Frame) -> Pixels:
         pixels = cv2.GaussianBlur(other.around(self._point, self._reach, self._window.step).pixels, (3, 3), 0.8)
@@ -136,7 +136,7 @@ class Outliner:
         share = self._changed_share(change)
         if share > 0.25:
             change = scenery_change(self._smooth, [pixels], self._local)[0]
-            self._scenery_moves |= self._changed_share(change) < share - 0.15
+            self._scenery_moves |= self._changed_share(change) < share / 2
         return change
 
     def _changed_share(self, change: Pixels) -> float:

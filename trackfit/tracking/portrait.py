@@ -65,6 +65,8 @@ class Portrait:
         _, parts = cv2.connectedComponents(((cover > 0.4) & (self._away > 1.5)).view(np.uint8))
         trailing = np.isin(parts, parts[~self._near_first]) & (parts > 0)
         cover[cv2.dilate(trailing.view(np.uint8), np.ones((5, 5), np.uint8)) * self._away > 0] = 0
+        is_thick = cv2.morphologyEx((cover > 0.4).view(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+        cover[(self._away > 1.5) & (cv2.dilate(is_thick, np.ones((3, 3), np.uint8)) == 0)] = 0
         _, labels, sizes, _ = cv2.connectedComponentsWithStats(filled(cover > 0.5))
         if len(sizes) < 2:
             return None

@@ -13,6 +13,7 @@ from trackfit.video import Frame, Pixels
 _COARSE_RADIUS = 4.5
 """The picture is shrunk until the object's radius is from once to twice this."""
 _ANGLES = 24
+_LARGEST_PRODUCT = 2**18
 _CHROMA_WEIGHT = np.array([1, 1.6, 1.6], np.float32)
 
 
@@ -23,7 +24,7 @@ class Searcher:
         self.zoom = zoom
         self._step = 2 ** max(int(math.log2(math.sqrt(look.area / math.pi) * zoom / _COARSE_RADIUS) + 0.3), 0)
         self._angles = np.arange(_ANGLES if look.turns else 1) * math.tau / _ANGLES
-        self._half = math.ceil(look.radius * zoom / self._step) + 1
+        self._half = math.ceil(abs(look.solid).max() * zoom / self._step) + 1
         colours, covers = zip(*(self._draw(look, angle) for angle in self._angles), strict=True)
         colour, cover = np.array(colours), np.array(covers)
         weight = np.where(cover > 0.7 * cover.max(axis=1, keepdims=True), cover, 0)
@@ -59,7 +60,8 @@ class Searcher:
         seen = padded.reshape(-1, 3).take(cells, axis=0).reshape(len(rows), -1).astype(np.float32)
         seen = (seen - 128) * np.tile(_CHROMA_WEIGHT, len(self._rows))
         weighted = self._weights * self._colours
-        costs = (seen * seen) @ self._weights - 2 * seen @ weighted + (weighted * self._colours).sum(axis=0)
+        costs = _product(seen * seen, self._weights) - 2 * _product(seen, weighted)
+        costs += (weighted * self._colours).sum(axis=0)
         turns = (self._angles - expected.angle + math.pi) % math.tau - math.pi
         costs *= 1 + 0.1 * abs(turns)  # Of the angles at which a symmetrical object fits, take the nearest.
         best, places = costs.min(axis=1), columns + 1j * rows
@@ -77,3 +79,9 @@ class Searcher:
         totals = cv2.calcHist([distance], [0], None, [256], [0, 256]).cumsum()
         cells = np.flatnonzero(distance <= totals.searchsorted(count))
         return np.divmod(cells[:: len(cells) // (3 * count) + 1], distance.shape[1])
+
+
+def _product(rows: Pixels, matrix: Pixels) -> Pixels:
+    """rows @ matrix, in pieces too small for BLAS to start its threads, which would fight the decoder's for the cores."""
+    count = max(_LARGEST_PRODUCT // matrix.size, 1)
+    return np.concatenate([rows[start : start + count] @ matrix for start in range(0, len(rows), count)])

@@ -71,9 +71,7 @@ def survey(sweep: Sweep) -> list[Lead]:
     glances: deque[tuple[int, Window]] = deque(maxlen=2 * lag + 1)
     leads: list[Lead] = []
     live: list[Lead] = []
-    for frame in video.frames(sweep.first, sweep.last):
-        if (frame.number - sweep.first) % stride:
-            continue
+    for frame in video.glances(sweep.first, sweep.last, stride):
         sweep.report("Finding what moves", frame.number - sweep.first)
         window = frame.whole(step)
         glances.append((frame.number, window._replace(pixels=cv2.blur(window.pixels, (2, 2)))))

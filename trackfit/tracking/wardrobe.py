@@ -36,6 +36,10 @@ class Wardrobe:
         self._portrait = Portrait(main)
         self._handle -= offset
 
+    @property
+    def looks(self) -> list[Look]:
+        return [self.main, *self.spares]
+
     def search(self, look: Look, frame: Frame, around: Pose, reach: float, count: int) -> list[Match]:
         if look not in self._searchers or abs(self._searchers[look].zoom / around.zoom - 1) > 0.1:
             self._searchers[look] = Searcher(look, around.zoom)
@@ -66,27 +70,33 @@ class Wardrobe:
         return shape.centre * count / (count + _FIRST_SITTINGS * (not self.is_sketch)) if shape else 0j
 
     def learn(
-        self, frame: Frame, pose: Pose, is_matched: bool, empty: list[Frame], worn: Look
+        self, frame: Frame, pose: Pose, placed_by: Look | None, empty: list[Frame], worn: Look
     ) -> tuple[Look, Pose] | None:
         """Add a look, if something of the object's size stands out near this pose.
 
-        `empty` are frames that lack the object at that place, and `worn` is its latest look.
+        `empty` are frames that lack the object at that place, `placed_by` is the look that gave the pose, if any, and
+        `worn` is the latest one.
         """
         radius = self.main.radius * pose.zoom
         if not frame.holds(pose.position, 0.5 * radius):
             return None
         for shape in _outlines(frame, pose.position, radius, empty):
-            if not self._is_of_its_size(shape.area / pose.zoom**2, worn):
+            area = shape.area / pose.zoom**2
+            if not self._is_of_its_size(area, worn):
                 continue
             astray = abs(shape.centre - pose.position) / radius
             if astray > 0.6:
                 continue
-            if astray > 0.15 or not is_matched:
+            # Trust the main look over the outline, which may take in the pointer. Errors of other looks would add up.
+            if astray > (0.0 if placed_by is None else 0.4 if placed_by is self.main else 0.15):
                 pose = pose._replace(position=shape.centre)
             self.spares = [Look.of(frame, shape, pose, self.main.turns), *self.spares[: _MOST_LOOKS - 2]]
-            self._searchers = {look: one for look, one in self._searchers.items() if look in (self.main, *self.spares)}
+            self._searchers = {look: one for look, one in self._searchers.items() if look in self.looks}
             return self.spares[0], pose
         return None
+
+    def discard(self, spare: Look) -> None:
+        self.spares = [look for look in self.spares if look is not spare]
 
     def shed(
         self, frame: Frame, pose: Pose, empty: list[Frame], before: Frame, was_at: Pose
@@ -112,7 +122,7 @@ class Wardrobe:
     def _is_of_its_size(self, area: float, worn: Look) -> bool:
         """A body that tumbles shows ever more or less of itself, but by degrees."""
         share = area / self.main.area
-        return 0.75 < share < 1.9 or (0.35 < share < 2.5 and 0.7 < area / worn.area < 1.4)
+        return 0.65 < share < 1.6 or (0.35 < share < 2.5 and 0.7 < area / worn.area < 1.4)
 
 
 def _outlines(frame: Frame, point: complex, radius: float, empty: list[Frame]) -> Iterator[Silhouette]:

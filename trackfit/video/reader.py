@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from av.container import InputContainer
 
 from trackfit.errors import InputError
 from trackfit.video.display import Display
-from trackfit.video.frame import Frame, Pixels
+from trackfit.video.frame import Frame, Pixels, Planes
 
 LARGEST_SIDE = 8192
 
@@ -27,6 +27,8 @@ _ADVICE = "trackfit reads MP4, MOV, MKV, WebM, AVI and GIF."
 # Going backwards, a stretch is decoded forwards and kept: in memory if it is short, or else in a temporary file.
 _STRETCH_BYTES = 2**30
 _STRETCH_BYTES_IN_MEMORY = 100 * 2**20
+_LEAST_HASTY_STRIDE = 4
+"""Encoders seldom put more than three frames that no other depends on in a row."""
 
 
 class Video:
@@ -47,6 +49,7 @@ class Video:
         self._display = Display(first, pixel_aspect)
         self.width, self.height = self._display.size
         self._check_size(self.width, self.height)
+        self._frame_bytes = sum(plane.size for plane in self._display.planes(first))
 
     def __len__(self) -> int:
         return len(self.times)
@@ -64,28 +67,46 @@ class Video:
             return
         for number, picture in self._pictures(first, threads=last > 0):
             if first <= number <= last:
-                planes = partial(self._display.planes, picture)
-                yield Frame(number, float(self.times[number]), self._display.size, self._display.to_rgb, planes)
+                yield self._frame(number, partial(self._display.planes, picture))
             if number >= last:
                 return
 
+    def glances(self, first: int, last: int, stride: int) -> Generator[Frame]:
+        """About one frame in every `stride`. Where that leaves a choice, only those that others depend on are decoded."""
+        due = first
+        is_hasty = stride >= _LEAST_HASTY_STRIDE and self._numbered_by_stamp
+        for number, picture in self._pictures(first, threads=True, only_references=is_hasty):
+            if number > last:
+                return
+            if number >= due - is_hasty and number >= first:
+                due = number + stride
+                yield self._frame(number, partial(self._display.planes, picture))
+
     def frames_backwards(self, last: int, first: int = 0) -> Generator[Frame]:
         """The frames from `last` down to `first`."""
-        longest = max(_STRETCH_BYTES // (2 * self.width * self.height), 1)
+        longest = max(_STRETCH_BYTES // self._frame_bytes, 1)
         while last >= first:
             start = max(first, last - longest + 1, self._key_frame_before(last))
-            with tempfile.SpooledTemporaryFile(_STRETCH_BYTES_IN_MEMORY) as store:
-                kept = []
-                for frame in self.frames(start, last):
-                    kept.append((frame.number, store.tell(), [plane.shape for plane in frame.planes]))
-                    for plane in frame.planes:
-                        store.write(plane.tobytes())
-                for number, offset, shapes in reversed(kept):
-                    store.seek(offset)
-                    planes = [np.frombuffer(store.read(h * w), np.uint8).reshape(h, w) for h, w in shapes]
-                    time = float(self.times[number])
-                    yield Frame(number, time, self._display.size, self._display.to_rgb, partial(tuple, planes))
+            if (last - start + 1) * self._frame_bytes <= _STRETCH_BYTES_IN_MEMORY:
+                yield from reversed(list(self.frames(start, last)))
+            else:
+                yield from self._reversed_on_disk(self.frames(start, last))
             last = start - 1
+
+    def _reversed_on_disk(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        with tempfile.TemporaryFile() as store:
+            kept = []
+            for frame in frames:
+                kept.append((frame.number, store.tell(), [plane.shape for plane in frame.planes]))
+                for plane in frame.planes:
+                    store.write(np.ascontiguousarray(plane).data)
+            for number, offset, shapes in reversed(kept):
+                store.seek(offset)
+                planes = [np.frombuffer(store.read(h * w), np.uint8).reshape(h, w) for h, w in shapes]
+                yield self._frame(number, partial(tuple, planes))
+
+    def _frame(self, number: int, planes: Callable[[], Planes]) -> Frame:
+        return Frame(number, float(self.times[number]), self._display.size, self._display.to_rgb, planes)
 
     def frame(self, number: int) -> Frame:
         if not 0 <= number < len(self):
@@ -160,11 +181,15 @@ class Video:
     def _key_frame_before(self, number: int) -> int:
         return int(self._key_frames[np.searchsorted(self._key_frames, number, side="right") - 1])
 
-    def _pictures(self, first: int, threads: bool) -> Generator[tuple[int, av.VideoFrame]]:
+    def _pictures(
+        self, first: int, threads: bool, only_references: bool = False
+    ) -> Generator[tuple[int, av.VideoFrame]]:
         """Numbered pictures, from the key frame before `first` on."""
         key = self._key_frame_before(first)
         with self._open() as (container, stream):
             stream.codec_context.thread_type = "AUTO" if threads else "NONE"
+            if only_references:
+                stream.codec_context.skip_frame = "NONREF"
             if key:
                 # Some containers seek by the time of decoding, which is a little earlier, and then land after it.
                 earlier = self._key_frame_before(key - 1) if container.format.name.startswith("mpeg") else key
