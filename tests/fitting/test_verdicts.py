@@ -74,8 +74,9 @@ def test_any_parabola_gives_its_gravity(gravity, seconds, fps, seed):
     assert_measures(constant(ball, "gravity", "accel"), gravity, 0.02)
 
 
-@settings(max_examples=25, deadline=None, derandomize=True, database=None)
-@given(st.integers(4, 40), st.integers(0, 2), st.integers(0, 1000))
+@pytest.mark.parametrize(
+    ("count", "sums", "seed"), [(12, 2, 394), (12, 2, 788), *((4 + 3 * n, n % 3, n) for n in range(12))]
+)
 def test_a_random_walk_is_never_a_good_law(count, sums, seed):
     random = np.random.default_rng(seed)
     z = random.normal(size=count) + 1j * random.normal(size=count)

@@ -14,12 +14,12 @@ from trackfit.fitting.evidence import at_noise, nearly_explains, out_of_reach, r
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.solver import Fit, solve
 from trackfit.physics.forces import Gravity
-from trackfit.physics.integrators import EXPLICIT, INTEGRATORS, SEMI_IMPLICIT, Integrator
+from trackfit.physics.integrators import CONTINUOUS, EXPLICIT, INTEGRATORS, SEMI_IMPLICIT, Integrator
 from trackfit.physics.law import Law
 
 _MOST_ROUNDS = 12
-_UNUSUAL_INTEGRATOR = {"semi_implicit_euler": 0, "continuous": 3, "average_velocity": 5, "explicit_euler": 5}
-"""What each integrator must gain over the commonest."""
+_UNUSUAL_INTEGRATOR = (0, 3, 5, 5)
+"""What each integrator must gain over the likeliest, in order of likelihood."""
 FINER_TICKS = (SEMI_IMPLICIT.repeated(2), EXPLICIT.repeated(2), EXPLICIT.repeated(4))
 """A game may tick several times a frame without a stutter to show it."""
 ROUGH_ENOUGH = 2.0
@@ -45,7 +45,7 @@ def form(law: Law) -> Hashable:
 class Contest:
     def __init__(self, flight: Flight, integrator: Integrator | None, named: bool):
         self.flight, self.named = flight, named
-        self.integrators: Sequence[Integrator] = (integrator,) if integrator else INTEGRATORS
+        self.integrators: Sequence[Integrator] = (integrator,) if integrator else _likeliest_first(flight)
         self._tried: dict[tuple[Hashable, Integrator], tuple[Fit | None, float]] = {}
         """The best fit of each form of law, and the chi-squared of the fit that it was varied from."""
         self._sane: dict[Fit, bool] = {}
@@ -62,7 +62,7 @@ class Contest:
     @property
     def contenders(self) -> list[Fit]:
         """Enough engines come near any path, so they count only once they explain it."""
-        engined = [fit for fit in self.fits if fit.law.has_engines]
+        engined = [fit for fit in self.fits if fit.law.engine_count]
         vague = set() if self.named else {fit for fit in engined if not nearly_explains(fit)}
         return [fit for fit in self.fits if fit not in vague]
 
@@ -70,7 +70,8 @@ class Contest:
         sane = [fit for fit in fits if fit and self._sane[fit]]
         if not sane:
             return None
-        habit = [_UNUSUAL_INTEGRATOR[fit.integrator.name] + 4 * (fit.integrator.ticks > 1) for fit in sane]
+        unusual = {one.name: cost for one, cost in zip(self.integrators, _UNUSUAL_INTEGRATOR, strict=False)}
+        habit = [unusual[fit.integrator.name] + 4 * (fit.integrator.ticks > 1) for fit in sane]
         return sane[int(np.argmin(np.round(np.add(standings(sane), habit), 3)))]
 
     def seed(self, law: Law, integrator: Integrator | None = None, near: Fit | None = None) -> Fit | None:
@@ -105,18 +106,17 @@ class Contest:
         """Make the best small change, until none helps."""
         for _ in range(_MOST_ROUNDS):
             laws = [*moves.of_shape(fit, self.named), *(() if self.named else moves.of_terms(fit.law))]
-            if not at_noise(fit) and fit.law.has_engines:
+            if not at_noise(fit) and fit.law.engine_count:
                 laws += filter(None, [with_more_pulses(fit)])
             laws += without_brief_spans(fit)
             near = [self.vary(fit, law) for law in laws]
             better = self.winner([fit, *near])
             curved = fit.law.has_centre
-            if (curved or resembles(fit)) and (better is fit or not (self.named or at_noise(fit))):
+            if (curved or (promising(fit) and fit.keys)) and (better is fit or not (self.named or at_noise(fit))):
                 better = self.winner([better, *self.other_integrators(fit)])
             if better is None or better is fit:
                 break
-            promising = nearly_explains(better) if fit.law.has_engines else resembles(better)
-            creeps = better.chi2 > 0.7 * fit.chi2 and not promising
+            creeps = better.chi2 > 0.7 * fit.chi2 and not promising(better)
             fit = better
             if creeps:
                 break
@@ -128,6 +128,15 @@ class Contest:
         if unknown and fit.law.has_centre and not (self.named and at_noise(fit)):
             others += FINER_TICKS
         return [self.vary(fit, fit.law, other) for other in others if other is not fit.integrator]
+
+
+def _likeliest_first(flight: Flight) -> Sequence[Integrator]:
+    """Uneven times with no tick behind them are likelier a camera's than a game's."""
+    return INTEGRATORS if flight.tick else sorted(INTEGRATORS, key=lambda integrator: integrator is not CONTINUOUS)
+
+
+def promising(fit: Fit) -> bool:
+    return nearly_explains(fit) if fit.law.engine_count else resembles(fit)
 
 
 def is_plausible(fit: Fit) -> bool:

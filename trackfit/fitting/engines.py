@@ -35,13 +35,9 @@ def switched(force: Force, push: Floats, flight: Flight, **others: float) -> Act
     action = acting(force, {"accel": size, **others}, held=list(others))
     if force.on is not None:
         return action
-    return replace(
-        action,
-        switches=crossings(
-            flight.t,
-            np.where(blur < 0.3 * size, push - size / 2, -size) if np.median(blur) < 0.15 * size else push - size / 2,
-        ),
-    )
+    if np.median(blur) < 0.15 * size:
+        push = np.where(blur < 0.3 * size, push, 0)
+    return replace(action, switches=crossings(flight.t, push - size / 2))
 
 
 def _aimed(flight: Flight, aim: Aim) -> Vectors | float:
@@ -81,14 +77,13 @@ def _push_of(action: Action, flight: Flight) -> Vectors:
 def landers(flight: Flight, gravity: Force | None, thrusts: Sequence[Force] | None) -> Iterator[Law]:
     """Engines on top of gravity or of nothing. With no thrusts given, as many as show."""
     acceleration = flight.motion.acceleration
-    turns = flight.heading is not None and np.ptp(np.unwrap(np.angle(flight.heading))) > 0.05
     sinking = -acceleration.imag[_blur(flight) < 2 * np.median(_blur(flight))]
     if not len(sinking):
         return
     coasting = float(np.median(sinking[sinking >= np.quantile(sinking, 0.9) - 4 * np.median(_blur(flight))]))
     falling = Law((acting(gravity or Gravity(), {"accel": coasting, "direction": DOWN}, held=["direction"]),))
     bases = [falling] if gravity else [Law()] if thrusts or coasting <= 0 else [falling, Law()]
-    aims: list[Aim] = ["heading", "fixed"] if turns else ["fixed"]
+    aims: list[Aim] = ["heading", "fixed"] if flight.turn > 0.05 else ["fixed"]
     for base in bases:
         for aim in aims:
             law, excess = base, acceleration + 1j * coasting * len(base.actions)

@@ -13,7 +13,7 @@ from trackfit.fitting.edges import is_round
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.noise import slow_power
 from trackfit.fitting.solver import Fit
-from trackfit.physics.forces import Gravity, unit_vector
+from trackfit.physics.forces import unit_vector
 from trackfit.physics.kinematics import dot
 from trackfit.physics.law import Action
 
@@ -78,7 +78,7 @@ def cost(fit: Fit) -> float:
     declared = [fit.law[place].force.declared[name] for place, name in fit.keys]
     constants = sum(_COST_OF_UNUSUAL_VALUE if p.usual else _COST_OF_CONSTANT for p in declared)
     # Slowing along a straight line is likelier to be friction than a pull that happens to point backwards.
-    sideways = sum(map(is_tilted, fit.law))
+    sideways = sum(action.is_tilted for action in fit.law)
     return constants + _COST_OF_SWITCH * fit.switch_count + sideways + 0.01 * len(fit.law.actions)
 
 
@@ -86,19 +86,14 @@ def cost(fit: Fit) -> float:
 def pliancy(fit: Fit) -> float:
     """Some laws can mimic any smooth flaw in a track. They must cut chi-squared by this factor to be believed."""
     law = fit.law
-    engines, resistances = sum(a.force.switched for a in law), len({a.force.kind for a in law if a.force.resists})
+    engines, resistances = law.engine_count, len({a.force.kind for a in law if a.force.resists})
     centres = [action for action in law if action.is_central]
     factors = [4 * 1.7**engines if engines else 1, 3 ** max(len(centres) - 1, 0), 1.3 ** max(resistances - 1, 0)]
     factors += [1.3 if is_round(fit, law[place]) else 4 for place in law.fields]
     factors += [8 for action in centres if len(centres) == 1 and sweep(fit, action) < SHORT_ARC]
-    factors += [2 for action in law if action.roughness or (engines and is_tilted(action))]
+    factors += [2 for action in law if action.roughness or (engines and action.is_tilted)]
     factors += [3 for action in centres if _is_nearly_whole(action)]
     return float(np.prod(factors))
-
-
-def is_tilted(action: Action) -> bool:
-    """A gravity that does not point down."""
-    return isinstance(action.force, Gravity) and abs(math.sin(action.values["direction"]) + 1) > 0.01
 
 
 def _is_nearly_whole(action: Action) -> bool:
@@ -127,11 +122,16 @@ def room(fit: Fit) -> float:
     """By what factor a more pliant law could cut the misfit: a force can take up only the slow part of the misses."""
     if at_noise(fit):
         return 1.0
-    blocks = min(len(fit.flight) // 3, max(16, 4 * len(fit.flight.bounds[0])))
-    quick = float(np.sum(abs(fit.white) ** 2)) - slow_power(fit.white, max(blocks, 1))
     flaws = _flaws(fit.flight)
-    gain = (fit.chi2 + flaws) / (quick + flaws)
+    gain = (fit.chi2 + flaws) / (float(np.sum(abs(fit.white) ** 2)) * (1 - _slow_share(fit)) + flaws)
     return gain if scatter(fit) < _NOISE_AT_MOST or within_a_pixel(fit) else math.inf
+
+
+@cache_on_fit
+def _slow_share(fit: Fit) -> float:
+    count = len(fit.flight)
+    blocks = min(count // 3, max(16, count // 25, 4 * len(fit.flight.bounds[0])))
+    return slow_power(fit.white, max(blocks, 1)) / (float(np.sum(abs(fit.white) ** 2)) + 1e-300)
 
 
 def standings(fits: Sequence[Fit]) -> list[float]:
@@ -156,7 +156,9 @@ def out_of_reach(fit: Fit) -> float:
 def at_noise(fit: Fit) -> bool:
     """Nothing is left that another law could explain."""
     floor = (_SMALLEST_EFFECT * fit.flight.pixel / fit.flight.noise) ** 2
-    return scatter(fit) < floor or (scatter(fit) < 2.5 and fit.inflation < _PATTERNED)
+    if scatter(fit) < floor or (scatter(fit) < 2.5 and fit.inflation < _PATTERNED):
+        return True
+    return scatter(fit) < 6 and _slow_share(fit) < 0.3
 
 
 def is_patterned(fit: Fit) -> bool:
@@ -172,7 +174,7 @@ def tolerance(fit: Fit) -> float:
 def _unseen(fit: Fit) -> float:
     flight = fit.flight
     # Engines come close to any path, so they must come closer.
-    pixels = _UNSEEN_MISS / (2 if fit.switch_count > 4 and fit.law.has_engines else 1)
+    pixels = _UNSEEN_MISS / (2 if fit.switch_count > 4 and fit.law.engine_count else 1)
     unseen = min(pixels * flight.pixel, 0.003 * flight.extent) / flight.noise / float(np.sqrt(flight.axes))
     return unseen if _keeps_time(fit) else 0.0
 

@@ -100,7 +100,7 @@ class Findings:
     def _starts_on_a_tick(self, integrator: Integrator) -> bool:
         """A release from rest has no velocity on one tick, which shifts a path by half a tick between integrators."""
         start, tick = self.states.starts[0], self.fit.flight.tick
-        if not (tick and self.story.is_released and start.a) or self.fit.law.has_engines:
+        if not (tick and self.story.is_released and start.a) or self.fit.law.engine_count:
             return True
         ticks = measured(dot(start.v, unit_vector(start.a)) / (abs(start.a) * tick))
         doubt = 4 * ticks.error + 0.05

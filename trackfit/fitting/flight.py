@@ -88,6 +88,11 @@ class Flight:
         return (float(np.hypot(np.ptp(self.z.real), np.ptp(self.z.imag))) if len(self) else 0.0) or 1.0
 
     @cached_property
+    def turn(self) -> float:
+        """The range of the body's heading, in radians."""
+        return 0.0 if self.heading is None else float(np.ptp(np.unwrap(np.angle(self.heading))))
+
+    @cached_property
     def is_straight(self) -> bool:
         offsets = self.z - self.z.mean()
         return bool(abs(np.sum(offsets**2)) > 0.998 * np.sum(abs(offsets) ** 2))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 from trackfit.fitting import guesses, moves
 from trackfit.fitting.contest import ROUGH_ENOUGH, Contest
@@ -19,6 +18,8 @@ from trackfit.physics.law import Law
 _MOST_PLANETS = 4
 _ROOM_FOR_PLANETS = 3.0
 _ROOM_FOR_ENGINES = 4.0
+_PLAINLY_STEERS = 1.0
+"""In radians. A body that turns so far, and faces its path all along, is no lander."""
 _ROUGHNESSES = (0.05, 0.12, 0.25)
 
 
@@ -28,10 +29,10 @@ def search(flight: Flight, model: Model | None, integrator: Integrator | None, e
     if not (engines and _has_room(contest, _ROOM_FOR_ENGINES if model is None else 1)):
         return _polished(contest)
     car = _as_car(flight, model, integrator)
-    if car and car.best and at_noise(car.best) and not flight.is_straight and _better(contest, car) is car:
+    if car and car.best and at_noise(car.best) and flight.turn > _PLAINLY_STEERS and _better(contest, car) is car:
         return car
     if model is None:
-        _try_each(contest, takewhile(lambda _: _has_room(contest, _ROOM_FOR_ENGINES), landers(flight, None, None)))
+        _try_engines(contest)
     _allow_a_rough_engine(_polished(contest))
     return _better(contest, car)
 
@@ -39,10 +40,24 @@ def search(flight: Flight, model: Model | None, integrator: Integrator | None, e
 def _try_each(contest: Contest, laws: Iterable[Law]) -> None:
     for law in laws:
         fit, best = contest.seed(law), contest.best
-        if fit and (best is None or fit.chi2 < 400 * best.chi2 or len(fit.keys) < 3):
+        if fit and (best is None or len(fit.keys) < 3 or fit.chi2 < (4 if at_noise(best) else 400) * best.chi2):
             contest.climb(fit)
         if contest.named and (best := contest.best) and at_noise(best):
             break
+
+
+def _try_engines(contest: Contest) -> None:
+    """One engine, then two, and so on. Only the likeliest guesses of each count are worth improving."""
+    plain = contest.best
+    laws = list(landers(contest.flight, None, None))
+    for count in sorted({law.engine_count for law in laws}):
+        if not _has_room(contest, _ROOM_FOR_ENGINES):
+            break
+        fits = [fit for law in laws if law.engine_count == count and (fit := contest.seed(law))]
+        least = min((fit.chi2 for fit in fits), default=0.0)
+        for fit in sorted(fits, key=lambda fit: fit.chi2)[:2]:
+            if fit.chi2 < min(3 * least, plain.chi2 if plain else math.inf):
+                contest.climb(fit)
 
 
 def _polished(contest: Contest) -> Contest:
@@ -127,8 +142,8 @@ def _completed(law: Law, flight: Flight, model: Model) -> Law:
 
 def _allow_a_rough_engine(contest: Contest) -> None:
     """Where a steady engine leaves too much, let its push vary from tick to tick, as little as will do."""
-    fit = contest.winner(f for f in contest.fits if contest.named or sum(a.force.switched for a in f.law) == 1)
-    if fit is None or explains(fit) or not fit.law.has_engines:
+    fit = contest.winner(f for f in contest.fits if contest.named or f.law.engine_count == 1)
+    if fit is None or explains(fit) or not fit.law.engine_count:
         return
     for roughness in _ROUGHNESSES:
         rough = contest.vary(fit, Law(tuple(replace(a, roughness=roughness * a.force.switched) for a in fit.law)))
@@ -150,14 +165,14 @@ def _as_car(flight: Flight, model: Model | None, integrator: Integrator | None) 
     line = unrolled(flight)
     contest = Contest(line, integrator, named=model is not None)
     law = driving(line, thrust, brake, drag)
-    if law.has_engines and (fit := contest.seed(_completed(law, line, model or Model()))):
+    if law.engine_count and (fit := contest.seed(_completed(law, line, model or Model()))):
         contest.climb(fit)
     return contest
 
 
 def _better(contest: Contest, car: Contest | None) -> Contest:
     """Steering can mimic any force across the path, so a car wins only where it explains what nothing else does."""
-    if car is None or not car.best or not car.best.law.has_engines:
+    if car is None or not car.best or not car.best.law.engine_count:
         return contest
     if contest.best is None:
         return car
@@ -166,7 +181,7 @@ def _better(contest: Contest, car: Contest | None) -> Contest:
         return car if gain > 1.5 else contest
     flight = car.flight
     exact = scatter(car.best) < 3 or usual_miss(car.best) < 0.12 * flight.pixel
-    plain = explains(contest.best) and not contest.best.law.has_engines
+    plain = explains(contest.best) and not contest.best.law.engine_count
     simpler = contest.best.switch_count >= car.best.switch_count and gain > 0.7
     return (
         car if exact and 12 * car.best.switch_count < len(flight) and not plain and (gain > 4 or simpler) else contest

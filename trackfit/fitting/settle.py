@@ -47,7 +47,7 @@ class Task:
         fit = contest.best
         if self.model is None or fit is None or room(fit) < _ROOM_FOR_RIVALS or fit.flight.curve is not None:
             return []
-        others = search(fit.flight, None, self.integrator)
+        others = search(fit.flight, None, self.integrator, engines=False)
         return others.contenders if others.flight is fit.flight else []
 
     def resume(self, flight: Flight, fit: Fit, climb: bool = True) -> Contest:

@@ -18,6 +18,7 @@ from trackfit.physics.kinematics import Motion, Vectors, dot, path_length, smoot
 from trackfit.physics.law import Law
 from trackfit.tracks.record import Floats
 
+_SHORTEST_SMOOTHED = 8
 _SPEED_NOISE = 0.002
 """Smoothing widens until this share of the speed is left as noise, or the turns forbid more."""
 
@@ -49,11 +50,9 @@ class Table:
         if self.states:
             columns |= self._under_law(self.states, acceleration)
             columns["total"] = columns["kinetic"] + columns["potential"]
-        for missing in {1: ["y"], 1j: ["x"], None: []}[whole.axis]:
-            columns |= {
-                name: np.full(len(whole), np.nan)
-                for name in (f"v{missing}", f"a{missing}", f"sim_{missing}", f"sim_v{missing}")
-            }
+        if whole.axis is not None:
+            missing = "y" if whole.axis == 1 else "x"
+            columns |= {prefix + missing: np.full(len(whole), np.nan) for prefix in ("v", "a", "sim_", "sim_v")}
         return Kinematics(**columns)
 
     def _by_row(self, flight: Flight, values: np.ndarray, otherwise: np.ndarray | None = None) -> np.ndarray:
@@ -65,7 +64,7 @@ class Table:
     def _under_law(self, states: States, acceleration: Vectors) -> dict[str, Floats]:
         fit, z = states.fit, self.subject.whole.z
         flight, law, nodes = fit.flight, fit.law, fit.flight.grid.of_sample
-        position, velocity = fit.z[nodes], states.velocity[nodes]
+        position, velocity = flight.z - fit.misses, states.velocity[nodes]
         if flight.curve is not None:
             tangent = unit_vector(smooth(flight.t, flight.curve, flight.piece, 3).velocity)
             position, velocity = flight.curve + tangent * (position - flight.z).real, tangent * velocity.real
@@ -128,8 +127,12 @@ def _smoothable(subject: Subject, fit: Fit | None, labels: Labels, t: Floats) ->
     flight = flight.take(np.append(True, np.diff(flight.t) > 0))
     known = np.isin(flight.t, fit.flight.t)
     breaks = np.flatnonzero((np.diff(flight.piece) != 0) & ~(known[1:] & known[:-1]) | np.diff(known)) + 1
-    moments = [fit.flight.t[fit.flight.bounds[0]], *(a.switches for a in fit.law if a.switches is not None)]
-    starts = np.append(np.searchsorted(flight.t, np.concatenate(moments)), breaks)
+    starts = np.append(np.searchsorted(flight.t, fit.flight.t[fit.flight.bounds[0]]), breaks)
+    switches = np.searchsorted(flight.t, [time for a in fit.law if a.switches is not None for time in a.switches])
+    # The velocity is unbroken at a switch, so a burn too brief to smooth by itself is smoothed with its neighbours.
+    cuts = np.unique(np.concatenate([starts, switches, [len(flight)]]))
+    roomy = np.diff(cuts) >= _SHORTEST_SMOOTHED
+    starts = np.append(starts, cuts[1:-1][roomy[1:] & roomy[:-1]])
     return replace(flight, piece=0 * flight.piece).cut(starts[(starts > 0) & (starts < len(flight))])
 
 

@@ -68,7 +68,7 @@ def fit_together(contests: Sequence[Contest | None], task: Task) -> list[Share |
     joint, delays, first_rows = _end_to_end(singles)
     contest = task.search(joint)
     for single in singles if contest.flight is joint else ():
-        if not single.law.has_engines and (fit := contest.seed(with_fields_on(joint, single), single.integrator)):
+        if not single.law.engine_count and (fit := contest.seed(with_fields_on(joint, single), single.integrator)):
             contest.climb(fit)
     if contest.best is None:
         raise InputError("No law can be fitted to these tracks together. Fit them one at a time.")

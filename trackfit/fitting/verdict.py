@@ -42,7 +42,7 @@ def rivals_of(fit: Fit, fits: Sequence[Fit]) -> list[tuple[float, Fit]]:
     found: dict[str, tuple[float, Fit]] = {}
     for other in fits:
         # Engines can be added without end, so the best such law stands for all.
-        engines = sum(a.force.switched for a in other.law) > sum(a.force.switched for a in fit.law)
+        engines = other.law.engine_count > fit.law.engine_count
         margin, name = lead(fit, other), "engines" if engines else other.law.name
         idle = margin < 2 * CLEAR_LEAD and margin >= 0 and _extends(other.law, fit.law)
         if _terms(other.law) != _terms(fit.law) and not idle and (name not in found or margin < found[name][0]):
@@ -106,8 +106,8 @@ def _weak_data(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
         return
     if not fit.converged:
         yield "The fit did not settle on one best set of constants."
-    if (blur := max(flight.noise, fit.rms) / flight.extent) > (0.01 if flight.jitter else 0.025):
-        yield f"The track is rough: its noise is {blur:.0%} of its extent."
+    if (blur := max(flight.noise, fit.rms) / flight.extent) > (0.025 if len(flight) >= 20 else 0.006):
+        yield f"The track is rough for its {len(flight)} points: its noise is {100 * blur:.2g}% of its extent."
     if any(action.roughness for action in fit.law):
         yield "The engine's push varies from tick to tick, so only its average is given."
     if any(not edges.is_round(fit, fit.law[place]) for place in fit.law.fields):
@@ -132,7 +132,8 @@ def _loose_constants(fit: Fit, constants: Constants) -> Iterator[str]:
         if action.is_central:
             yield from _loose_pull(fit, action, constants[place, "exponent"][1])
         if error > _LOOSEST_CONSTANT * abs(value) and not (action.is_central and "exponent" not in action.held):
-            yield f"The size of the {action.name} is barely constrained: {value:.3g} ± {error:.2g}."
+            doubt = f"{error / abs(value):.0%} of it" if error < abs(value) else "larger than it"
+            yield f"The size of the {action.name} is barely constrained: its error is {doubt}."
         elif value < 0 and (action.force.resists or action.force.switched) and "direction" not in action.values:
             yield f"The {action.name} comes out negative, which means that the body gains energy."
         for name in sorted(set(action.values) - action.held - {"turn_lead"}):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from trackfit.physics.forces import Aim, Central, Force, unit_vector
+from trackfit.physics.forces import Aim, Central, Force, Gravity, unit_vector
 from trackfit.physics.integrators import Acceleration
 from trackfit.tracks.record import Floats
 
@@ -37,6 +37,12 @@ class Action:
     @property
     def is_central(self) -> bool:
         return isinstance(self.force, Central)
+
+    @property
+    def is_tilted(self) -> bool:
+        """A gravity that does not point down."""
+        is_gravity = isinstance(self.force, Gravity)
+        return is_gravity and bool(abs(np.copysign(1, self.size) * np.sin(self.values["direction"]) + 1) > 0.01)
 
     @property
     def has_edge(self) -> bool:
@@ -74,11 +80,15 @@ class Action:
 
     @property
     def name(self) -> str:
+        if self.is_tilted:
+            return "uniform acceleration"
         if not self.is_central:
             return self.force.kind.replace("_", " ")
         exponent = self.values["exponent"]
         pull = (
-            _PULLS.get(exponent, f"pull as r^{exponent:g}") if "exponent" in self.held else "pull as a free power of r"
+            _PULLS.get(exponent, f"pull as r^{exponent:.3g}")
+            if "exponent" in self.held
+            else "pull as a free power of r"
         )
         pull = pull.replace("pull", "push") if self.size < 0 else pull
         return f"{pull} in a field" if self.has_edge else pull
@@ -108,8 +118,8 @@ class Law:
         return tuple(place for place, action in enumerate(self) if action.has_edge)
 
     @property
-    def has_engines(self) -> bool:
-        return any(action.force.switched for action in self)
+    def engine_count(self) -> int:
+        return sum(action.force.switched for action in self)
 
     @property
     def has_centre(self) -> bool:
