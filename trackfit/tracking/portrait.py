@@ -17,6 +17,7 @@ from trackfit.tracking.outline import Silhouette, filled
 from trackfit.video import Frame, Pixels, Window
 
 _CHANNEL_WEIGHTS = np.array([[1.0, 0.7, 0.7]])
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _FAINT, _PLAIN = 6.0, 70.0
 """Differences from the scenery that mean nothing, and that mean full cover."""
 
@@ -61,21 +62,25 @@ class Portrait:
         faint = _FAINT + float(np.median(contrast[~self._near_first]))
         full = np.clip(cv2.dilate(contrast, np.ones((3, 3), np.uint8)), 2.5 * faint, max(_PLAIN, 2.5 * faint))
         cover = np.clip((contrast - faint) / (full - faint), 0, 1)
-        # Skid marks and flames travel with it too, but they reach far beyond its first outline.
-        _, parts = cv2.connectedComponents(((cover > 0.4) & (self._away > 1.5)).view(np.uint8))
-        trailing = np.isin(parts, parts[~self._near_first]) & (parts > 0)
-        cover[cv2.dilate(trailing.view(np.uint8), np.ones((5, 5), np.uint8)) * self._away > 0] = 0
-        is_thick = cv2.morphologyEx((cover > 0.4).view(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
-        cover[(self._away > 1.5) & (cv2.dilate(is_thick, np.ones((3, 3), np.uint8)) == 0)] = 0
+        cover = self._without_wake(cover)
         _, labels, sizes, _ = cv2.connectedComponentsWithStats(filled(cover > 0.5))
         if len(sizes) < 2:
             return None
         solid = (labels == 1 + sizes[1:, cv2.CC_STAT_AREA].argmax()).view(np.uint8)
-        cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-        cover = np.maximum(cover * cv2.dilate(solid, cross), cv2.erode(solid, cross)).astype(np.float32)
+        cover = np.maximum(cover * cv2.dilate(solid, _CROSS), cv2.erode(solid, _CROSS)).astype(np.float32)
         if not cover.sum() / self._first_area > 0.45 or solid.sum() > 0.9 * self._near_first.sum():
             return None
         return Silhouette(self._canvas._replace(pixels=cover))
+
+    def _without_wake(self, cover: Pixels) -> Pixels:
+        """Skid marks and flames travel with it too, but they are thin, or reach far beyond its first outline."""
+        is_new = self._away > 1.5
+        _, parts = cv2.connectedComponents(((cover > 0.4) & is_new).view(np.uint8))
+        trailing = np.isin(parts, parts[~self._near_first]) & (parts > 0)
+        near_wake = cv2.dilate(trailing.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
+        thick = cv2.morphologyEx(cover, cv2.MORPH_OPEN, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)))
+        cover = np.where(is_new, np.minimum(cover, cv2.dilate(thick, _CROSS)), cover)
+        return np.where(near_wake, thick * ~is_new, cover)
 
     def _upright(self, frame: Frame, pose: Pose) -> Pixels:
         window = frame.around(pose.position, abs(self._canvas.corner) * pose.zoom, self._look.step)

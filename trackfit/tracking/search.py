@@ -82,6 +82,6 @@ class Searcher:
 
 
 def _product(rows: Pixels, matrix: Pixels) -> Pixels:
-    """rows @ matrix, in pieces too small for BLAS to start its threads, which would fight the decoder's for the cores."""
+    """rows @ matrix, in pieces too small for BLAS to start its threads, which would fight the decoder's."""
     count = max(_LARGEST_PRODUCT // matrix.size, 1)
     return np.concatenate([rows[start : start + count] @ matrix for start in range(0, len(rows), count)])

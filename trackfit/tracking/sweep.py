@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from trackfit.tracking.camera import Camera
 from trackfit.tracking.course import Sighting
-from trackfit.tracking.follower import Follower, Viewed
+from trackfit.tracking.follower import Follower, Moment, Viewed
 from trackfit.tracking.layers import View
 from trackfit.tracking.look import Look, Pose
 from trackfit.tracking.outline import Outliner, Silhouette
@@ -142,7 +142,7 @@ class Sweep:
                     if is_cut:
                         follower.active = False
                     else:
-                        follower.step(frame, view, memory.frames, [other for other in active if other is not follower])
+                        follower.step(Moment(frame, view, memory.frames, active))
                 for trail in [trail for trail in waiting if trail.frame == frame.number]:
                     waiting.remove(trail)
                     if new := _start(trail, frame, view, memory, active, judge):

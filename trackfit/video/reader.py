@@ -72,7 +72,7 @@ class Video:
                 return
 
     def glances(self, first: int, last: int, stride: int) -> Generator[Frame]:
-        """About one frame in every `stride`. Where that leaves a choice, only those that others depend on are decoded."""
+        """About one frame in every `stride`. If that is few, only those that others depend on are decoded."""
         due = first
         is_hasty = stride >= _LEAST_HASTY_STRIDE and self._numbered_by_stamp
         for number, picture in self._pictures(first, threads=True, only_references=is_hasty):
