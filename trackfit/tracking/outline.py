@@ -113,12 +113,16 @@ class Outliner:
         has_gone = cv2.mean((change > _CHANGE).view(np.uint8), mask)[0] > 0.8
         return has_gone and cv2.mean(cv2.absdiff(change, earlier), mask)[0] < _CHANGE
 
+    def alone(self) -> Silhouette | None:
+        """The silhouette that this frame shows by itself."""
+        mask = self._enclosed(None)
+        return None if mask is None else self._soften(mask)
+
     def silhouette(self) -> Silhouette | None:
-        """The silhouette that the compared frames agree on, or else the one that this frame shows by itself."""
+        """The silhouette that the compared frames agree on, or else the best that this frame shows."""
         masks = self._masks
         if not masks:
-            mask = self._enclosed(None)
-            return None if mask is None else self._soften(mask)
+            return self.alone() or self._off_its_line()
         # The later the frame, the likelier it is that the object has left its place.
         votes = [sum(1.5**i * _overlap(mask, one) ** 2 for i, one in enumerate(masks)) for mask in masks]
         body = self._soften(masks[int(np.argmax(votes))])
@@ -149,6 +153,16 @@ class Outliner:
             mask = self._part_at_point(self._inside((self._edges > edge) & moved))
             if mask is not None:
                 return mask
+        return None
+
+    def _off_its_line(self) -> Silhouette | None:
+        """What is left at the point once the lines that it touches, such as the markings of a pitch, are taken away."""
+        inside = self._inside(self._edges > _EDGES[1])
+        for width in (7, 11, 17, 25):
+            disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
+            mask = self._part_at_point(cv2.morphologyEx(inside, cv2.MORPH_OPEN, disc))
+            if mask is not None:
+                return self._soften(mask)
         return None
 
     def _inside(self, walls: Pixels) -> Pixels:

@@ -62,15 +62,25 @@ class Portrait:
         faint = _FAINT + float(np.median(contrast[~self._near_first]))
         full = np.clip(cv2.dilate(contrast, np.ones((3, 3), np.uint8)), 2.5 * faint, max(_PLAIN, 2.5 * faint))
         cover = np.clip((contrast - faint) / (full - faint), 0, 1)
-        cover = self._without_wake(cover)
+        is_whole = self._is_larger_disc(cover)
+        cover = cover if is_whole else self._without_wake(cover)
         _, labels, sizes, _ = cv2.connectedComponentsWithStats(filled(cover > 0.5))
         if len(sizes) < 2:
             return None
         solid = (labels == 1 + sizes[1:, cv2.CC_STAT_AREA].argmax()).view(np.uint8)
         cover = np.maximum(cover * cv2.dilate(solid, _CROSS), cv2.erode(solid, _CROSS)).astype(np.float32)
-        if not cover.sum() / self._first_area > 0.45 or solid.sum() > 0.9 * self._near_first.sum():
+        if not cover.sum() / self._first_area > 0.45 or (solid.sum() > 0.9 * self._near_first.sum() and not is_whole):
             return None
         return Silhouette(self._canvas._replace(pixels=cover))
+
+    def _is_larger_disc(self, cover: Pixels) -> bool:
+        """Whether the first outline was only a part of something round, which no wake makes it."""
+        contours, _ = cv2.findContours((cover > 0.5).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        if not contours:
+            return False
+        contour = max(contours, key=cv2.contourArea)
+        area, (_, radius) = cv2.contourArea(contour), cv2.minEnclosingCircle(contour)
+        return area > max(1.4 * self._first_area, 0.7 * np.pi * radius**2) and radius < 0.48 * len(cover)
 
     def _without_wake(self, cover: Pixels) -> Pixels:
         """Skid marks and flames travel with it too, but they are thin, or reach far beyond its first outline."""

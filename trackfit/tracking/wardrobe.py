@@ -129,4 +129,4 @@ def _outlines(frame: Frame, point: complex, radius: float, empty: list[Frame]) -
     """What stands out at this point: from frames that lack the object there, or else from its surroundings."""
     if frame.holds(point):
         outliner = Outliner(frame, point, 2.5 * radius + 8)
-        yield from filter(None, map(outliner.against, empty[:2]) if empty else [outliner.silhouette()])
+        yield from filter(None, map(outliner.against, empty[:2]) if empty else [outliner.alone()])

@@ -1,0 +1,39 @@
+"""Small video files in which each frame shows its own number."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+
+WIDTH, HEIGHT = 128, 64
+_BITS, _BAR = 8, 16
+
+
+def picture(number):
+    """The number in binary as bars along the bottom, and a red square at the top left."""
+    image = np.full((HEIGHT, WIDTH, 3), 90, np.uint8)
+    image[:16, :16] = (220, 30, 30)
+    image[32:] = 255 * (number >> np.arange(_BITS) & 1).repeat(_BAR)[:, None]
+    return image
+
+
+def number_in(frame):
+    return int((frame.rgb()[48, _BAR // 2 :: _BAR, 1] > 128) @ 2 ** np.arange(_BITS))
+
+
+def write(path, codec="libx264", pixels="yuv420p", *, milliseconds=range(0, 1600, 40), prepare=None, muxing=None):
+    """One frame for each timestamp. `prepare` may change the stream before the first."""
+    with path.open("wb") as file, av.open(file, "w", container_options=muxing or {}) as container:
+        options = {"x265-params": "log-level=none"} if codec == "libx265" else {}
+        stream = container.add_stream(codec, 25, options)
+        context = stream.codec_context
+        context.width, context.height, context.pix_fmt, context.gop_size = WIDTH, HEIGHT, pixels, 12
+        context.time_base = Fraction(1, 25 if path.suffix == ".avi" else 1000)
+        if prepare:
+            prepare(stream)
+        for number, stamp in enumerate(milliseconds):
+            frame = av.VideoFrame.from_ndarray(picture(number), "rgb24")
+            frame.pts, frame.time_base = stamp, Fraction(1, 1000)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
