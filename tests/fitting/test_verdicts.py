@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import trackfit
 from tests import studio
+from tests.benchmarks import study
 from tests.fitting.paths import assert_measures, constant, kinds, throw, tracks_of
 
 
@@ -101,3 +102,17 @@ def test_a_short_or_empty_track_does_not_stop_the_others():
     scraps = tuple(replace(tracks[0].rows(slice(count)), name=f"scrap {count}") for count in (0, 1, 3))
     verdicts = [body.verdict for body in trackfit.fit(replace(tracks, objects=(*tracks, *scraps))).objects]
     assert verdicts == ["good", "unexplained", "unexplained", "unexplained"]
+
+
+@pytest.mark.parametrize(
+    ("system", "seed"),
+    [("orbit", 24), ("orbit", 26), ("lander", 35), ("lander", 37), ("car", 0), ("car", 29), ("car", 41)],
+)
+def test_flawed_recordings_that_invite_a_wrong_law(system, seed):
+    outcome = study.outcome(system, seed)
+    assert (outcome.is_right, outcome.verdict) == (True, "good")
+
+
+@pytest.mark.parametrize("seed", [37, 41])
+def test_a_glider_is_no_car(seed):
+    assert study.outcome("glider", seed).verdict != "good"

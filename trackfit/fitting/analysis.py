@@ -83,7 +83,7 @@ class Recording:
         return clock.describe(self.timeline, self.flights)
 
     def bodies(self, shares: Sequence[tuple[Track, Share | None]]) -> list[Body]:
-        times = [self.timeline.game[subject.whole.rows] for subject in self.subjects]
+        times = [self.timeline.shown[subject.whole.rows] for subject in self.subjects]
         found = [
             share and Findings(track.name, subject, *share, t, self.gauge)
             for (track, share), subject, t in zip(shares, self.subjects, times, strict=True)

@@ -35,6 +35,11 @@ class Timeline:
     def is_seen(self) -> bool:
         return self.source in ("seen", "given")
 
+    @property
+    def shown(self) -> Floats:
+        """The game's time in each frame, which stands still where a frame repeats."""
+        return _held(self.game, self.repeated)
+
     def retimed(self, flight: Flight) -> Flight:
         """The flight on this clock, with one sample for each moment."""
         flight = replace(flight, t=self.game[flight.rows], tick=self.tick, tick_seen=self.is_seen)
@@ -50,14 +55,17 @@ class Timeline:
             moments = moments - tick * min(
                 np.rint(np.median(lag[fresh][:15]) / tick), (moments[0] - self.file[0]) // tick
             )
-        known = np.append(0, frames) if frames[0] else frames
-        game = self.file + np.interp(
-            self.file, self.file[known], np.append(np.zeros(len(known) - len(frames)), moments - self.file[frames])
-        )
+        known, lags = self.file[frames], moments - self.file[frames]
+        if frames[0]:
+            known, lags = np.append(self.file[0], known), np.append(0.0, lags)
+        game = self.file + np.interp(self.file, known, lags)
         game[frames] = moments
-        shown = np.maximum.accumulate(np.where(self.repeated, 0, np.arange(len(game))))
-        game = np.maximum.accumulate(game[shown])
+        game = np.maximum.accumulate(_held(game, self.repeated))
         return Timeline(self.file, game, np.concatenate([[False], np.diff(game) == 0]), tick, error, source)
+
+
+def _held(times: Floats, repeated: Mask) -> Floats:
+    return times[np.maximum.accumulate(np.where(repeated, 0, np.arange(len(times))))]
 
 
 def file_clock(times: Floats, repeated: Mask) -> Timeline:

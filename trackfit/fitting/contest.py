@@ -20,7 +20,8 @@ from trackfit.physics.law import Law
 _MOST_ROUNDS = 12
 _UNUSUAL_INTEGRATOR = (0, 3, 5, 5)
 """What each integrator must gain over the likeliest, in order of likelihood."""
-FINER_TICKS = (SEMI_IMPLICIT.repeated(2), EXPLICIT.repeated(2), EXPLICIT.repeated(4))
+_EXPLICIT_TWICE = EXPLICIT.repeated(2)
+FINER_TICKS = (SEMI_IMPLICIT.repeated(2), _EXPLICIT_TWICE, EXPLICIT.repeated(4))
 """A game may tick several times a frame without a stutter to show it."""
 ROUGH_ENOUGH = 2.0
 """A law with random pushes must leave no more than this, in units of the noise's variance."""
@@ -121,6 +122,28 @@ class Contest:
             if creeps:
                 break
         return fit
+
+    def retry_central(self) -> None:
+        """A free exponent, a resistance and the integrator can stand in for each other, so change two at once."""
+        fit, best = self.winner(f for f in self.fits if f.law.has_centre), self.best
+        if self.named or not (fit and best) or at_noise(best) or not resembles(fit) or fit.chi2 > 4 * best.chi2:
+            return
+        for law in moves.textbook_pulls(fit):
+            for other in moves.of_terms(law):
+                self.vary(fit, other)
+        self.try_explicit_euler(fit)
+        if (better := self.best) and better is not best:
+            self.climb(better)
+
+    def try_explicit_euler(self, fit: Fit) -> None:
+        """It gains energy, which hides part of a resistance and changes its look."""
+        versions = [f for f in self.other_integrators(fit) if f and f.integrator in (EXPLICIT, _EXPLICIT_TWICE)]
+        for version in versions:
+            if version.chi2 < 10 * out_of_reach(fit) or (resembles(fit) and not at_noise(fit)):
+                trials = [trial for law in moves.of_terms(version.law) if (trial := self.vary(version, law))]
+                closest = min(trials, key=lambda trial: trial.chi2, default=version)
+                if closest.chi2 < 0.7 * fit.chi2:
+                    self.climb(closest)
 
     def other_integrators(self, fit: Fit) -> list[Fit | None]:
         others = list(self.integrators)

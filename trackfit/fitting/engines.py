@@ -102,7 +102,17 @@ def faces_its_path(flight: Flight) -> bool:
     if flight.heading is None:
         return True
     velocity = flight.motion.velocity
-    return bool(abs(np.sum(velocity * np.conj(flight.heading))) > 0.95 * np.sum(abs(velocity)))
+    travel, unturned = np.sum(abs(velocity)), abs(np.sum(velocity))
+    return bool(abs(np.sum(velocity * np.conj(flight.heading))) > max(0.95 * travel, unturned - 0.001 * travel))
+
+
+def coasts_on_slopes(flight: Flight) -> bool:
+    """Whether its speed changes with its direction, as on a ramp, a rope or a wing, rather than at will."""
+    tangent = unit_vector(flight.motion.velocity)
+    gain = dot(flight.motion.acceleration, tangent)
+    design = np.column_stack([tangent.real, tangent.imag, np.ones(len(gain))])
+    left = gain - design @ np.linalg.lstsq(design, gain, rcond=1e-3)[0]
+    return bool(np.var(left) < 0.2 * np.var(gain))
 
 
 def unrolled(flight: Flight) -> Flight:
@@ -135,14 +145,15 @@ def driving(flight: Flight, thrust: Force | None, brake: Force | None, drag: For
     return Law(tuple(action for action in actions if action))
 
 
-def with_more_pulses(fit: Fit) -> Law | None:
-    """Brief burns and pauses, where the misses most call for them."""
-    flight, law = fit.flight, fit.law
+def with_more_pulses(fit: Fit, unseen: Action | None = None) -> Law | None:
+    """Brief burns and pauses where the misses most call for them, or the first ones of an `unseen` control."""
+    flight, law = fit.flight, fit.law + unseen if unseen else fit.law
+    width, most = (3.0, 4) if unseen else (0.2, 2)
     # The multipliers say how much a push on each link would lower chi-squared.
     wish = fit.system().solution[0].view(complex)[:-1, 3]
     start, step = flight.grid.t[:-1], flight.grid.step
     for place, action in enumerate(law):
-        if not (action.force.switched and has_loose_switches(action)):
+        if not (action.force.switched and has_loose_switches(action)) or (unseen and action is not unseen):
             continue
         alone = Law((action,)).acceleration(
             [1.0], 1.0 if flight.heading is None else flight.grid.spread(flight.heading)
@@ -154,7 +165,8 @@ def with_more_pulses(fit: Fit) -> Law | None:
         peaks = 1 + np.flatnonzero(
             (gain[1:-1] > gain[:-2]) & (gain[1:-1] >= gain[2:]) & (gain[1:-1] > 0.4 * gain.max())
         )
-        pulses = start[peaks[np.argsort(-gain[peaks])][: 2 + len(start) // 300]] + step * np.array([[0.3], [0.7]])
+        chosen = peaks[np.argsort(-gain[peaks])][: most + len(start) // 300]
+        pulses = start[chosen] + step * (0.5 + np.array([[-width], [width]]))
         law = law.replacing(place, replace(action, switches=np.sort(np.append(times, pulses))))
     return None if law is fit.law else law
 

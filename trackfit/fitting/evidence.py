@@ -13,7 +13,7 @@ from trackfit.fitting.edges import is_round
 from trackfit.fitting.flight import Flight
 from trackfit.fitting.noise import slow_power
 from trackfit.fitting.solver import Fit
-from trackfit.physics.forces import unit_vector
+from trackfit.physics.forces import Thrust, unit_vector
 from trackfit.physics.kinematics import dot
 from trackfit.physics.law import Action
 
@@ -88,7 +88,8 @@ def pliancy(fit: Fit) -> float:
     law = fit.law
     engines, resistances = law.engine_count, len({a.force.kind for a in law if a.force.resists})
     centres = [action for action in law if action.is_central]
-    factors = [4 * 1.7**engines if engines else 1, 3 ** max(len(centres) - 1, 0), 1.3 ** max(resistances - 1, 0)]
+    thrusts = sum(isinstance(action.force, Thrust) for action in law)
+    factors = [4 * 1.7**thrusts if engines else 1, 3 ** max(len(centres) - 1, 0), 1.3 ** max(resistances - 1, 0)]
     factors += [1.3 if is_round(fit, law[place]) else 4 for place in law.fields]
     factors += [8 for action in centres if len(centres) == 1 and sweep(fit, action) < SHORT_ARC]
     factors += [2 for action in law if action.roughness or (engines and action.is_tilted)]
@@ -163,7 +164,7 @@ def at_noise(fit: Fit) -> bool:
 
 def is_patterned(fit: Fit) -> bool:
     """The misses swing slowly, as noise would not."""
-    return fit.inflation > _PATTERNED and room(fit) > 2.5
+    return fit.inflation > _PATTERNED and room(fit) > (1.5 if fit.law.engine_count else 2.5)
 
 
 def tolerance(fit: Fit) -> float:
@@ -196,6 +197,16 @@ def nearly_explains(fit: Fit) -> bool:
 
 def within_a_pixel(fit: Fit) -> bool:
     return scatter(fit) < _unseen(fit) ** 2
+
+
+def smooth_curve_does_as_well(fit: Fit) -> bool:
+    """Whether a polynomial with about as many unknowns comes as close, and so shows no sudden push."""
+    flight = fit.flight
+    degree = fit.unknowns // flight.axes + 4
+    if len(flight.bounds[0]) > 1 or flight.jitter or degree > min(40, len(flight) // 4):
+        return False
+    curve = np.polynomial.Chebyshev.fit(flight.t, flight.z, degree)
+    return bool(np.mean(abs(curve(flight.t) - flight.z) ** 2) < 1.5 * fit.rms**2)
 
 
 def resembles(fit: Fit) -> bool:

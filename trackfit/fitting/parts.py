@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from trackfit.fitting.flight import Flight
 from trackfit.fitting.prepare import Subject
 from trackfit.fitting.result import Part
 from trackfit.fitting.solver import Fit
@@ -36,7 +37,7 @@ def label_rows(subject: Subject, fit: Fit | None, t: Floats) -> Labels:
     main = np.sum(travel[last] - travel[first]) >= MAIN_FLIGHT * travel[-1]
     unexplained = labels == "unexplained"
     starts, ends = (np.searchsorted(whole.rows, subject.flight.rows[bound]) for bound in subject.flight.bounds)
-    if main and np.any(abs(ends - last[-1]) <= 3):
+    if main and (np.any(abs(ends - last[-1]) <= 3) or _is_checked(fit, subject.flight)):
         labels[last[-1] :][unexplained[last[-1] :]] = "after_impact"
     if main and np.any(abs(starts - first[0]) <= 3) and first[0] > 0:
         aiming = travel[first[0]] / (t[first[0]] - t[0] + whole.step)
@@ -46,6 +47,17 @@ def label_rows(subject: Subject, fit: Fit | None, t: Floats) -> Labels:
         if end - start <= 2:
             labels[start:end] = "outlier"
     return labels
+
+
+def _is_checked(fit: Fit, whole: Flight) -> bool:
+    """Whether the body loses much of its speed as soon as the law stops holding, as in a glancing hit."""
+    end = int(np.searchsorted(whole.rows, fit.flight.rows[-1]))
+    if end + 4 >= len(whole):
+        return False
+    before, after = (
+        abs(whole.z[b] - whole.z[a]) / (whole.t[b] - whole.t[a]) for a, b in ((end - 3, end), (end + 1, end + 4))
+    )
+    return bool(after < 0.75 * before and before > 0.5 * np.median(abs(fit.v)))
 
 
 def explained_share(labels: Labels) -> float:

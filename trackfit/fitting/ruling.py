@@ -9,7 +9,7 @@ from dataclasses import replace
 from trackfit.fitting import moves
 from trackfit.fitting.contest import Contest
 from trackfit.fitting.edges import radius_of
-from trackfit.fitting.evidence import closeness, is_patterned
+from trackfit.fitting.evidence import closeness, is_patterned, out_of_reach
 from trackfit.fitting.measures import Gauge
 from trackfit.fitting.result import Rival, Verdict
 from trackfit.fitting.solver import Fit
@@ -55,6 +55,8 @@ def _leader(contest: Contest) -> Fit:
     assert best
     for law in () if contest.named else moves.textbook_pulls(best):
         contest.vary(best, law)
+    if best.law.has_centre and not contest.named:
+        contest.try_explicit_euler(best)
     better = contest.best or best
     return best if better is best else contest.climb(better)
 
@@ -63,12 +65,12 @@ def _without_untested_sharing(contest: Contest, fit: Fit) -> Fit:
     """One pass through a field can hardly tell its resistance from a shifted centre, so sharing must be shown."""
     for law in moves.per_field(fit.law):
         apart = contest.vary(fit, law)
-        if apart and apart.converged:
+        if apart and apart.chi2 < out_of_reach(fit):
             errors, shared = own_errors(apart), next(action for action in fit.law if action.force is law[-1].force)
             for key in (key for key in apart.keys if apart.law[key[0]].force is shared.force):
                 has_it = apart.law[key[0]].inside[0] in shared.inside
                 differs = abs(apart.law.value(key) - shared.size * has_it) > max(2.5 * errors[key], 0.1 * shared.size)
-                if differs or errors[key] > (0.25 if has_it else 0.03) * shared.size:
+                if differs or errors[key] > (0.15 if has_it else 0.03) * shared.size:
                     return apart
     return fit
 

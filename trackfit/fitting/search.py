@@ -6,13 +6,15 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from trackfit.fitting import guesses, moves
 from trackfit.fitting.contest import ROUGH_ENOUGH, Contest
-from trackfit.fitting.engines import driving, faces_its_path, landers, unrolled
-from trackfit.fitting.evidence import at_noise, explains, resembles, room, scatter, usual_miss
+from trackfit.fitting.engines import coasts_on_slopes, driving, faces_its_path, landers, unrolled, with_more_pulses
+from trackfit.fitting.evidence import at_noise, explains, room, scatter, usual_miss
 from trackfit.fitting.flight import Flight
 from trackfit.physics.forces import Brake, Central, Force, Gravity, LinearDrag, Model, Thrust
-from trackfit.physics.integrators import EXPLICIT, Integrator
+from trackfit.physics.integrators import Integrator
 from trackfit.physics.law import Law
 
 _MOST_PLANETS = 4
@@ -79,7 +81,7 @@ def _guesses(contest: Contest) -> Iterator[Law]:
         yield Law((guesses.plain(Gravity(), flight),))
     if len(flight) >= 6:
         yield from (law for i, law in enumerate(_planetary(flight, [Central()])) if not i or _has_room(contest))
-        _retry_central(contest)
+        contest.retry_central()
     for count in range(2, min(_MOST_PLANETS, len(flight) // 20) + 1 if flight.axis is None else 0):
         best = contest.best
         follows = count == 2 or (best and len(best.law.fields) == count - 1 and not explains(best))
@@ -88,21 +90,6 @@ def _guesses(contest: Contest) -> Iterator[Law]:
                 if _has_room(contest, _ROOM_FOR_PLANETS):
                     # Without a resistance to take up the lost energy, the fit would drag a planet away to do it.
                     yield law + moves.resistance(LinearDrag(), law.fields)
-
-
-def _retry_central(contest: Contest) -> None:
-    """A free exponent, a resistance and the integrator can stand in for each other, so change two at once."""
-    fit = contest.winner(f for f in contest.fits if f.law.has_centre)
-    best = contest.best
-    if fit is None or best is None or at_noise(best) or not resembles(fit) or fit.chi2 > 4 * best.chi2:
-        return
-    starts = [(law, fit.integrator) for law in moves.textbook_pulls(fit)]
-    starts += [(fit.law, EXPLICIT)] * (EXPLICIT in contest.integrators and fit.integrator is not EXPLICIT)
-    for law, integrator in starts:
-        for other in moves.of_terms(law):
-            contest.vary(fit, other, integrator)
-    if (better := contest.best) and better is not best:
-        contest.climb(better)
 
 
 def _planetary(flight: Flight, forces: Sequence[Force], most_left: float = math.inf) -> Iterator[Law]:
@@ -157,7 +144,7 @@ def _as_car(flight: Flight, model: Model | None, integrator: Integrator | None) 
     forces = [Thrust(), Brake(), LinearDrag()] if model is None else model.forces
     if len(flight) < 20 or flight.axis == 1j or not all(force.resists or force.switched for force in forces):
         return None
-    if not faces_its_path(flight):
+    if not faces_its_path(flight) or (model is None and coasts_on_slopes(flight)):
         return None
     thrust, brake, drag = (
         next((f for f in forces if isinstance(f, kind)), None) for kind in (Thrust, Brake, LinearDrag)
@@ -166,7 +153,12 @@ def _as_car(flight: Flight, model: Model | None, integrator: Integrator | None) 
     contest = Contest(line, integrator, named=model is not None)
     law = driving(line, thrust, brake, drag)
     if law.engine_count and (fit := contest.seed(_completed(law, line, model or Model()))):
-        contest.climb(fit)
+        fit = contest.climb(fit)
+        # A light touch of the brake is lost in rough accelerations, but shows in the misses.
+        if brake and fit.law.engine_count == 1 and not any(action.force is brake for action in fit.law):
+            unseen = replace(guesses.acting(brake, {"accel": fit.law[0].size / 2}), switches=np.zeros(0))
+            if (braking := with_more_pulses(fit, unseen)) and (other := contest.vary(fit, braking)):
+                contest.climb(other)
     return contest
 
 
@@ -180,9 +172,9 @@ def _better(contest: Contest, car: Contest | None) -> Contest:
     if car.named:
         return car if gain > 1.5 else contest
     flight = car.flight
-    exact = scatter(car.best) < 3 or usual_miss(car.best) < 0.12 * flight.pixel
+    leeway = 3 if contest.flight.turn > _PLAINLY_STEERS else 1
+    exact = scatter(car.best) < 3 * leeway or usual_miss(car.best) < 0.12 * leeway * flight.pixel
     plain = explains(contest.best) and not contest.best.law.engine_count
     simpler = contest.best.switch_count >= car.best.switch_count and gain > 0.7
-    return (
-        car if exact and 12 * car.best.switch_count < len(flight) and not plain and (gain > 4 or simpler) else contest
-    )
+    sparing = 12 * car.best.switch_count < len(flight)
+    return car if exact and sparing and not plain and (gain > 4 or simpler) else contest

@@ -55,6 +55,7 @@ class Task:
         contest = Contest(flight, self.integrator, named=self.model is not None)
         if (again := contest.seed(fit.law, fit.integrator, fit)) and climb:
             contest.climb(again)
+            contest.retry_central()
         return contest
 
 

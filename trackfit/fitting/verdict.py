@@ -17,6 +17,7 @@ from trackfit.fitting.evidence import (
     is_patterned,
     lead,
     resembles,
+    smooth_curve_does_as_well,
     sweep,
     variance_scale,
     within_a_pixel,
@@ -114,6 +115,8 @@ def _weak_data(fit: Fit, fits: Sequence[Fit]) -> Iterator[str]:
         yield "The pull starts and stops at different distances, so the field's edge is not one circle."
     if any(action.force.switched and action.force.on is None for action in fit.law) and fit.switch_count < 2:
         yield "The engine is not seen to both start and stop, so another force could pass for it."
+    elif fit.law.engine_count and fit.switch_count and smooth_curve_does_as_well(fit):
+        yield "The engine's starts and stops are not seen sharply, so a smooth force could pass for it."
     if 10 * fit.switch_count > len(flight) * flight.axes:
         yield "The engines switch so often that other forces could hide among their burns."
     with_drag = [f for f in fits if adds_resistance(f, fit) and isinstance(f.law[-1].force, LinearDrag | QuadraticDrag)]
@@ -184,11 +187,8 @@ def adds_resistance(other: Fit, fit: Fit) -> bool:
 def _is_much_closer(other: Fit, fit: Fit) -> bool:
     gain, flight = fit.chi2 - other.chi2, fit.flight
     visible = gain / len(flight) * flight.noise**2 > (_VISIBLE_GAIN * flight.pixel) ** 2
-    return (
-        visible
-        and gain > other.chi2
-        and gain / variance_scale(other) > 3 * CLEAR_LEAD * (1 + other.unknowns - fit.unknowns)
-    )
+    needed = CLEAR_LEAD * (3 + max(other.unknowns - fit.unknowns, 0))
+    return visible and gain > other.chi2 and gain / variance_scale(other) > needed
 
 
 def _is_sideways(law: Law) -> bool:
