@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 
 _TOLERANCE = 0.45
 """How far, in pixels, a corner may stray from its layer."""
-_CLOSE_FIT, _POOR_FIT = 0.4, 0.7
+_SAME, _CLOSE_FIT, _POOR_FIT = 0.3, 0.4, 0.7
 _CELLS = 8
 _MOST_CORNERS = 256
 _FEWEST_CORNERS = 4
@@ -122,12 +122,21 @@ def fits(before: Pixels, after: Pixels, points: Points, places: Points) -> Flags
     return (error < _CLOSE_FIT * _contrast(before, points)) & (abs(moved - places) < 1)
 
 
+def stay(before: Pixels, after: Pixels, points: Points) -> Flags:
+    """Which of the points look as they did, without having moved."""
+    return abs(_patches(before, points) - _patches(after, points)).mean(axis=1) < _SAME * _contrast(before, points)
+
+
 def _contrast(grey: Pixels, points: Points) -> Pixels:
     """The mean deviation about each point, which is the error that a blank patch would make."""
+    patches = _patches(grey, points)
+    return abs(patches - patches.mean(axis=1, keepdims=True)).mean(axis=1)
+
+
+def _patches(grey: Pixels, points: Points) -> Pixels:
     offsets = (np.arange(-5, 6)[:, None] * grey.shape[1] + np.arange(-5, 6)).ravel()
     centres = points.imag.astype(int) * grey.shape[1] + points.real.astype(int)
-    patches = grey.take(centres[:, None] + offsets, mode="clip").astype(np.float32)
-    return abs(patches - patches.mean(axis=1, keepdims=True)).mean(axis=1)
+    return grey.take(centres[:, None] + offsets, mode="clip").astype(np.float32)
 
 
 def _flow(before: Pixels, after: Pixels, points: Points, guess: Points, levels: int) -> tuple[Points, Pixels]:

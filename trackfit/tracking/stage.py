@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trackfit.tracking.layers import Flags, Layer, Points, View, consensus, corners, fits, flow, layers, within
+from trackfit.tracking.layers import Flags, Layer, Points, View, consensus, corners, fits, flow, layers, stay, within
 from trackfit.video import Pixels
 
 _FEWEST_CORNERS = 7
@@ -53,6 +53,10 @@ class Stage:
     def shoot(self, grey: Pixels, guess: Points, objects: Sequence[Spot]) -> Shot:
         """Find the corners in another frame. Those that move with one of the objects are left out."""
         places, found = flow(self.grey, grey, self.points, guess)
+        # A fixed backdrop that repeats, such as rows of windows, also fits where the camera would have taken it.
+        far = np.flatnonzero(~self.world & (abs(places - self.points) > 4))
+        fixed = far[stay(self.grey, grey, self.points[far])]
+        places[fixed], found[fixed] = self.points[fixed], True
         kept: list[Layer] = []
         for layer in layers(self.points, places, found):
             at = layer.view.show(layer.middle)

@@ -115,6 +115,7 @@ def _is_real_turning(look: Look, angle: Floats) -> bool:
     """Whether the angle means something. The stair steps and the dither of a plain disc give it a faint false one."""
     if look.turn_share > 0.05 or not look.turns:
         return look.turns
-    return bool(
-        len(angle) > 5 and np.ptp(angle) > 0.5 and np.median(abs(np.diff(angle, 2))) < 0.2 * abs(np.diff(angle)).mean()
-    )
+    if len(angle) <= 5 or np.ptp(angle) <= 0.5:
+        return False
+    allowed_jitter = 0.6 if look.turn_share > 0.025 else 0.2
+    return bool(np.median(abs(np.diff(angle, 2))) < allowed_jitter * abs(np.diff(angle)).mean())

@@ -1,0 +1,50 @@
+"""The camera's motion is removed, measured on the layer that the action lies in."""
+
+import numpy as np
+import pytest
+
+import trackfit
+from tests import studio
+from tests.tracking.truth import arc, assert_held, backdrop, click, draw, scatter, sprite, world_error
+
+
+@pytest.mark.parametrize(
+    ("scene", "filming"),
+    [
+        (studio.bounce(seconds=2.5), {"camera": "pan"}),
+        (studio.orbit(), {"camera": "zoom", "size": (800, 450), "fps": 20, "sprite": 1.6}),
+        (studio.taps(seconds=2.5), {"parallax": 0}),
+        (studio.car(seconds=3), {"camera": "pan"}),
+    ],
+    ids=["pan with parallax", "zoom among stars", "scrolling", "seen from above"],
+)
+def test_pan_and_zoom_are_removed(film, scene, filming):
+    clip = film(scene, **filming)
+    tracks = trackfit.track(clip.path, at=clip.at())
+    assert_held(tracks[0], clip, within=0.6)
+    assert world_error(tracks[0], clip) < 1
+    assert any("The camera pans" in note for note in tracks.notes)
+
+
+def test_a_still_camera_adds_nothing(throw):
+    tracks = trackfit.track(throw.path, at=throw.at(), origin="0,0")
+    assert tracks[0].position == pytest.approx(tracks[0].screen * (1, -1), abs=1e-4)
+    assert not any("camera" in note for note in tracks.notes)
+
+
+def test_an_object_that_comes_the_other_way_is_not_the_world(film):
+    clip = film(studio.collision(5), 5, size=(960, 540), fps=12, camera="pan")
+    assert world_error(trackfit.track(clip.path, at=clip.at())[0], clip) < 1
+
+
+def test_a_repeating_backdrop_is_not_taken_for_a_nearer_layer(tmp_path):
+    city, bird, pipe, ground = backdrop("hills"), sprite("bird", 24), sprite("crate", 60), sprite("ground", 270)
+    city[120:220:9, ::9] = city[121:220:9, ::9] = city[120:220:9, 1::9] = city[121:220:9, 1::9] = 40
+    path = arc(70, 90 + 100j, -4j, 0.12)
+
+    def stamps(n):
+        tiles = [(ground, 270 * k - 6 * n + 355j) for k in range(5)]
+        return [*tiles, *((pipe, 170 * k - 6 * n + 190j) for k in range(7)), (bird, path[n])]
+
+    (track,) = trackfit.track(draw(tmp_path / "clip.mp4", 70, stamps, lambda n: city), at=click(path))
+    assert scatter(track.position[:, :1] - 6 * track.frame[:, np.newaxis]) < 0.5
