@@ -112,7 +112,7 @@ def coasts_on_slopes(flight: Flight) -> bool:
     gain = dot(flight.motion.acceleration, tangent)
     design = np.column_stack([tangent.real, tangent.imag, np.ones(len(gain))])
     left = gain - design @ np.linalg.lstsq(design, gain, rcond=1e-3)[0]
-    return bool(np.var(left) < 0.2 * np.var(gain))
+    return bool(np.var(left) < 0.4 * np.var(gain))
 
 
 def unrolled(flight: Flight) -> Flight:
