@@ -56,6 +56,7 @@ class Stage:
         # A fixed backdrop that repeats, such as rows of windows, also fits where the camera would have taken it.
         far = np.flatnonzero(~self.world & (abs(places - self.points) > 4))
         fixed = far[stay(self.grey, grey, self.points[far])]
+        found[far[stay(self.grey, grey, places[far])]] = False  # Matched to a twin that was there all along.
         places[fixed], found[fixed] = self.points[fixed], True
         kept: list[Layer] = []
         for layer in layers(self.points, places, found):
@@ -89,8 +90,11 @@ class Stage:
         at = front.middle
         move = front.view.move(at)
         if known is not None:
-            is_same = abs(known.move(at) - move) < 1 + 0.1 * abs(known.move(at))
-            is_nearer = front.is_in_front_of(front._replace(view=known)) and not (front.members & self.world).any()
+            shared = (front.members & self.world).sum()
+            # While most of the world is in view elsewhere, a layer that is nearly in step is a false match.
+            leeway = 0.0 if (shot.found & self.world).sum() > max(2 * shared, _FEWEST_CORNERS) else 0.1
+            is_same = abs(known.move(at) - move) < 1 + leeway * abs(known.move(at))
+            is_nearer = not shared and front.is_in_front_of(front._replace(view=known))
             if not (is_same or is_nearer):
                 return known
         others = [layer for layer in shot.layers if layer is not front and layer.members.sum() > _FEWEST_CORNERS]
