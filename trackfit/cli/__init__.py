@@ -13,8 +13,8 @@ __all__ = ["cli", "main"]
 
 
 def main() -> None:
-    # The matrices are tiny, and a BLAS thread pool only spins on cores that decoding and batches need.
-    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+    # Matrices and patches are tiny, and thread pools only spin on cores that decoding and batches need.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows would otherwise get a code page that has no minus sign.

@@ -26,7 +26,9 @@ class Probes:
         self._alarm = max(len(points) // 24, 5)
 
     def have_changed(self, frame: Frame) -> bool:
-        return bool(np.count_nonzero(self._changed(frame)) >= self._alarm)
+        # Each probe is a trip to main memory, so most frames are cleared by a share of them.
+        share = slice(None, None, 3 if self._alarm > 8 else 1)
+        return bool(self._changed(frame, share).any() and np.count_nonzero(self._changed(frame)) >= self._alarm)
 
     def drop_changed(self, frame: Frame) -> None:
         """Stop watching what changes by itself, unless that is most of the picture, as when the light changes."""
@@ -35,5 +37,5 @@ class Probes:
             self._rows, self._columns = self._rows[kept], self._columns[kept]
         self._values = frame.planes[0][self._rows, self._columns].astype(np.int16)
 
-    def _changed(self, frame: Frame) -> Flags:
-        return abs(frame.planes[0][self._rows, self._columns] - self._values) > _CHANGE
+    def _changed(self, frame: Frame, some: slice = slice(None)) -> Flags:
+        return abs(frame.planes[0][self._rows[some], self._columns[some]] - self._values[some]) > _CHANGE

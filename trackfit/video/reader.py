@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import tempfile
 from collections.abc import Callable, Generator, Iterator
@@ -27,6 +28,8 @@ _ADVICE = "trackfit reads MP4, MOV, MKV, WebM, AVI and GIF."
 # Going backwards, a stretch is decoded forwards and kept: in memory if it is short, or else in a temporary file.
 _STRETCH_BYTES = 2**30
 _STRETCH_BYTES_IN_MEMORY = 100 * 2**20
+_DECODER_THREADS = min(max(os.cpu_count() or 1, 8), 16)
+"""Each holds one frame. With several in hand, even two cores go on decoding while a frame is looked at."""
 _LEAST_HASTY_STRIDE = 4
 """Encoders seldom put more than three frames that no other depends on in a row."""
 
@@ -43,13 +46,14 @@ class Video:
             self._index(container, stream)
             pixel_aspect = float(stream.sample_aspect_ratio or 1)
         with closing(self._pictures(0, threads=False)) as pictures:
-            _, first = next(pictures, (0, None))
+            first_number, first = next(pictures, (0, None))
         if first is None:
             raise InputError(f"{self.path} has no frame that can be decoded. Record or export it again.")
         self._display = Display(first, pixel_aspect)
         self.width, self.height = self._display.size
         self._check_size(self.width, self.height)
-        self._frame_bytes = sum(plane.size for plane in self._display.planes(first))
+        self._first = self._frame(first_number, partial(self._display.planes, first))
+        self._frame_bytes = sum(plane.size for plane in self._first.planes)
 
     def __len__(self) -> int:
         return len(self.times)
@@ -65,7 +69,7 @@ class Video:
         last = len(self) - 1 if last is None else last
         if first > last:
             return
-        for number, picture in self._pictures(first, threads=last > 0):
+        for number, picture in self._pictures(first, threads=True):
             if first <= number <= last:
                 yield self._frame(number, partial(self._display.planes, picture))
             if number >= last:
@@ -111,6 +115,8 @@ class Video:
     def frame(self, number: int) -> Frame:
         if not 0 <= number < len(self):
             raise InputError(f"{self.path} has frames 0 to {len(self) - 1}, and no frame {number}.")
+        if number == self._first.number:
+            return self._first
         for frame in self.frames(number, number):
             return frame
         raise InputError(f"{self.path}: frame {number} is damaged and cannot be decoded. Choose another frame.")
@@ -138,10 +144,12 @@ class Video:
             )
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    def _open(self, is_known: bool = False) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+        # Opening decodes some frames to learn about the stream, which is needed only once.
+        probing = {"skip_frame": "all"} if is_known else {}
         try:
             # With "file:" in front, a colon in the name is not taken for a protocol.
-            container = av.open(f"file:{self.path}", container_options=_OPTIONS)
+            container = av.open(f"file:{self.path}", container_options=_OPTIONS, options=probing)
         except PermissionError:
             raise InputError(f"{self.path} may not be read. Check its permissions.") from None
         except av.FFmpegError:
@@ -186,16 +194,16 @@ class Video:
     ) -> Generator[tuple[int, av.VideoFrame]]:
         """Numbered pictures, from the key frame before `first` on."""
         key = self._key_frame_before(first)
-        with self._open() as (container, stream):
+        with self._open(is_known=self._numbered_by_stamp) as (container, stream):
             stream.codec_context.thread_type = "AUTO" if threads else "NONE"
-            if only_references:
-                stream.codec_context.skip_frame = "NONREF"
+            stream.codec_context.thread_count = _DECODER_THREADS if threads else 1
             if key:
                 # Some containers seek by the time of decoding, which is a little earlier, and then land after it.
                 earlier = self._key_frame_before(key - 1) if container.format.name.startswith("mpeg") else key
                 container.seek(int(self._stamps[earlier]), stream=stream)
             previous = -1
-            for picture in _decode(container, stream):
+            wanted_from = math.inf if only_references else self._stamps[first] if first else -math.inf
+            for picture in _decode(container, stream, wanted_from if self._numbered_by_stamp else -math.inf):
                 number = previous + 1
                 if self._numbered_by_stamp and picture.pts is not None:
                     number = int(self._stamps.searchsorted(picture.pts))
@@ -209,8 +217,13 @@ def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator[av.P
         yield from container.demux(stream)
 
 
-def _decode(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+def _decode(container: InputContainer, stream: av.VideoStream, wanted_from: float) -> Iterator[av.VideoFrame]:
+    """Before the stamp `wanted_from`, only the pictures that others depend on."""
+    is_skipping = False
     for packet in _packets(container, stream):
+        if is_skipping != (packet.pts is not None and packet.pts < wanted_from):
+            is_skipping = not is_skipping
+            stream.codec_context.skip_frame = "NONREF" if is_skipping else "DEFAULT"
         with suppress(av.FFmpegError):
             yield from stream.decode(packet)
     with suppress(av.FFmpegError):
