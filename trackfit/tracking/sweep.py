@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 
 from trackfit.tracking.camera import Camera
 from trackfit.tracking.course import Sighting
@@ -23,6 +24,7 @@ _LONGEST_WAIT_SECONDS = 20.0
 _DELAYS = (1, 2, 4, 7, 11, 16, 21, 28, 36, 48, 64, 96, 128)
 """The frames, counted from its first move, with which an object's place is compared."""
 _LEAST_DELAY = 16
+_LONGEST_BURST, _BURST_PIXELS = 6, 12_000_000
 
 
 @dataclass(eq=False)
@@ -116,8 +118,15 @@ class Sweep:
         """Give each trail its sightings, unless it starts on an object that is being followed."""
         judge = judge or Judge()
         first = max(min(trail.frame for trail in trails) - judge.run_up, self.first)
-        for trail, follower in self._pass(self.video.frames(first, self.last), trails, judge, forwards=True).items():
+        for trail, follower in self._pass(self._in_bursts(first), trails, judge, forwards=True).items():
             trail.sightings = follower.finish()
+
+    def _in_bursts(self, first: int) -> Iterator[Frame]:
+        """Decoding empties the processor's caches, so frames are looked at a few in a row."""
+        frames = self.video.frames(first, self.last)
+        count = min(_BURST_PIXELS // (self.video.width * self.video.height) + 1, _LONGEST_BURST)
+        while burst := list(islice(frames, count)):
+            yield from burst
 
     def follow_backwards(self, trails: Sequence[Trail]) -> None:
         """Add the sightings before each trail's start."""

@@ -28,7 +28,7 @@ _ADVICE = "trackfit reads MP4, MOV, MKV, WebM, AVI and GIF."
 # Going backwards, a stretch is decoded forwards and kept: in memory if it is short, or else in a temporary file.
 _STRETCH_BYTES = 2**30
 _STRETCH_BYTES_IN_MEMORY = 100 * 2**20
-_DECODER_THREADS = min(max(os.cpu_count() or 1, 8), 16)
+_DECODER_THREADS = min(max(os.cpu_count() or 1, 6), 16)
 """Each holds one frame. With several in hand, even two cores go on decoding while a frame is looked at."""
 _LEAST_HASTY_STRIDE = 4
 """Encoders seldom put more than three frames that no other depends on in a row."""
