@@ -11,7 +11,7 @@ import numpy as np
 from trackfit.errors import UsageError
 from trackfit.fitting import clock, contacts
 from trackfit.fitting.clock import Timeline
-from trackfit.fitting.contest import Contest
+from trackfit.fitting.contest import Contest, best_fits
 from trackfit.fitting.evidence import at_noise
 from trackfit.fitting.findings import Findings, unfitted
 from trackfit.fitting.measures import Gauge
@@ -19,7 +19,6 @@ from trackfit.fitting.prepare import FEWEST_SAMPLES, prepare
 from trackfit.fitting.result import Body, Clock, Result
 from trackfit.fitting.ruling import Ruling
 from trackfit.fitting.settle import Task, amended, settle
-from trackfit.fitting.solver import Fit
 from trackfit.fitting.ticks import lags_from
 from trackfit.fitting.together import Share, fit_together, joint_clock, merge
 from trackfit.physics.expression import as_model
@@ -102,7 +101,7 @@ def _with_clock_from_laws(
 ) -> tuple[Timeline, list[Contest | None]]:
     """A law shows each frame's lag where smoothing cannot: in short arcs, and in slow motion."""
     for _ in range(3):
-        fits = _best_fits(contests)
+        fits = best_fits(contests)
         if not timeline.is_seen or all(at_noise(fit) and not fit.flight.jitter for fit in fits):
             break
         paths = [(fit.z[fit.flight.grid.of_sample], fit.v[fit.flight.grid.of_sample]) for fit in fits]
@@ -116,9 +115,5 @@ def _with_clock_from_laws(
     return timeline, contests
 
 
-def _best_fits(contests: Sequence[Contest | None]) -> list[Fit]:
-    return [fit for contest in contests if contest and (fit := contest.best)]
-
-
 def _misfit(contests: Sequence[Contest | None]) -> float:
-    return sum(len(fit.flight) * math.log(np.mean(abs(fit.misses) ** 2) + 1e-300) for fit in _best_fits(contests))
+    return sum(len(fit.flight) * math.log(np.mean(abs(fit.misses) ** 2) + 1e-300) for fit in best_fits(contests))

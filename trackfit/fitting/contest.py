@@ -153,6 +153,10 @@ class Contest:
         return [self.vary(fit, fit.law, other) for other in others if other is not fit.integrator]
 
 
+def best_fits(contests: Sequence[Contest | None]) -> list[Fit]:
+    return [fit for contest in contests if contest and (fit := contest.best)]
+
+
 def _likeliest_first(flight: Flight) -> Sequence[Integrator]:
     """Uneven times with no tick behind them are likelier a camera's than a game's."""
     return INTEGRATORS if flight.tick else sorted(INTEGRATORS, key=lambda integrator: integrator is not CONTINUOUS)

@@ -12,6 +12,7 @@ from trackfit.fitting.guesses import acting
 from trackfit.fitting.noise import with_noise
 from trackfit.fitting.solver import Fit
 from trackfit.fitting.stepping import has_loose_switches
+from trackfit.fitting.stillness import Mask
 from trackfit.physics.forces import DOWN, TURN_LEAD, Aim, Force, Gravity, LinearDrag, Thrust, unit_vector
 from trackfit.physics.kinematics import Vectors, dot, smooth
 from trackfit.physics.law import Action, Law, crossings
@@ -25,10 +26,18 @@ def _blur(flight: Flight) -> Floats:
     return flight.motion.acceleration_gain * np.hypot(flight.noise, flight.jitter * abs(flight.motion.velocity))
 
 
+def _is_sharp(blur: Floats) -> Mask:
+    return blur < 2 * np.median(blur)
+
+
+def _has_fitted_burns(action: Action) -> bool:
+    return action.force.switched and has_loose_switches(action)
+
+
 def switched(force: Force, push: Floats, flight: Flight, **others: float) -> Action | None:
     """The force, on wherever this measured push is nearer its full size than nothing."""
     blur = _blur(flight)
-    clear = (push > 3.5 * blur) & (blur < 2 * np.median(blur))
+    clear = (push > 3.5 * blur) & _is_sharp(blur)
     if clear.sum() < 3:
         return None
     size = float(np.median(push[clear & (push >= 0.6 * np.quantile(push[clear], 0.9))]))
@@ -49,9 +58,7 @@ def _aimed(flight: Flight, aim: Aim) -> Vectors | float:
 def engine(force: Force, excess: Vectors, flight: Flight, aim: Aim) -> Action | None:
     """The strongest steady push in this acceleration."""
     turned = excess * np.conj(_aimed(flight, aim))
-    weight = np.minimum(abs(turned), np.quantile(abs(turned), 0.9)) ** 2 * (
-        _blur(flight) < 2 * np.median(_blur(flight))
-    )
+    weight = np.minimum(abs(turned), np.quantile(abs(turned), 0.9)) ** 2 * _is_sharp(_blur(flight))
     directions = np.exp(2j * np.pi * np.arange(24) / 24)
     near = dot(unit_vector(turned), directions[:, None]) > 0.93
     direction = float(np.angle(np.sum((turned * weight)[near[np.argmax(near @ weight)]])))
@@ -77,7 +84,7 @@ def _push_of(action: Action, flight: Flight) -> Vectors:
 def landers(flight: Flight, gravity: Force | None, thrusts: Sequence[Force] | None) -> Iterator[Law]:
     """Engines on top of gravity or of nothing. With no thrusts given, as many as show."""
     acceleration = flight.motion.acceleration
-    sinking = -acceleration.imag[_blur(flight) < 2 * np.median(_blur(flight))]
+    sinking = -acceleration.imag[_is_sharp(_blur(flight))]
     if not len(sinking):
         return
     coasting = float(np.median(sinking[sinking >= np.quantile(sinking, 0.9) - 4 * np.median(_blur(flight))]))
@@ -153,7 +160,7 @@ def with_more_pulses(fit: Fit, unseen: Action | None = None) -> Law | None:
     wish = fit.system().solution[0].view(complex)[:-1, 3]
     start, step = flight.grid.t[:-1], flight.grid.step
     for place, action in enumerate(law):
-        if not (action.force.switched and has_loose_switches(action)) or (unseen and action is not unseen):
+        if not _has_fitted_burns(action) or (unseen and action is not unseen):
             continue
         alone = Law((action,)).acceleration(
             [1.0], 1.0 if flight.heading is None else flight.grid.spread(flight.heading)
@@ -174,7 +181,7 @@ def with_more_pulses(fit: Fit, unseen: Action | None = None) -> Law | None:
 def without_brief_spans(fit: Fit) -> Iterator[Law]:
     """Noise passes for brief burns and pauses, and for pairs of them that cancel: drop the briefest, or all."""
     flight, law = fit.flight, fit.law
-    engines = [action for action in law if action.force.switched and has_loose_switches(action)]
+    engines = [action for action in law if _has_fitted_burns(action)]
     spans = [span for action in engines for span in np.diff(np.asarray(action.switches).clip(*flight.t[[0, -1]]))]
     if brief := [span for span in spans if span < 8 * flight.step]:
         for least in sorted({min(brief), min(max(brief), 4 * flight.step), max(brief)}):
@@ -184,7 +191,7 @@ def without_brief_spans(fit: Fit) -> Iterator[Law]:
 def without_slivers(law: Law, flight: Flight, least: float) -> Law:
     """Without burns and pauses that last less than `least`."""
     for place, action in enumerate(law):
-        if action.force.switched and has_loose_switches(action):
+        if _has_fitted_burns(action):
             times = np.array(action.switches)
             times[times < flight.t[0] + least], times[times > flight.t[-1] - least] = -np.inf, np.inf
             kept: list[float] = []

@@ -11,7 +11,7 @@ from pathlib import PurePath
 import numpy as np
 
 from trackfit.errors import InputError
-from trackfit.fitting.contest import Contest
+from trackfit.fitting.contest import Contest, best_fits
 from trackfit.fitting.edges import with_fields_on
 from trackfit.fitting.evidence import usual_miss, variance_scale
 from trackfit.fitting.flight import Flight
@@ -64,7 +64,7 @@ def joint_clock(clocks: Sequence[Clock]) -> Clock:
 
 
 def fit_together(contests: Sequence[Contest | None], task: Task) -> list[Share | None]:
-    singles = [fit for contest in contests if contest and (fit := contest.best)]
+    singles = best_fits(contests)
     joint, delays, first_rows = _end_to_end(singles)
     contest = task.search(joint)
     for single in singles if contest.flight is joint else ():

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from trackfit.physics.events import Event
 from trackfit.physics.forces import unit_vector
 from trackfit.physics.integrators import CONTINUOUS
+from trackfit.physics.kinematics import dot
 from trackfit.physics.mover import Mover, State
-from trackfit.physics.world import Pair, Wall, World, along, values_of
+from trackfit.physics.world import Pair, Wall, World, values_of
 
 
 @dataclass
@@ -70,7 +71,7 @@ class Round(Surface):
     def nearest(self, before: Sequence[State], after: Sequence[State]) -> float:
         start = self.offset(before)
         chord = self.offset(after) - start
-        share = -along(start, chord) / abs(chord) ** 2 if abs(chord) > self.mover.slack else 1.0
+        share = -dot(start, chord) / abs(chord) ** 2 if abs(chord) > self.mover.slack else 1.0
         return share if 0 < share < 1 and abs(start + share * chord) < self.radius else 1.0
 
 
@@ -122,7 +123,7 @@ def surfaces(movers: Sequence[Mover], world: World) -> Iterator[Surface]:
 
 def collide(one: Mover, other: Mover, normal: complex, mass_ratio: float, restitution: float, t: float) -> None:
     """`normal` points towards `one`, and `mass_ratio` is the other's mass over its own."""
-    closing = along(other.velocity - one.velocity, normal)
+    closing = dot(other.velocity - one.velocity, normal)
     if closing <= 0:
         return
     push = (1 + restitution) * closing * normal / (1 + mass_ratio)
@@ -148,7 +149,7 @@ def obey(mover: Mover, cue: Event, t: float, movers: Sequence[Mover]) -> None:
         vy = given.get("vy", velocity.imag + given.get("dvy", 0))
         mover.velocity = complex(vx, vy)
         mover.log("impulse", t, vx=vx, vy=vy, dvx=vx - velocity.real, dvy=vy - velocity.imag)
-    elif cue.kind == "bounce" and (into := -along(velocity, normal)) > 0:
+    elif cue.kind == "bounce" and (into := -dot(velocity, normal)) > 0:
         # The energy tells the path's own rebound, which is half a tick's gravity away from a game's restitution.
         kept = 1 - 2 * given["energy_lost"] / into**2 if "energy_lost" in given else given["restitution"] ** 2
         mover.bounce(normal, math.sqrt(max(kept, 0)), t)

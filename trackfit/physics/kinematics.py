@@ -22,7 +22,6 @@ class Motion:
     position: Vectors
     velocity: Vectors
     acceleration: Vectors
-    position_gain: Floats
     velocity_gain: Floats
     acceleration_gain: Floats
     reach: int
@@ -73,7 +72,6 @@ def smooth(t: Floats, position: Vectors, piece: Indices, reach: int, degree: int
         position + terms[0],
         terms[1] / width,
         2 * terms[2] / width**2,
-        gains[0],
         gains[1] / width,
         2 * gains[2] / width**2,
         reach,
@@ -84,5 +82,6 @@ def path_length(position: Vectors) -> Floats:
     return np.concatenate([[0.0], np.cumsum(abs(np.diff(position)))])
 
 
-def dot(a: Vectors | complex, b: Vectors | complex) -> Floats:
-    return np.real(a * np.conj(b))
+def dot(a: Vectors | complex, b: Vectors | complex) -> Any:
+    """Methods rather than NumPy's functions, which are several times slower on single numbers."""
+    return (a * b.conjugate()).real

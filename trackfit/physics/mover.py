@@ -13,8 +13,9 @@ import numpy as np
 from trackfit.physics.events import Event
 from trackfit.physics.forces import unit_vector
 from trackfit.physics.integrators import CONTINUOUS, Acceleration, Integrator
+from trackfit.physics.kinematics import dot
 from trackfit.physics.run import Run
-from trackfit.physics.world import Actor, Wall, World, along, event
+from trackfit.physics.world import Actor, Wall, World, event
 
 State = tuple[complex, complex]
 """Position and velocity."""
@@ -99,7 +100,7 @@ class Mover:
         return self.fields[place].values["field_radius"] - abs(self.position - self.fields[place].centre)
 
     def _sinking(self, place: int) -> float:
-        return along(self.velocity, unit_vector(self.fields[place].centre - self.position))
+        return dot(self.velocity, unit_vector(self.fields[place].centre - self.position))
 
     def feel_supports(self) -> None:
         """Find the walls that it lies on or slides along."""
@@ -134,11 +135,11 @@ class Mover:
 
     def _time_to_stop(self, t: float, position: complex, velocity: complex, span: float) -> float | None:
         """If friction stops the body within the span and then holds it. A plain step would push it backwards."""
-        slowing = -along(self.acceleration(t, position, velocity), unit_vector(velocity))
+        slowing = -dot(self.acceleration(t, position, velocity), unit_vector(velocity))
         if abs(velocity) > slowing * span:
             return None
         pushed = unit_vector(self.acceleration(t, position, 0j)) or 1 + 0j
-        is_held = along(self.acceleration(t, position, _CREEP * pushed), pushed) < -math.sqrt(_CREEP)
+        is_held = dot(self.acceleration(t, position, _CREEP * pushed), pushed) < -math.sqrt(_CREEP)
         return (abs(velocity) / slowing if velocity else 0.0) if is_held else None
 
     def take(self, state: State, t: float, span: float) -> None:
@@ -173,7 +174,7 @@ class Mover:
 
     def bounce(self, normal: complex, restitution: float, t: float) -> None:
         before = self.velocity
-        self.velocity -= (1 + restitution) * along(before, normal) * normal
+        self.velocity -= (1 + restitution) * dot(before, normal) * normal
         lost = (abs(before) ** 2 - abs(self.velocity) ** 2) / 2
         self.log("bounce", t, restitution=restitution, normal=cmath.phase(normal), speed=abs(before), energy_lost=lost)
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from trackfit.physics.events import Event, Measured
 from trackfit.physics.integrators import Integrator
+from trackfit.physics.kinematics import dot
 from trackfit.physics.law import Law
 from trackfit.physics.run import Field
 from trackfit.tracks.record import Floats
@@ -19,11 +20,6 @@ from trackfit.tracks.record import Floats
 def vectors(pairs: Floats) -> Any:
     """Rows of (x, y) as complex numbers."""
     return pairs @ np.array([1, 1j])
-
-
-def along(vector: Any, direction: Any) -> Any:
-    """The dot product. On single numbers it is several times quicker than NumPy's functions."""
-    return (vector * direction.conjugate()).real
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ class Wall:
 
     def component(self, vector: Any) -> Any:
         """Along the normal."""
-        return along(vector, self.normal)
+        return dot(vector, self.normal)
 
 
 @dataclass(frozen=True, eq=False)

@@ -93,7 +93,8 @@ def _switches(intervals: Sequence[tuple[float, float]]) -> Floats:
 
 def _with_fields(actions: Sequence[Action]) -> Law:
     """A resistance acts inside the run of fields that is written last before it, or else inside all of them."""
-    law, fields = Law(tuple(actions)), Law(tuple(actions)).fields
+    law = Law(tuple(actions))
+    fields = law.fields
     latest: tuple[int, ...] = ()
     for place, action in enumerate(actions):
         if action.has_edge:

@@ -14,8 +14,9 @@ from trackfit.fitting.result import Body, Result
 from trackfit.output import PathLike
 from trackfit.physics.events import Event
 from trackfit.physics.integrators import CONTINUOUS, integrator_named
+from trackfit.physics.kinematics import dot
 from trackfit.physics.law import Law
-from trackfit.physics.world import Actor, Heading, World, along, event, values_of
+from trackfit.physics.world import Actor, Heading, World, event, values_of
 from trackfit.report import load, load_fit
 from trackfit.simulation.laws import fitted_law
 from trackfit.tracks.record import Floats, Track
@@ -75,7 +76,7 @@ def _actor(body: Body, track: Track, world: World) -> Actor:
     if heading and heading.steers:
         # A slow car's direction of travel is mostly noise, and any slip at the start would stay with it.
         facing = np.exp(1j * np.interp(t, heading.t, heading.angle))
-        velocity = facing * along(velocity, facing)
+        velocity = facing * dot(velocity, facing)
     cues = [each for each in body.events if each.t > t[0] or each.kind == "collision"]
     cues += _restarts(body, velocity, world.tick, at_burns=not (heading and heading.steers))
     actor = Actor(

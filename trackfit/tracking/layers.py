@@ -108,7 +108,7 @@ def flow(before: Pixels, after: Pixels, points: Points, guess: Points) -> tuple[
     """Where the points have gone, and which of them were found."""
     # Near the guess first: from afar, a repeating pattern is easily matched one period off.
     moved, error = _flow(before, after, points, guess, levels=0)
-    contrast = _contrast(before, points)
+    contrast = _contrast(_patches(before, points))
     again = np.flatnonzero((error > _CLOSE_FIT * contrast) | (abs(moved - guess) > 2))
     further, further_error = _flow(before, after, points[again], guess[again], levels=3)
     better = further_error < 0.7 * error[again]
@@ -119,17 +119,17 @@ def flow(before: Pixels, after: Pixels, points: Points, guess: Points) -> tuple[
 def fits(before: Pixels, after: Pixels, points: Points, places: Points) -> Flags:
     """Which of the points are found at these very places."""
     moved, error = _flow(before, after, points, places, levels=0)
-    return (error < _CLOSE_FIT * _contrast(before, points)) & (abs(moved - places) < 1)
+    return (error < _CLOSE_FIT * _contrast(_patches(before, points))) & (abs(moved - places) < 1)
 
 
 def stay(before: Pixels, after: Pixels, points: Points) -> Flags:
     """Which of the points look as they did, without having moved."""
-    return abs(_patches(before, points) - _patches(after, points)).mean(axis=1) < _SAME * _contrast(before, points)
+    old = _patches(before, points)
+    return abs(old - _patches(after, points)).mean(axis=1) < _SAME * _contrast(old)
 
 
-def _contrast(grey: Pixels, points: Points) -> Pixels:
-    """The mean deviation about each point, which is the error that a blank patch would make."""
-    patches = _patches(grey, points)
+def _contrast(patches: Pixels) -> Pixels:
+    """The mean deviation in each patch, which is the error that a blank patch would make."""
     return abs(patches - patches.mean(axis=1, keepdims=True)).mean(axis=1)
 
 

@@ -219,11 +219,9 @@ def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator[av.P
 
 def _decode(container: InputContainer, stream: av.VideoStream, wanted_from: float) -> Iterator[av.VideoFrame]:
     """Before the stamp `wanted_from`, only the pictures that others depend on."""
-    is_skipping = False
     for packet in _packets(container, stream):
-        if is_skipping != (packet.pts is not None and packet.pts < wanted_from):
-            is_skipping = not is_skipping
-            stream.codec_context.skip_frame = "NONREF" if is_skipping else "DEFAULT"
+        is_early = packet.pts is not None and packet.pts < wanted_from
+        stream.codec_context.skip_frame = "NONREF" if is_early else "DEFAULT"
         with suppress(av.FFmpegError):
             yield from stream.decode(packet)
     with suppress(av.FFmpegError):
