@@ -39,8 +39,8 @@ def write_kinematics(result: Result, path: Path) -> None:
         file.write(",".join(["object", "part", "t_s", "file_t_s", *names]) + "\n")
         for track, body in zip(result.tracks, result.objects, strict=True):
             name, rows = io.StringIO(), body.kinematics
-            csv.writer(name, lineterminator=",").writerow([cell(body.name)])
-            start_of_line = name.getvalue()
+            csv.writer(name, lineterminator="\n").writerow([cell(body.name)])
+            start_of_line = name.getvalue().removesuffix("\n") + ","
             columns = [rows.t, track.t, *track.position.T, *(getattr(rows, number) for number in _NUMBERS)]
             for start in range(0, len(track), _ROWS_AT_ONCE):
                 some = slice(start, start + _ROWS_AT_ONCE)
