@@ -79,7 +79,7 @@ def written_files(folder: Path) -> dict[str, str]:
     """The files that trackfit wrote in a folder, with the digest that each had."""
     try:
         listed = dict(json.loads((folder / MANIFEST).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return {}
     # A result folder may come from a stranger, so its list cannot reach outside it.
     inside = folder.resolve()

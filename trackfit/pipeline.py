@@ -1,7 +1,5 @@
 """The whole path from input files to a result folder, as one job that can be run here or sent elsewhere."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager

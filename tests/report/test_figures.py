@@ -233,7 +233,9 @@ def test_a_sparse_orbit_is_drawn_round():
 
 def test_events_that_are_close_keep_their_names_over_their_lines():
     times = {"launch": 0.5, "enter_field": 0.75, "leave_field": 1.05}
-    chart = drawn(made_up.changed(made_up.orbit(), events=tuple(map(Event, times, times.values()))))["ke_vs_time"]
+    chart = drawn(made_up.changed(made_up.orbit(), events=tuple(map(Event, times, times.values(), strict=False))))[
+        "ke_vs_time"
+    ]
     boxes = {text.get_text(): text.get_window_extent() for text in texts(chart)}
     for name, t in zip(("launch", "enters field", "leaves field"), times.values(), strict=True):
         assert boxes[name].containsx(chart.axes.transData.transform((t, 0))[0])

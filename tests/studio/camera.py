@@ -90,12 +90,12 @@ def film(
     home = _home_view(scene, size, scale, margin=1.12)
     views = _views(scene, times, size, home, camera or ("scroll" if scene.scrolls else "still"))
     painter = Painter(scene, size, home, Style.drawn(seed, **more), seed)
-    _encode(path, map(painter.paint, times, views), size, fps, crf, preset)
+    _encode(path, map(painter.paint, times, views, strict=False), size, fps, crf, preset)
 
     screen, world, angle = {}, {}, {}
     for actor in scene.actors:
         positions, angle[actor.name] = scene.state(actor, times)
-        pixels = np.array(list(map(painter.pixel, views, positions)))
+        pixels = np.array(list(map(painter.pixel, views, positions, strict=False)))
         screen[actor.name] = np.column_stack([pixels.real, pixels.imag])
         world[actor.name] = np.column_stack([positions.real, positions.imag])
     ruler = None

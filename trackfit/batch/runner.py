@@ -33,7 +33,7 @@ def run_batch(
         for done, _ in enumerate(as_completed(futures), 1):
             if progress:
                 progress("Working", done, len(futures))
-        outcomes = list(map(_outcome, futures, each, shown))
+        outcomes = list(map(_outcome, futures, each, shown, strict=False))
     if all(outcome.is_wrong_call for outcome in outcomes):
         raise UsageError(outcomes[0].reason)
     if batch.folder:

@@ -1,7 +1,5 @@
 """One input of a batch, as it runs in a worker: here or on another machine."""
 
-from __future__ import annotations
-
 import json
 import threading
 from collections import Counter
@@ -79,7 +77,7 @@ def _earlier(folder: Path, made_from: list[str | None]) -> Outcome | None:
         stamp = json.loads((folder / STAMP).read_bytes())
         is_current = stamp["made_from"] == made_from and stamp["fit"] == digest(folder / "fit.json")
         return Outcome(**stamp["outcome"]) if is_current and is_intact(folder) else None
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return None
 
 

@@ -1,7 +1,5 @@
 """The commands that give positions without a fit: track, convert and inspect."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 

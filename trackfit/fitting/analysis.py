@@ -1,7 +1,5 @@
 """Fit the tracks of one recording, or of several together."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from itertools import islice

@@ -1,7 +1,5 @@
 """The game's own clock, shared by all the objects of one recording."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 

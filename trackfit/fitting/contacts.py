@@ -1,7 +1,5 @@
 """What each jump in velocity was: a collision, a bounce or a tap."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -109,7 +107,7 @@ def _restitutions(bounces: Sequence[tuple[Jump, Vectors]], gauge: Gauge) -> tupl
         ticks, ticks_error = 0.0, _TICKS_OFF
         level = np.average(values, weights=errors**-2.0)
     corrected = (values - ticks * shifts).tolist(), np.hypot(errors, ticks_error * shifts).tolist()
-    return Measured(float(level), float(level_error)), list(map(Measured, *corrected))
+    return Measured(float(level), float(level_error)), list(map(Measured, *corrected, strict=False))
 
 
 def _spread(values: np.ndarray) -> float:

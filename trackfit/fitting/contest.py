@@ -1,7 +1,5 @@
 """Laws compete on one flight: each is fitted once, and the leader is improved by small changes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations

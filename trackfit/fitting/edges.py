@@ -1,7 +1,5 @@
 """A field's radius, from the times at which the fit has the body enter and leave it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Guesses at engines and brakes: which way they push, how hard, and when."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

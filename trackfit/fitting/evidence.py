@@ -1,7 +1,5 @@
 """What the misses of a fit say: whether its law explains the flight, and by how much it beats another."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from functools import wraps

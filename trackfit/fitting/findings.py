@@ -1,7 +1,5 @@
 """Everything that is reported about one body."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 

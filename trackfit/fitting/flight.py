@@ -1,7 +1,5 @@
 """The samples that a law is fitted to, and the grid of steps that joins them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """First guesses at a law's constants, from rough accelerations."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

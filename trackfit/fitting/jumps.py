@@ -1,7 +1,5 @@
 """The change of velocity from one piece of a flight to the next."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Sudden changes of velocity, and lone bad points, found without any law."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 

@@ -1,7 +1,5 @@
 """Numbers with their units, and with the uncertainty of the ruler and of the clock carried into them."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """The laws that lie one small change away from a fitted one."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """How large the errors of a track are, and how far they hang together."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

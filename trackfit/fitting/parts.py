@@ -1,7 +1,5 @@
 """Label every row of a track: rest, flight, after the impact, unexplained, or an outlier."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -68,4 +66,4 @@ def explained_share(labels: Labels) -> float:
 def parts_of(labels: Labels, t: Floats) -> tuple[Part, ...]:
     broad = np.where(labels == "outlier", "flight", labels)
     first, last = piece_bounds(broad)
-    return tuple(map(Part, broad[first].tolist(), t[first].tolist(), t[last].tolist()))
+    return tuple(map(Part, broad[first].tolist(), t[first].tolist(), t[last].tolist(), strict=False))

@@ -1,7 +1,5 @@
 """From tracks to flights: take out repeats, rest and bad points, recover the clock, and split at kinks."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

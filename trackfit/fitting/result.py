@@ -3,8 +3,6 @@
 Forces and energies are per unit mass. Times are on the corrected clock, which starts where the file's does.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal

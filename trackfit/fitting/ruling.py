@@ -1,7 +1,5 @@
 """The outcome of a contest: one law, its constants with their errors, its rivals and the verdict on it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Find the law of one flight: the simple families first, and the others only while something is left to explain."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

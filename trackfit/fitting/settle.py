@@ -1,7 +1,5 @@
 """Settle which samples a law covers: leave out what no law explains, rather than bend the law to it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median

@@ -1,7 +1,5 @@
 """Fit a law's simulated trajectory to the positions, by Gauss-Newton on every step at once."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """A fit's true velocities and accelerations, and random draws of its states that carry their errors."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

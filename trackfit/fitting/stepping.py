@@ -1,7 +1,5 @@
 """One integrator step from every node at once, with its derivatives."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Where a body stands still: frames that repeat, and true rest."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray

@@ -1,7 +1,5 @@
 """What happened to one body: launches, field crossings, jumps and the way that each flight ends."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 

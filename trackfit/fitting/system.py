@@ -5,8 +5,6 @@ the law. Nodes touch only their neighbours, so the matrix is banded and its cost
 time or a random push loosens one link in one direction, which leaves the band as it is.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.linalg.lapack import dgbtrf, dgbtrs
 

@@ -1,7 +1,5 @@
 """Kinematics for each row of a track, measured and simulated, and the work-energy check that they allow."""
 
-from __future__ import annotations
-
 from dataclasses import fields, replace
 
 import numpy as np

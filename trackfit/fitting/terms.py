@@ -1,7 +1,5 @@
 """A fitted law as terms with honest errors, per second and per tick."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

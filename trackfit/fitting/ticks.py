@@ -1,7 +1,5 @@
 """Find the game's tick, and the tick that each frame shows, from how far ahead or behind each frame is."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """One law for several tracks: their flights are laid end to end, as pieces of one."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The rate at which a body turns while a key is held."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from trackfit.fitting.noise import typical

@@ -1,7 +1,5 @@
 """How far to trust a law, and why."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """What changes a simulated velocity at once: the surfaces that a body meets, and the cues that it is given."""
 
-from __future__ import annotations
-
 import cmath
 import math
 from collections.abc import Iterator, Sequence

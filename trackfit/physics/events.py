@@ -1,7 +1,5 @@
 """Measured numbers, and the moments at which motion changes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Model expressions such as `central(exponent=0)+friction(accel=0..5)`. They are parsed, never evaluated."""
 
-from __future__ import annotations
-
 import difflib
 import math
 import re

@@ -4,8 +4,6 @@ A vector is a complex number, x + 1j * y, so `abs(v)` is its length and `1j * v`
 `acceleration` may be a number or an array, and they broadcast together.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Mapping, Sequence

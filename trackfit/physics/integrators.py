@@ -1,7 +1,5 @@
 """One stepping function for each way in which a game advances by a tick."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Velocity and acceleration from positions at uneven times, never smoothed across an event."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

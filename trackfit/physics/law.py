@@ -1,7 +1,5 @@
 """A law: forces with values for their constants, and the times or places at which each acts."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

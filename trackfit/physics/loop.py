@@ -1,7 +1,5 @@
 """The game loop: play a world from its start to its end, tick by tick."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

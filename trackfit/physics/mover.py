@@ -1,7 +1,5 @@
 """One body while it is simulated: its state, the forces on it just now, and what has happened to it."""
 
-from __future__ import annotations
-
 import cmath
 import math
 from bisect import bisect_right

@@ -1,7 +1,5 @@
 """The record of one simulated flight."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from trackfit.physics.events import Event

@@ -1,7 +1,5 @@
 """Units as text."""
 
-from __future__ import annotations
-
 _RAISED = {1: "", 2: "²", 3: "³"}
 
 

@@ -1,7 +1,5 @@
 """Everything that one simulation starts from."""
 
-from __future__ import annotations
-
 import cmath
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Numbers as text, with no more digits than their error bars allow."""
 
-from __future__ import annotations
-
 import math
 import re
 

@@ -1,7 +1,5 @@
 """Pictures as bytes, and as addresses that hold their own content."""
 
-from __future__ import annotations
-
 import base64
 import io
 

@@ -1,7 +1,5 @@
 """The law in plain sentences. The terminal, the page and the notebook all use these."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace

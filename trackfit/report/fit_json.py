@@ -1,7 +1,5 @@
 """fit.json: everything in a result but its rows."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Write a whole result folder."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """kinematics.csv: a row for each row of tracks.csv, on the corrected clock, beside the simulation."""
 
-from __future__ import annotations
-
 import csv
 import io
 from dataclasses import fields

@@ -1,7 +1,5 @@
 """A result as it shows itself in a notebook: the finding, the constants and the main figures, with no script."""
 
-from __future__ import annotations
-
 from trackfit.fitting.result import Result
 from trackfit.report import finding, tables
 from trackfit.report.figures import energy, trajectory

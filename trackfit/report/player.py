@@ -1,7 +1,5 @@
 """What the page's player needs: the stage, and where each marker is at each moment."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Write the folder of a simulation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The data files of a result folder: enough to draw the report again with no video and no refit."""
 
-from __future__ import annotations
-
 import zlib
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """One object's track beside its fit, in the form in which the figures and the player use them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The page's tables, as plain text cells."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The result in a few plain lines."""
 
-from __future__ import annotations
-
 from trackfit.fitting.result import Body, Result
 from trackfit.report import finding
 from trackfit.report.digits import Units, show

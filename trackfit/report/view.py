@@ -1,7 +1,5 @@
 """The part of the world that a picture shows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 

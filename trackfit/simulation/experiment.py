@@ -1,7 +1,5 @@
 """Choose the runs to make: the law as it is, and each change that was asked for."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

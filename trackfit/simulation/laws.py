@@ -1,7 +1,5 @@
 """Laws to simulate: stated by hand, taken from a fit, or with a constant changed."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace

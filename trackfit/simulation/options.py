@@ -1,7 +1,5 @@
 """The values of the simulator's options, typed as on the command line or given as Python numbers."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any

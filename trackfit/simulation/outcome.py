@@ -1,7 +1,5 @@
 """The runs of a simulation, in words and as a folder."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The world of a fit, in which the flight goes just as it was recorded."""
 
-from __future__ import annotations
-
 import cmath
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Set up a world as the options say: its start, its surfaces, the player's keys and a second body."""
 
-from __future__ import annotations
-
 import cmath
 import math
 from dataclasses import dataclass, replace

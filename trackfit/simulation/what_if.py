@@ -1,7 +1,5 @@
 """The place in which a recorded flight happened, for a flight that goes otherwise."""
 
-from __future__ import annotations
-
 import cmath
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +19,7 @@ _SAME_SURFACE = 0.04
 
 def open_world(recorded: World, runs: Sequence[Run], result: Result) -> World:
     """Hits become the walls, rocks and bodies that caused them, so that they happen wherever a new path leads."""
-    actors = tuple(map(_free_actor, recorded.actors, runs, result.objects))
+    actors = tuple(map(_free_actor, recorded.actors, runs, result.objects, strict=False))
     pairs: dict[tuple[int, int], Pair] = {}
     names = [run.name for run in runs]
     for first, run in enumerate(runs):

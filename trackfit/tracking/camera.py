@@ -1,7 +1,5 @@
 """The pan and zoom of the camera, frame by frame."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Where an object has been, where it should be next, and whether its path makes sense."""
 
-from __future__ import annotations
-
 import math
 from itertools import pairwise
 from typing import NamedTuple

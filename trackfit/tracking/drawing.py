@@ -1,7 +1,5 @@
 """Marks on a frame that can be read on any background."""
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 

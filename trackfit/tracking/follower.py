@@ -1,7 +1,5 @@
 """Follow one object from frame to frame, in one direction of time."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """`inspect`: a clip's facts, and a picture of what moves in it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Corners of the scenery, followed from one picture to another and sorted into layers that move as one."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ The picture is never updated, so errors do not add up. Its edge is blended with 
 each frame, so a change of background does not pull on the position.
 """
 
-from __future__ import annotations
-
 import cmath
 import math
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """With no click: follow whatever travels, and keep the objects, the one in flight first."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """What was assumed, corrected or lost in tracking, as plain sentences."""
 
-from __future__ import annotations
-
 from trackfit.text import counted
 from trackfit.tracking.sweep import Sweep
 from trackfit.tracking.world import World

@@ -1,7 +1,5 @@
 """Read the options that name pixels and frames: --at, --scale, --ruler, --origin, --frames and --time."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Mapping, Sequence

@@ -4,8 +4,6 @@ The background is whatever can be reached from outside without crossing an edge 
 So a slingshot that the object rests in is left out, and so are a trail and the object's own later image.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The video with the tracks drawn on it, to see what was followed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Find the point that a spinning object turns about, so that its track does not wobble."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

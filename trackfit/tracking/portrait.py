@@ -4,8 +4,6 @@ The frame of the click is often the worst one: the object sits in a slingshot or
 scenery behind it is known from an earlier frame, and whatever does not travel with it drops out of the median.
 """
 
-from __future__ import annotations
-
 import cmath
 
 import cv2

@@ -1,7 +1,5 @@
 """A cheap watch on whether the scenery has moved at all."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from trackfit.tracking.layers import Flags, Points

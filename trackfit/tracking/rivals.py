@@ -1,7 +1,5 @@
 """Tell an object that is being searched for from its twins."""
 
-from __future__ import annotations
-
 from trackfit.tracking.course import Sighting, stride
 from trackfit.tracking.layers import View
 from trackfit.tracking.look import Look, Match, Pose

@@ -1,7 +1,5 @@
 """Find places where an object may be, at any angle, when it is not where it was expected."""
 
-from __future__ import annotations
-
 import math
 
 import cv2

@@ -1,7 +1,5 @@
 """Which layer of the scenery is the world that the action lies in, and how it has moved since a key frame."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple

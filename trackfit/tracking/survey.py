@@ -1,7 +1,5 @@
 """A quick look through small copies of the frames, for things that travel across the scenery."""
 
-from __future__ import annotations
-
 import math
 from collections import deque
 from dataclasses import dataclass

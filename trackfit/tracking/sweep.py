@@ -1,7 +1,5 @@
 """Pass through the frames, forwards and then backwards, with the camera and all the followers."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing

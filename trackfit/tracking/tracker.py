@@ -1,7 +1,5 @@
 """`track`: from a video and its options to tracks."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from trackfit.errors import InputError, UsageError

@@ -1,7 +1,5 @@
 """All the looks of one object: a main one, which is improved once, and a few for when it flaps, flashes or blurs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from trackfit.tracking.layers import View

@@ -1,7 +1,5 @@
 """From sightings on the screen to tracks in the world, and a picture of that world."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import cv2

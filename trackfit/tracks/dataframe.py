@@ -1,7 +1,5 @@
 """Tracks to and from a pandas DataFrame."""
 
-from __future__ import annotations
-
 from itertools import chain
 from typing import TYPE_CHECKING
 

@@ -23,7 +23,7 @@ def read_json(text: bytes) -> Tracks:
         return combine([_series(series) for series in document["data"]["timeseries"]])
     except InputError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+    except LookupError, TypeError, ValueError, AttributeError, OverflowError:
         raise InputError("it is JSON, but holds no trajectory from Kinovea. Export the positions as CSV.") from None
 
 

@@ -24,7 +24,7 @@ def parse_range(value: RangeLike | None, option: str = "--time") -> Range | None
         start, end = (part.strip().replace(",", ".") for part in value.split(":")) if isinstance(value, str) else value
         first = -math.inf if start in ("", None) else float(start)
         last = math.inf if end in ("", None) else float(end)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise UsageError(f"{option} {quoted(value)} is not a range. {advice}") from None
     if not first <= last or first == math.inf or last == -math.inf:
         raise UsageError(f"{option} {quoted(value)} ends before it starts. {advice}")
@@ -47,7 +47,7 @@ def parse_fps(value: float | str | None) -> float | None:
     frames, _, seconds = str(value).replace(",", ".").partition("/")
     try:
         fps = float(frames) / float(seconds or 1)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         fps = math.nan
     if not 0 < fps < math.inf:
         raise UsageError(f"--fps {quoted(value)} is not a frame rate. Give a number above zero, such as --fps 60.")

@@ -1,7 +1,5 @@
 """Read a track file of any kind. Its content decides the kind, not its extension."""
 
-from __future__ import annotations
-
 import os
 import zipfile
 from collections.abc import Callable, Iterable, Sequence

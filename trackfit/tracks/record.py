@@ -4,8 +4,6 @@ World axes have y up, with camera motion removed. Pixel (0, 0) is the centre of 
 Angles are radians, counter-clockwise, and not wrapped.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Read a Tracker project (.trk): the marks of its point masses, in its calibration and on its clock."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Write pictures as an MP4 or a GIF."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable
 from fractions import Fraction

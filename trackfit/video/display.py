@@ -1,7 +1,5 @@
 """From a picture as it is stored to the picture as a player shows it: rotation, mirroring and pixel aspect."""
 
-from __future__ import annotations
-
 import av
 import numpy as np
 

@@ -1,7 +1,5 @@
 """One decoded picture, as displayed. Only the pixels that are asked for get converted."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """A local video file, with frames by exact number and each frame's own timestamp."""
 
-from __future__ import annotations
-
 import math
 import os
 import tempfile

@@ -1,7 +1,5 @@
 """The figures. Each is one function that gives a chart, or None where it does not suit the motion."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """An animation of simulated runs. The world is drawn once, and only the bodies and their trails on each frame."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 

@@ -3,8 +3,6 @@
 It is laid out by measuring its few texts, which takes a small part of the time of Matplotlib's layout engines.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from itertools import cycle
@@ -115,7 +113,7 @@ class Chart:
         self.panels[panel].set_ylim(len(names) - 0.4, -0.6)
 
     def lay_out(self, beside_title: float = 0.0) -> None:
-        left = _EDGE + _LABEL + max(map(self._tick_y, self.panels, self.heights)) + 0.13
+        left = _EDGE + _LABEL + max(map(self._tick_y, self.panels, self.heights, strict=False)) + 0.13
         across = self.width - left - _RIGHT
         heights = [across * self.aspect] if self.aspect else self.heights
         self._tick_x(across)

@@ -1,7 +1,5 @@
 """What most figures of one object share: a title, a time axis with events, and measurements beside the simulation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Figures of energy per unit mass."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Figures that show how well the law and the clock fit."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from trackfit.physics.world import vectors

@@ -1,7 +1,5 @@
 """Turn a chart into files, and into a picture for the page."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Figures for particular kinds of motion: bounces, burns, collisions and taps."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from trackfit.report.colours import INK, MEASURED, SIMULATED, run_colour

@@ -1,7 +1,5 @@
 """The world seen from outside: paths over the scene, with centres and fields."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

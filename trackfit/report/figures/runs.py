@@ -1,7 +1,5 @@
 """Figures of simulated runs, beside each other or beside measurements."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The one look of every figure."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
