@@ -32,6 +32,10 @@ class Track:
     """(n, 2) pixels in each row's own frame."""
     quality: Floats | None = None
     """(n,) from 0 to 1, where 1 is a clean match."""
+    height: float | None = None
+    """How tall the object is, in the unit of length."""
+    picture: NDArray[np.uint8] | None = None
+    """(height, width, 3) RGB: a small picture of the object, to tell it from the others."""
 
     def __len__(self) -> int:
         return len(self.t)
@@ -39,7 +43,7 @@ class Track:
     def rows(self, which: slice | NDArray[Any]) -> Track:
         """The same object with only these rows."""
         columns: dict[str, Any] = {
-            key: value[which] for key, value in vars(self).items() if isinstance(value, np.ndarray)
+            key: value[which] for key, value in vars(self).items() if isinstance(value, np.ndarray) and key != "picture"
         }
         return replace(self, **columns)
 
@@ -70,6 +74,12 @@ class Tracks:
     """What was assumed, corrected or lost on the way in, as plain sentences."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The options that made these tracks, as JSON values under their command-line names."""
+    time_error: float = 0.0
+    """The relative uncertainty of the unit of time, one standard deviation."""
+    doubts: tuple[str, ...] = ()
+    """Why the world positions may be wrong, as plain sentences. With any, no law is `good`."""
+    game_pixel: int = 1
+    """How many pixels of the video one pixel of the game is wide, where that is a whole number."""
 
     def __len__(self) -> int:
         return len(self.objects)
