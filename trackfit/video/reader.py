@@ -37,6 +37,10 @@ class Video:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
+        self.time_error = 0.0
+        """The relative uncertainty of the file's clock, one standard deviation."""
+        self.notes: tuple[str, ...] = ()
+        """What the file's clock is based on and what is wrong with the file, as plain sentences."""
         self._check_file(os.fspath(path))
         with self._open() as (container, stream):
             self._check_size(stream.codec_context.width, stream.codec_context.height)
