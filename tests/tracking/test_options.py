@@ -1,5 +1,6 @@
 """Ranges, calibration, the overlay, and what is said about bad input."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -74,3 +75,18 @@ def test_a_cut_off_recording_says_where_it_ended(clip, tmp_path):
 def test_bad_input_gets_a_clear_message(clip, options, error, message):
     with pytest.raises(error, match=message):
         trackfit.track(clip, **options)
+
+
+@pytest.mark.parametrize(
+    ("order", "size"), [((0, 1, 2, 3), "4x2m"), ((3, 2, 1, 0), "400x200 cm"), ((1, 2, 3, 0), "2x4")]
+)
+def test_a_plane_removes_perspective_in_whatever_order_its_corners_come(tmp_path, order, size):
+    corners = np.array([[40, 250], [440, 220], [430, 60], [50, 15]], np.float32)
+    to_screen = cv2.getPerspectiveTransform(np.array([[0, 0], [4, 0], [4, 2], [0, 2]], np.float32), corners)
+    truth = as_pixels(arc(40, 0.2 + 0.2j, 0.09 + 0.15j, -0.0075))
+    path, ball = cv2.perspectiveTransform(truth[None], to_screen)[0] @ [1, 1j], sprite("disc", 14)
+    file = draw(tmp_path / "clip.mp4", 40, lambda n: [(ball, path[n])])
+    plane = ",".join(f"{value:g}" for value in corners[list(order)].ravel()) + f"={size}"
+    tracks = trackfit.track(file, at=click(path), plane=plane)
+    assert tracks.length_unit == "m"
+    assert tracks[0].position == pytest.approx(truth, abs=0.01)

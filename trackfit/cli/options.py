@@ -51,6 +51,14 @@ tracking = _together(
     click.option(
         "--ruler", metavar="X1,Y1,X2,Y2=4.9m", help="Two pixels and the length between them, such as 4.9m or 4.9+-0.1m."
     ),
+    click.option(
+        "--plane",
+        metavar="X1,Y1,...,X4,Y4=WxH",
+        help="The corners of a rectangle in the plane of motion, and its size, such as 2x1.5m. Removes perspective.",
+    ),
+    click.option(
+        "--camera", metavar="auto|still", help="With still, screen positions are world positions. Default: auto."
+    ),
     click.option("--origin", metavar="X,Y", help="The pixel that is world (0, 0). Default: bottom left."),
     part,
     fps,

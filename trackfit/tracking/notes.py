@@ -8,7 +8,7 @@ from trackfit.video import Video
 
 
 def clip_notes(video: Video, last: int, fps: float | None = None) -> list[str]:
-    notes = []
+    notes = list(video.notes)
     if not (video.has_timestamps or fps):
         notes.append(
             f"The file has no timestamps, so {video.fps:.4g} frames a second are assumed. --fps sets the rate."

@@ -1,5 +1,6 @@
-"""Read the options that name pixels and frames: --at, --scale, --ruler, --origin, --frames and --time."""
+"""Read the options that name pixels and frames: --at, --scale, --ruler, --plane, --origin and the ranges."""
 
+import cmath
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -20,7 +21,11 @@ _NUMBER = r"\s*([-+]?(?:\d{1,12}\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)\s*"
 _POINT = rf"\s*\(?{_NUMBER},{_NUMBER}\)?\s*"
 _CLICK = re.compile(rf"(?:(.*)=)?{_POINT}(?:[@,]\s*(\d{{1,12}})\s*)?", re.DOTALL)
 _LENGTH = re.compile(rf"{_NUMBER}([a-z]*)\s*(?:(?:\+/?-|±){_NUMBER}([a-z]*|%))?\s*")
-_METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "km": 1000.0, "in": 0.0254, "ft": 0.3048}
+_METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "km": 1000.0, "in": 0.0254, "ft": 0.3048, "yd": 0.9144, "mi": 1609.344}
+_SPELLINGS = {
+    **{f"{prefix[:1]}m": f"{prefix}met(er|re)s?" for prefix in ("", "centi", "milli", "kilo")},
+    **{"in": "inch(es)?", "ft": "foot|feet", "yd": "yds|yards?", "mi": "miles?"},
+}
 
 
 class Click(NamedTuple):
@@ -44,6 +49,15 @@ class Ruler(NamedTuple):
         return abs(self.end - self.start) / self.metres
 
 
+class Plane(NamedTuple):
+    """A rectangle in the plane of motion, as the picture shows it."""
+
+    corners: tuple[complex, ...]
+    """Bottom left, bottom right, top right and top left, in pixels."""
+    size: complex
+    """Its width + 1j * its height, in metres."""
+
+
 def parse_clicks(at: ClicksLike | None) -> list[Click]:
     """Read "[NAME=]X,Y[@FRAME]", (x, y) or (x, y, frame); or a list of those; or a mapping from names to them."""
     if at is None or not len(at):
@@ -58,7 +72,9 @@ def parse_clicks(at: ClicksLike | None) -> list[Click]:
     for number, text in enumerate(texts, 1):
         found = _CLICK.fullmatch(text)
         if not found:
-            raise UsageError(f"--at {quoted(text)} is not a point. Give [NAME=]X,Y[@FRAME], such as bird=317,328@30.")
+            raise UsageError(
+                f"--at {quoted(text)} is not a point. Give [NAME=]X,Y[@FRAME], such as bird=317,328@30.", option="at"
+            )
         name, x, y, frame = found.groups()
         name = one_line(name or "") or default_name(number, len(texts))
         clicks.append(Click(name, complex(float(x), float(y)), int(frame) if frame else None))
@@ -75,7 +91,9 @@ def parse_origin(origin: PointLike | None) -> complex | None:
         return None
     found = re.fullmatch(_POINT, _as_text(origin))
     if not found:
-        raise UsageError(f"--origin {quoted(origin)} is not a point. Give X,Y in pixels, such as --origin 640,360.")
+        raise UsageError(
+            f"--origin {quoted(origin)} is not a point. Give X,Y in pixels, such as --origin 640,360.", option="origin"
+        )
     return complex(*map(float, found.groups()))
 
 
@@ -83,7 +101,9 @@ def parse_scale(scale: float | str | None) -> float | None:
     if scale is None:
         return None
     if not (re.fullmatch(_NUMBER, str(scale)) and float(scale) > 0):
-        raise UsageError(f"--scale {quoted(scale)} is not a scale. Give pixels per metre, above zero, such as 12.8.")
+        raise UsageError(
+            f"--scale {quoted(scale)} is not a scale. Give pixels per metre, above zero, such as 12.8.", option="scale"
+        )
     return float(scale)
 
 
@@ -97,20 +117,64 @@ def parse_ruler(ruler: str | None) -> Ruler | None:
     # A comma before exactly three digits could as well part thousands.
     length = _LENGTH.fullmatch(re.sub(r",(?!\d{3}(?!\d))", ".", length_text.lower()))
     if not ends or not length:
-        raise UsageError(f"--ruler {quoted(ruler)} is not a ruler. {advice}")
+        raise UsageError(f"--ruler {quoted(ruler)} is not a ruler. {advice}", option="ruler")
     x1, y1, x2, y2 = map(float, ends.groups())
     value, unit, error, error_unit = length.groups()
     unit = unit or (error_unit if error_unit != "%" else "") or "m"
-    for word in (unit, error_unit):
-        if word and word != "%" and word not in _METRES:
-            raise UsageError(f"--ruler has the unit {quoted(word)}, and the known ones are {', '.join(_METRES)}.")
-    metres = float(value) * _METRES[unit]
+    metres = float(value) * _metres_in(unit, "ruler")
     if metres <= 0 or math.hypot(x2 - x1, y2 - y1) < 1:
-        raise UsageError(f"--ruler {quoted(ruler)} needs two different pixels and a length above zero. {advice}")
-    share = float(error or 0) * (0.01 if error_unit == "%" else _METRES[error_unit or unit] / metres)
+        raise UsageError(
+            f"--ruler {quoted(ruler)} needs two different pixels and a length above zero. {advice}", option="ruler"
+        )
+    share = float(error or 0) * (0.01 if error_unit == "%" else _metres_in(error_unit or unit, "ruler") / metres)
     if not 0 <= share < 1:
-        raise UsageError(f"--ruler {quoted(ruler)} needs an uncertainty that is smaller than the length. {advice}")
+        raise UsageError(
+            f"--ruler {quoted(ruler)} needs an uncertainty that is smaller than the length. {advice}", option="ruler"
+        )
     return Ruler(complex(x1, y1), complex(x2, y2), metres, share)
+
+
+def parse_plane(plane: str | None) -> Plane | None:
+    """Read "X1,Y1,X2,Y2,X3,Y3,X4,Y4=2x1.5m": corners in order round a rectangle, whose first side is the width."""
+    if plane is None:
+        return None
+    advice = "Give four corners in order round the rectangle and its size, such as 90,400,560,380,540,90,110,60=2x1.5m."
+    corners_text, _, size_text = str(plane).partition("=")
+    found = re.fullmatch(",".join([_POINT] * 4), corners_text)
+    size = re.fullmatch(rf"{_NUMBER}([a-z]*?)\s*[x×]{_NUMBER}([a-z]*)\s*", size_text.lower())
+    if not found or not size:
+        raise UsageError(f"--plane {quoted(plane)} is not a rectangle. {advice}", option="plane")
+    numbers = list(map(float, found.groups()))
+    corners = [complex(x, y) for x, y in zip(numbers[::2], numbers[1::2], strict=True)]
+    width = float(size[1]) * _metres_in(size[2] or size[4] or "m", "plane")
+    height = float(size[3]) * _metres_in(size[4] or size[2] or "m", "plane")
+    sides = [corners[(n + 1) % 4] - corners[n] for n in range(4)]
+    bends = [(sides[n - 1].conjugate() * sides[n]).imag for n in range(4)]
+    if min(width, height) <= 0 or not (min(bends) > 1 or max(bends) < -1):
+        raise UsageError(
+            f"--plane {quoted(plane)} needs sides above zero that neither cross nor cave in. {advice}", option="plane"
+        )
+    if bends[0] > 0:
+        corners = [corners[n] for n in (1, 0, 3, 2)]
+    # The side that runs most nearly to the right is the bottom, so that up stays up.
+    first = min(range(4), key=lambda n: abs(cmath.phase(corners[(n + 1) % 4] - corners[n])))
+    return Plane((*corners[first:], *corners[:first]), complex(height, width) if first % 2 else complex(width, height))
+
+
+def parse_camera(camera: str | None) -> bool:
+    """Whether the camera is to be taken as still."""
+    if camera not in (None, "auto", "still"):
+        raise UsageError(f"--camera {quoted(camera)} is neither auto nor still.", option="camera")
+    return camera == "still"
+
+
+def _metres_in(unit: str, option: str) -> float:
+    unit = next((short for short, spelling in _SPELLINGS.items() if re.fullmatch(spelling, unit)), unit)
+    if unit not in _METRES:
+        raise UsageError(
+            f"--{option} has the unit {quoted(unit)}, and the known ones are {', '.join(_METRES)}.", option=option
+        )
+    return _METRES[unit]
 
 
 def frame_range(
@@ -138,11 +202,13 @@ def frame_range(
     return first, last
 
 
-def check_inside(video: Video, point: complex, what: str) -> None:
+def check_inside(video: Video, point: complex, what: str, **facts: object) -> None:
     if not (-0.5 <= point.real <= video.width and -0.5 <= point.imag <= video.height):
         raise InputError(
             f"{what} lies outside the picture, which is {video.width} x {video.height} px with 0,0 at the top left. "
-            "`trackfit inspect` draws a frame with a pixel grid."
+            "`trackfit inspect` draws a frame with a pixel grid.",
+            "outside_picture",
+            **facts,
         )
 
 

@@ -73,7 +73,10 @@ class _Memory:
 
 
 class Sweep:
-    def __init__(self, video: Video, first: int, last: int, progress: Progress | None = None) -> None:
+    def __init__(
+        self, video: Video, first: int, last: int, progress: Progress | None = None, is_still: bool = False
+    ) -> None:
+        self.is_still = is_still
         self.video, self.first, self.last = video, first, last
         self.views: dict[int, View] = {}
         """For each frame that was looked at, from the world to its pixels."""
@@ -176,6 +179,9 @@ class Sweep:
                     self.report("Tracking", number - self.first)
                 else:
                     self.report("Tracking backwards", self.last - number)
+                if self.is_still:
+                    yield frame, self.views.setdefault(number, View()), False
+                    continue
                 border = number if forwards else number + 1
                 if camera and not camera.advance(frame, (one.whereabouts for one in objects if one.active)):
                     self.cuts.add(border)

@@ -23,6 +23,8 @@ def track(
     at: ClicksLike | None = None,
     scale: float | None = None,
     ruler: str | None = None,
+    plane: str | None = None,
+    camera: str | None = None,
     origin: PointLike | None = None,
     frames: RangeLike | None = None,
     time: RangeLike | None = None,
@@ -38,19 +40,21 @@ def track(
     clicks, rule, zero = options.parse_clicks(at), options.parse_ruler(ruler), options.parse_origin(origin)
     scale, rate = options.parse_scale(scale), parse_fps(fps)
     ranges = {"frames": parse_range(frames, "--frames"), "time": parse_range(time)}
-    if rule and scale:
-        raise UsageError("--scale and --ruler both set the unit of length. Give only one of them.")
+    rectangle, is_still = options.parse_plane(plane), options.parse_camera(camera)
+    units = [name for name, value in (("--scale", scale), ("--ruler", rule), ("--plane", rectangle)) if value]
+    if units[1:]:
+        raise UsageError(f"{units[0]} and {units[1]} both set the unit of length. Give only one of them.")
     if overlay:
         check_animation_name(overlay)
 
     clip = Video(video)
     times = np.arange(len(clip)) / rate if rate else clip.times
-    sweep = Sweep(clip, *options.frame_range(clip, frames, time, times), progress)
+    sweep = Sweep(clip, *options.frame_range(clip, frames, time, times), progress, is_still)
     for end in (rule.start, rule.end) if rule else ():
-        options.check_inside(clip, end, f"The end {options.format_point(end)} of --ruler")
+        options.check_inside(clip, end, f"The end {options.format_point(end)} of --ruler", option="ruler")
     trails = _follow_clicks(sweep, clicks) if clicks else _follow_movers(sweep)
 
-    world = World.of(sweep, zero, rule.scale if rule else scale or 1.0)
+    world = World.of(sweep, zero, rule.scale if rule else scale or 1.0, rectangle)
     objects = tuple(world.track(name, trail, times) for name, trail in trails.items())
     if overlay:
         write_overlay(overlay, sweep, world, objects, [trail.look.radius for trail in trails.values()])
@@ -58,19 +62,22 @@ def track(
         "at": [str(click) for click in clicks],
         "scale": scale,
         "ruler": ruler,
+        "plane": plane,
+        "camera": "still" if is_still else None,
         "origin": None if zero is None else options.format_point(zero),
         **{name: bounds and format_range(bounds) for name, bounds in ranges.items()},
         "fps": rate,
     }
     notes = [*clip_notes(clip, sweep.last, rate), *camera_notes(sweep, world)]
     notes += [note for one in objects for note in gap_notes(one, sweep)]
-    if not (rule or scale):
+    if not units:
         notes.append("Lengths are in pixels. For metres, give --scale or --ruler.")
     return Tracks(
         objects,
-        length_unit="m" if rule or scale else "px",
+        length_unit="m" if units else "px",
         source=clip.path.name,
         scale_error=rule.relative_error if rule else 0.0,
+        time_error=0.0 if rate else clip.time_error,
         scene=world.scene(clip),
         notes=tuple(notes),
         settings={name: value for name, value in settings.items() if value},
@@ -81,12 +88,15 @@ def _follow_clicks(sweep: Sweep, clicks: list[Click]) -> dict[str, Trail]:
     video = sweep.video
     by_frame: dict[int, list[Click]] = {}
     for click in clicks:
-        options.check_inside(video, click.point, f"--at {click}")
+        options.check_inside(video, click.point, f"--at {click}", option="at", name=click.name)
         number = sweep.first if click.frame is None else click.frame
         if not sweep.first <= number <= sweep.last:
             raise InputError(
                 f"--at {click} is in frame {number}, but the frames in use are {sweep.first} to {sweep.last}. "
-                "Point at the object in one of those."
+                "Point at the object in one of those.",
+                "outside_range",
+                option="at",
+                name=click.name,
             )
         by_frame.setdefault(number, []).append(click)
     trails = {}
@@ -95,13 +105,21 @@ def _follow_clicks(sweep: Sweep, clicks: list[Click]) -> dict[str, Trail]:
             if shape is None:
                 raise InputError(
                     f"{video.path}: no object stands out from the background at --at {click} in frame {number}. "
-                    "Check the pixel and the frame with `trackfit inspect`, or leave out --at."
+                    "Check the pixel and the frame with `trackfit inspect`, or leave out --at.",
+                    "no_object",
+                    option="at",
+                    name=click.name,
                 )
             trails[click.name] = Trail(number, click.point, shape)
     sweep.follow_forwards(list(trails.values()))
     for click in clicks:
         if not trails[click.name].sightings:
-            raise InputError(f"--at {click} is on an object that another --at already follows. Leave one of them out.")
+            raise InputError(
+                f"--at {click} is on an object that another --at already follows. Leave one of them out.",
+                "same_object",
+                option="at",
+                name=click.name,
+            )
     sweep.follow_backwards(list(trails.values()))
     return {click.name: trails[click.name] for click in clicks}
 
@@ -111,6 +129,7 @@ def _follow_movers(sweep: Sweep) -> dict[str, Trail]:
     if not trails:
         raise InputError(
             f"{sweep.video.path}: nothing was found that moves like an object in frames {sweep.first} to {sweep.last}. "
-            "If there is one, point at it with --at X,Y@FRAME or with `trackfit pick`."
+            "If there is one, point at it with --at X,Y@FRAME or with `trackfit pick`.",
+            "nothing_moves",
         )
     return {options.default_name(number, len(trails)): trail for number, trail in enumerate(trails, 1)}

@@ -7,6 +7,8 @@ import numpy as np
 
 from trackfit.tracking.layers import View
 from trackfit.tracking.look import Look
+from trackfit.tracking.options import Plane
+from trackfit.tracking.perspective import Rectification
 from trackfit.tracking.pivot import smoothest_offset, snapped_offset
 from trackfit.tracking.sweep import Sweep, Trail
 from trackfit.tracks.record import Floats, Scene, Track
@@ -24,20 +26,25 @@ class World:
     reference: int
     origin: complex
     scale: float
+    plane: Rectification | None = None
 
     @classmethod
-    def of(cls, sweep: Sweep, origin: complex | None = None, scale: float = 1.0) -> World:
+    def of(cls, sweep: Sweep, origin: complex | None = None, scale: float = 1.0, plane: Plane | None = None) -> World:
         """The world of the first frame of the range, or of the first that no cut separates from the objects."""
         earliest = min(sweep.views)
         reference = earliest + 1 if earliest + 1 in sweep.cuts else earliest
         to_reference = sweep.views[reference].inverse()
         views = {number: view.after(to_reference) for number, view in sweep.views.items() if number >= reference}
+        if plane:
+            flat = Rectification(plane)
+            return cls(views, reference, flat.apply(plane.corners[0] if origin is None else origin), flat.scale, flat)
         return cls(views, reference, complex(0, sweep.video.height - 1) if origin is None else origin, scale)
 
     def pixels(self, positions: Floats, view: View | None = None) -> Floats:
         """Where (n, 2) world positions lie in the reference frame, or in a frame with this view."""
-        zoom, shift = (view or View()).after(View(self.scale, self.origin))
-        return positions * [zoom, -zoom] + [shift.real, shift.imag]
+        points = positions @ [self.scale, -1j * self.scale] + self.origin
+        points = (view or View()).show_all(self.plane.undo(points) if self.plane else points)
+        return np.column_stack([points.real, points.imag])
 
     def track(self, name: str, trail: Trail, times: Floats) -> Track:
         assert trail.wardrobe and trail.silhouette
@@ -60,7 +67,8 @@ class World:
                 path, arms = ((screen - shift) / zoom)[clean], (turns / zoom)[clean]
                 offset = smoothest_offset(times[numbers][clean], path, arms, look.radius)
             screen = screen + offset * turns
-        place = ((screen - shift) / zoom - self.origin) / self.scale
+        place = (screen - shift) / zoom
+        place = ((self.plane.apply(place) if self.plane else place) - self.origin) / self.scale
         return Track(
             name,
             t=times[numbers],
@@ -90,6 +98,9 @@ class World:
             else:
                 matrix = placed.after(View.of_step(step)).matrix()
                 cv2.warpAffine(pixels, matrix, image.shape[1::-1], image, borderMode=cv2.BORDER_TRANSPARENT)
+        if self.plane:
+            image, to_picture = self.plane.picture(image, to_picture)
+            shrink = to_picture.zoom
         origin = to_picture.show(self.origin)
         return Scene(image, (origin.real, origin.imag), self.scale * shrink)
 
