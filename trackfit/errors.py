@@ -14,8 +14,8 @@ class InputError(ValueError):
     fault
         The kind of failure, where a front end may word it differently.
     **facts
-        JSON values that say where it is: `option` names the option at fault, without dashes, and `name` is the name of the
-        mark or object at fault.
+        JSON values that say where it is: `option` names the option at fault, without dashes, and `name` the mark or
+        object.
     """
 
     def __init__(self, message: str, fault: Fault | None = None, **facts: object) -> None:

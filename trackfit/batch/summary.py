@@ -1,6 +1,5 @@
 """The two files that compare a batch's results: summary.csv and index.html."""
 
-import csv
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,13 +8,17 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
+
 from trackfit.batch.inputs import INDEX, SUMMARY
 from trackfit.batch.worker import Outcome
 from trackfit.output import atomic_folder
-from trackfit.text import cell, counted, printable
+from trackfit.text import counted, printable
+from trackfit.tracks.csv_table import write_csv
 from trackfit.version import __version__
 
-_FACTS = ("input", "folder", "status", "reason", "object", "verdict", "law", "length_unit", "tick_hz", "rms")
+_TEXTS = ("input", "folder", "status", "reason", "object", "verdict", "law", "length_unit")
+_NUMBERS = ("tick_hz", "rms")
 # These place a scene rather than describe its physics, so the page leaves them to the table.
 _NOT_COMPARED = ("centre_x", "centre_y", "direction", "normal", "_before", "_after", "path_length", "_angle")
 
@@ -53,19 +56,13 @@ def _rows(outcome: Outcome) -> list[_Row]:
 
 
 def _write_table(rows: list[_Row], path: Path) -> None:
-    names = list(dict.fromkeys(name for row in rows for name in row.constants))
+    table = {key: np.array([row.facts.get(key) or "" for row in rows], object) for key in _TEXTS}
+    table |= {key: np.array([row.facts.get(key) for row in rows], float) for key in _NUMBERS}
+    for name in dict.fromkeys(name for row in rows for name in row.constants):
+        pairs = [row.constants.get(name, (None, None))[:2] for row in rows]
+        table[name], table[f"{name}_error"] = np.array(pairs, float).T
     with path.open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow([*_FACTS, *(cell(name + ending) for name in names for ending in ("", "_error"))])
-        for row in rows:
-            numbers = [number for name in names for number in row.constants.get(name, (None, None))[:2]]
-            table.writerow(map(_cell, [*map(row.facts.get, _FACTS), *numbers]))
-
-
-def _cell(value: str | float | None) -> str:
-    if isinstance(value, str):
-        return cell(value)
-    return "" if value is None or not math.isfinite(value) else f"{value:.10g}"
+        write_csv(file, [table], rounded=table)
 
 
 def _page(rows: list[_Row], outcomes: Sequence[Outcome]) -> str:

@@ -1,7 +1,5 @@
 """kinematics.csv: a row for each row of tracks.csv, on the corrected clock, beside the simulation."""
 
-import csv
-import io
 from dataclasses import fields
 from pathlib import Path
 
@@ -9,10 +7,10 @@ import numpy as np
 
 from trackfit.errors import InputError
 from trackfit.fitting.result import Kinematics, Result
-from trackfit.text import cell, counted
+from trackfit.text import counted
+from trackfit.tracks.csv_table import write_csv
 from trackfit.tracks.record import Tracks
 
-_ROWS_AT_ONCE = 20_000
 _NUMBERS = [field.name for field in fields(Kinematics) if field.name not in ("t", "part")]
 _DIMENSIONS = {
     "{}": ("x", "y", "radius", "path_length"),
@@ -30,21 +28,18 @@ def column_name(name: str, length_unit: str | None) -> str:
 
 
 def write_kinematics(result: Result, path: Path) -> None:
-    names = [column_name(name, result.length_unit) for name in ("x", "y", *_NUMBERS)]
+    unit = result.length_unit
+    tables = (
+        {"object": np.full(len(track), body.name, object), "part": body.kinematics.part}
+        | {"t_s": body.kinematics.t, "file_t_s": track.t}
+        | {column_name(axis, unit): values for axis, values in zip("xy", track.position.T, strict=True)}
+        | {column_name(name, unit): getattr(body.kinematics, name) for name in _NUMBERS}
+        for track, body in zip(result.tracks, result.objects, strict=True)
+    )
     # Times may count from 1970 and positions from a far origin, so those need every digit.
-    template = "%s" + ",%.15g" * 4 + "".join(",%.15g" if name in ("sim_x", "sim_y") else ",%.10g" for name in _NUMBERS)
+    rounded = {column_name(name, unit) for name in _NUMBERS if name not in ("sim_x", "sim_y")}
     with path.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(["object", "part", "t_s", "file_t_s", *names]) + "\n")
-        for track, body in zip(result.tracks, result.objects, strict=True):
-            name, rows = io.StringIO(), body.kinematics
-            csv.writer(name, lineterminator="\n").writerow([cell(body.name)])
-            start_of_line = name.getvalue().removesuffix("\n") + ","
-            columns = [rows.t, track.t, *track.position.T, *(getattr(rows, number) for number in _NUMBERS)]
-            for start in range(0, len(track), _ROWS_AT_ONCE):
-                some = slice(start, start + _ROWS_AT_ONCE)
-                values = [np.where(np.isfinite(c[some]), c[some] + 0.0, np.nan).tolist() for c in columns]
-                lines = (template % row for row in zip(rows.part[some].tolist(), *values, strict=True))
-                file.writelines(f"{start_of_line}{line.replace(',nan', ',')}\n" for line in lines)
+        write_csv(file, tables, rounded=rounded)
 
 
 def changed(fact: str) -> InputError:
