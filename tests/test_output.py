@@ -2,6 +2,9 @@
 
 import errno
 import json
+import subprocess
+import sys
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -69,6 +72,62 @@ def test_ctrl_c_at_any_move_leaves_the_earlier_result(tmp_path, monkeypatch, fai
         fill(tmp_path, {"a": "2", "b": "2"})
     assert content(tmp_path) == {"a": "1", "b": "1", "gone": "1"}
     assert is_intact(tmp_path)
+
+
+KINDS = {
+    "fit": {"fit.json": "1", "tracks.csv": "1", "report.html": "1"},
+    "batch": {"summary.csv": "2", "index.html": "2"},
+    "simulation": {"tracks.csv": "3", "animation.mp4": "3"},
+}
+
+
+@pytest.mark.parametrize(("first", "second"), list(permutations(KINDS, 2)))
+def test_one_kind_of_output_never_replaces_another(tmp_path, first, second):
+    fill(tmp_path, KINDS[first])
+    with pytest.raises(InputError, match=f"holds a {first}, which a {second} would replace"):
+        fill(tmp_path, KINDS[second])
+    assert content(tmp_path) == KINDS[first]
+    for name in KINDS[first]:
+        (tmp_path / name).unlink()
+    fill(tmp_path, KINDS[second])
+    assert content(tmp_path) == KINDS[second]
+
+
+def test_a_single_file_never_replaces_part_of_a_result(tmp_path):
+    fill(tmp_path, KINDS["fit"])
+    with pytest.raises(InputError, match="part of the result"), atomic_file(tmp_path / "tracks.csv") as path:
+        path.write_text("other")
+    assert content(tmp_path) == KINDS["fit"]
+
+
+KILLED_RUN = """
+import os, pathlib, sys
+from trackfit.output import atomic_folder
+moves, replace = iter(range(99)), pathlib.Path.replace
+pathlib.Path.replace = lambda *paths: os._exit(9) if next(moves) == int(sys.argv[2]) else replace(*paths)
+with atomic_folder(sys.argv[1]) as staging:
+    for name in "ab":
+        (staging / name).write_text("killed")
+"""
+
+
+@pytest.mark.parametrize("fatal_move", range(5))
+def test_a_rerun_clears_what_a_killed_run_left(tmp_path, fatal_move):
+    fill(tmp_path, {"a": "1"})
+    (tmp_path / "mine").write_text("mine")
+    assert subprocess.run([sys.executable, "-c", KILLED_RUN, tmp_path, str(fatal_move)]).returncode == 9
+    fill(tmp_path, {"a": "2", "b": "2"})
+    assert content(tmp_path) == {"a": "2", "b": "2", "mine": "mine"}
+    assert len(list(tmp_path.iterdir())) == 4
+
+
+def test_a_run_in_progress_is_not_cleared_and_has_the_usual_permissions(tmp_path):
+    (tmp_path / "usual").mkdir()
+    with atomic_file(tmp_path / "slow") as path:
+        path.write_text("slow")
+        fill(tmp_path, {"quick": "quick"})
+        assert {folder.stat().st_mode for folder in path.parents[:2]} == {(tmp_path / "usual").stat().st_mode}
+    assert content(tmp_path) == {"slow": "slow", "quick": "quick"}
 
 
 def test_a_full_disk_leaves_the_earlier_file_and_no_litter(tmp_path):

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Literal
 
 from trackfit.errors import InputError
 
@@ -15,6 +16,11 @@ PathLike = str | os.PathLike[str]
 
 MANIFEST = ".trackfit.json"
 """In each result folder: the files that trackfit wrote there, with a digest of each."""
+
+type Kind = Literal["fit", "batch", "simulation"]
+# The first of these files that a folder's manifest lists tells what kind of output it holds.
+_KINDS: dict[str, Kind] = {"fit.json": "fit", "summary.csv": "batch", "tracks.csv": "simulation"}
+_STAGING = ".trackfit-"
 
 
 @contextmanager
@@ -29,8 +35,8 @@ def atomic_file(
     check_file(path, inputs, is_ours)
     target = path.resolve()
     with _staging(target.parent, shown_as=path) as staging:
-        yield staging / path.name
-        (staging / path.name).replace(target)
+        yield staging / "new" / path.name
+        (staging / "new" / path.name).replace(target)
 
 
 @contextmanager
@@ -38,14 +44,12 @@ def atomic_folder(folder: PathLike, *, inputs: Iterable[PathLike] = ()) -> Itera
     """Yield an empty folder to fill. If the block succeeds, its files replace the earlier result in `folder`.
 
     Files of the earlier result that the new one lacks are removed. Other people's files stay as they are, and one
-    of ours that was edited since is kept under a new name.
+    of ours that was edited since is kept under a new name. A result of another kind is refused.
     """
     folder = Path(folder)
     check_folder(folder)
     with _staging(folder, shown_as=folder) as staging:
         new, old = staging / "new", staging / "old"
-        new.mkdir()
-        old.mkdir()
         yield new
         _move_all(_plan(new, folder, old, tuple(inputs)))
 
@@ -58,15 +62,21 @@ def check_file(path: Path, inputs: Iterable[PathLike], is_ours: Callable[[Path],
         _refuse_input(path, inputs)
         if is_ours and path.stat().st_size and not is_ours(path):
             raise _not_ours(path)
+        if path.name in written_files(path.parent):
+            raise InputError(f"{path} is part of the result in that folder. Choose another output with -o.")
 
 
-def check_folder(folder: PathLike) -> None:
-    """Refuse a result folder that cannot be made. Call this before long work whose result goes there."""
+def check_folder(folder: PathLike, kind: Kind | None = None) -> None:
+    """Refuse a result folder that cannot be made, or holds another kind of output. Call this before long work."""
     nearest = next(path for path in (Path(folder), *Path(folder).absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, and the results need a folder. Choose another name with -o.")
     if not os.access(nearest, os.W_OK):
         raise InputError(f"{nearest} is a folder that you may not write to. Choose another with -o.")
+    written = written_files(Path(folder))
+    held = _kind(written)
+    if kind and held not in (None, kind) and any(Path(folder, name).exists() for name in written):
+        raise InputError(f"{folder} holds a {held}, which a {kind} would replace. Choose another folder with -o.")
 
 
 def is_intact(folder: PathLike) -> bool:
@@ -98,17 +108,32 @@ def digest(path: Path) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _kind(names: Iterable[str]) -> Kind | None:
+    return next((kind for name, kind in _KINDS.items() if name in names), None)
+
+
 @contextmanager
 def _staging(folder: Path, shown_as: Path) -> Iterator[Path]:
-    """A scratch folder inside `folder`, so on the same disk. A failure leaves no new folder behind."""
+    """A scratch folder inside `folder`, so on the same disk. A failure leaves no new folder behind.
+
+    It holds the empty folder `new`, and a lock that tells it from one that a killed run left.
+    """
+    from filelock import FileLock
+
     missing = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
         with ExitStack() as cleanup:
             for path in reversed(missing):
                 cleanup.callback(_remove_if_empty, path)
             folder.mkdir(parents=True, exist_ok=True)
-            staging = Path(tempfile.mkdtemp(prefix=".trackfit-", dir=folder))
+            for earlier in folder.glob(f"{_STAGING}*/new"):
+                _clear_if_abandoned(earlier.parent)
+            # Not mkdtemp: on Windows, files keep its owner-only permissions when they are moved out.
+            staging = folder / f"{_STAGING}{secrets.token_hex(4)}"
+            staging.mkdir()
             cleanup.callback(shutil.rmtree, staging, ignore_errors=True)
+            cleanup.enter_context(FileLock(staging / "lock"))
+            (staging / "new").mkdir()
             yield staging
     except OSError as error:
         raise InputError(
@@ -117,10 +142,27 @@ def _staging(folder: Path, shown_as: Path) -> Iterator[Path]:
         ) from error
 
 
+def _clear_if_abandoned(staging: Path) -> None:
+    """Remove the scratch folder of a killed run, and the files that it had already moved out of it."""
+    from filelock import FileLock
+
+    if staging.is_symlink():
+        return
+    with suppress(OSError):  # Which includes a lock that a live run holds.
+        with FileLock(staging / "lock", blocking=False):
+            for name, known in written_files(staging / "new").items():
+                moved = staging.parent / name
+                is_inside = moved.resolve().is_relative_to(staging.parent.resolve())
+                if is_inside and not (staging / "new" / name).exists() and digest(moved) == known:
+                    moved.unlink()
+        shutil.rmtree(staging)
+
+
 def _plan(new: Path, folder: Path, old: Path, inputs: tuple[PathLike, ...]) -> list[tuple[Path, Path]]:
     """The moves that turn the earlier result into the new one. Every refusal comes before the first of them."""
     before = written_files(folder)
     after = {path.relative_to(new).as_posix(): digest(path) for path in sorted(new.rglob("*")) if path.is_file()}
+    check_folder(folder, _kind(after))
     moves = []
     for number, name in enumerate(after | before):
         target = folder / name

@@ -56,6 +56,14 @@ def test_running_again_skips_and_gives_the_same_summary(batch):
     assert (summary(root / "out"), (root / "out/moon_throw/report.html").stat().st_mtime_ns) == (before, drawn)
 
 
+def test_a_batch_and_a_single_fit_never_share_a_folder(batch):
+    root, words, _ = batch
+    single = CliRunner().invoke(cli, ["fit", str(root / "moon/throw.csv"), "-o", str(root / "out")])
+    several = CliRunner().invoke(cli, [*words[:-1], str(root / "out/moon_throw")])
+    assert "holds a batch" in " ".join(single.stderr.split()) and "holds a fit" in " ".join(several.stderr.split())
+    assert (root / "out/index.html").is_file() and (root / "out/moon_throw/report.html").is_file()
+
+
 def test_the_index_leads_to_the_reports(batch, page):
     page.goto((batch[0] / "out/index.html").as_uri())
     assert "=<b>ball" in page.inner_text("body") and "no rows of numbers" in page.inner_text("body")

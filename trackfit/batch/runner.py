@@ -19,7 +19,7 @@ def run_batch(
     """Do `batch` for each of its inputs alone, with a folder for each inside its own. Outcomes are in input order."""
     check_fitting(batch.fitting)
     if batch.folder:
-        check_folder(batch.folder)
+        check_folder(batch.folder, "batch")
     shown = labels(batch.inputs)
     # A cluster's workers have working folders of their own.
     each = [

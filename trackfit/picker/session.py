@@ -22,7 +22,7 @@ Json = dict[str, Any]
 
 class Session:
     def __init__(self, path: Path, folder: Path) -> None:
-        check_folder(folder)
+        check_folder(folder, "fit")
         self._video, self._folder = Video(path), folder
         self._form, self._note = self._saved_form()
         self._progress: Json = {}
