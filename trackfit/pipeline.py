@@ -39,7 +39,7 @@ def execute(job: Job, note: Note = lambda _: None, progress: Progress | None = N
     """Track or read, fit, and write the result folder. `note` is told what was assumed on the way in."""
     check_fitting(job.fitting)
     if job.folder:
-        check_folder(job.folder)
+        check_folder(job.folder, "fit")
     load = track_video if job.command == "run" else _read_file
     tracks: Tracks | list[Tracks]
     if len(job.inputs) == 1:

@@ -1,11 +1,10 @@
 """Write the folder of a simulation."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
-from trackfit.errors import InputError, UsageError
+from trackfit.errors import UsageError
 from trackfit.fitting.result import Result
-from trackfit.output import PathLike, atomic_folder
+from trackfit.output import PathLike, atomic_folder, check_folder
 from trackfit.physics.run import Run
 from trackfit.report.folder import checked_formats
 from trackfit.text import distinct, quoted
@@ -41,8 +40,7 @@ def report_simulation(
     formats = checked_formats(formats)
     if animation not in (None, *ANIMATIONS):
         raise UsageError(f"An animation cannot be written as {quoted(animation)}. Choose {' or '.join(ANIMATIONS)}.")
-    if Path(folder, "fit.json").exists():
-        raise InputError(f"{folder} holds a fit, which a simulation would replace. Choose another folder with -o.")
+    check_folder(folder, "simulation")
     comparison = Comparison(runs, length_unit, data)
     with atomic_folder(folder) as staging, house_style():
         write(as_tracks(runs, length_unit), staging / "tracks.csv")
