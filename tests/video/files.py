@@ -21,10 +21,12 @@ def number_in(frame):
     return int((frame.rgb()[48, _BAR // 2 :: _BAR, 1] > 128) @ 2 ** np.arange(_BITS))
 
 
-def write(path, codec="libx264", pixels="yuv420p", *, milliseconds=range(0, 1600, 40), prepare=None, muxing=None):
+def write(
+    path, codec="libx264", pixels="yuv420p", *, milliseconds=range(0, 1600, 40), prepare=None, muxing=None, options=None
+):
     """One frame for each timestamp. `prepare` may change the stream before the first."""
     with path.open("wb") as file, av.open(file, "w", container_options=muxing or {}) as container:
-        options = {"x265-params": "log-level=none"} if codec == "libx265" else {}
+        options = options or ({"x265-params": "log-level=none"} if codec == "libx265" else {})
         stream = container.add_stream(codec, 25, options)
         context = stream.codec_context
         context.width, context.height, context.pix_fmt, context.gop_size = WIDTH, HEIGHT, pixels, 12
@@ -35,5 +37,27 @@ def write(path, codec="libx264", pixels="yuv420p", *, milliseconds=range(0, 1600
             frame = av.VideoFrame.from_ndarray(picture(number), "rgb24")
             frame.pts, frame.time_base = stamp, Fraction(1, 1000)
             container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def restamp(source, path, stamps):
+    """A copy whose packets have these timestamps, in milliseconds, which an encoder might refuse."""
+    with av.open(str(source)) as old, av.open(str(path), "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        for packet, stamp in zip(old.demux(), stamps, strict=False):
+            packet.stream, packet.pts, packet.dts = stream, stamp, stamp
+            new.mux(packet)
+    return path
+
+
+def write_pictures(path, codec, pixels, pictures, layout, prepare=None):
+    """Pictures whose arrays are in the pixel format `layout`, stored in the format `pixels`."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, 25, width=WIDTH, height=HEIGHT, pix_fmt=pixels)
+        if prepare:
+            prepare(stream)
+        for image in pictures:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, layout)))
         container.mux(stream.encode())
     return path

@@ -7,8 +7,9 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
-from tests.video.files import HEIGHT, WIDTH, number_in, picture, write
+from tests.video.files import HEIGHT, WIDTH, number_in, picture, restamp, write, write_pictures
 from trackfit.errors import InputError
 from trackfit.video import Video, reader
 
@@ -19,6 +20,7 @@ KINDS = {
     "h264.ts": ("libx264", "yuv420p"),
     "hevc10.mov": ("libx265", "yuv420p10le"),
     "vp9.webm": ("libvpx-vp9", "yuv420p"),
+    "av1.mp4": ("libsvtav1", "yuv420p"),
     "mjpeg.avi": ("mjpeg", "yuvj420p"),
     "lossless.mkv": ("ffv1", "bgr0"),
     "palette.gif": ("gif", "rgb8"),
@@ -40,6 +42,104 @@ def test_every_kind_of_file_is_frame_exact(tmp_path, name):
     assert numbers(video.frames(23, 26)) == [23, 24, 25, 26]
     assert numbers(video.frames_backwards(30, 9)) == list(range(30, 8, -1))
     assert video.picture(13)[8, 8] == pytest.approx(picture(13)[8, 8], abs=35 if name.endswith("gif") else 6)
+    assert len(numbers(video.glances(0, 39, 5))) >= 7
+    assert not video.notes or name.endswith("gif")
+
+
+def test_every_frame_is_reached_under_intra_refresh(tmp_path):
+    video = Video(write(tmp_path / "refresh.mp4", options={"intra-refresh": "1"}))
+    assert numbers(map(video.frame, range(40))) == list(range(40))
+    assert numbers(video.frames_backwards(39)) == list(range(39, -1, -1))
+    assert not video.notes
+
+
+def test_a_repeated_timestamp_costs_one_frame(tmp_path):
+    stamps = np.cumsum(np.random.default_rng(0).choice([16, 33, 120], 40))
+    stamps[20] = stamps[19]
+    video = Video(restamp(write(tmp_path / "even.webm", "libvpx"), tmp_path / "twice.webm", stamps.tolist()))
+    assert numbers(video.frames()) == [*range(20), *range(21, 40)]
+    assert [frame.time for frame in video.frames()] == pytest.approx(np.delete(stamps, 20) / 1000)
+    assert number_in(video.frame(20)) == 19
+    assert video.notes == ("Left out 1 frame with the timestamp of the one before, first frame 20.",)
+
+
+@pytest.mark.parametrize(("tag", "rate"), [("240.0", 240), ("2", 2), ("25", 25), ("50", 25), ("fast", 25), ("inf", 25)])
+def test_a_phones_capture_rate_sets_the_clock(tmp_path, tag, rate):
+    def add_tag(stream):
+        stream.container.metadata["com.android.capture.fps"] = tag
+
+    video = Video(write(tmp_path / "phone.mp4", prepare=add_tag, muxing={"movflags": "use_metadata_tags"}))
+    assert video.times == pytest.approx(np.arange(40) / rate)
+    assert ("captured at" in " ".join(video.notes)) == (rate != 25)
+
+
+def write_gif(path, delays):
+    first, *others = (Image.fromarray(picture(number)) for number in range(len(delays)))
+    first.save(path, save_all=True, append_images=others, duration=list(delays))
+    return Video(path)
+
+
+@pytest.mark.parametrize("rate", [12, 15, 24, 25, 30, 50, 60])
+@pytest.mark.parametrize("rounding", [np.floor, np.round])
+def test_a_gifs_error_of_time_covers_its_true_rate(tmp_path, rate, rounding):
+    each = write_gif(tmp_path / "each.gif", [10 * int(rounding(100 / rate))] * 30)
+    carried = write_gif(tmp_path / "carried.gif", (10 * np.diff(rounding(np.arange(31) * 100 / rate))).tolist())
+    for video in (each, carried):
+        assert abs(video.fps / rate - 1) <= 3 * video.time_error and "GIF" in video.notes[0]
+    assert carried.time_error < 0.01 or 100 % rate == 0
+
+
+def test_a_gif_that_holds_its_last_frame_is_whole(tmp_path):
+    assert not write_gif(tmp_path / "held.gif", [40] * 20 + [3000]).is_cut_off
+
+
+def test_a_cover_picture_is_not_the_video(tmp_path):
+    with av.open(str(write(tmp_path / "plain.mkv"))) as plain, av.open(str(tmp_path / "both.mkv"), "w") as both:
+        cover = both.add_stream("mjpeg", 25, width=32, height=32, pix_fmt="yuvj420p")
+        film = both.add_stream_from_template(plain.streams.video[0])
+        both.mux(cover.encode(av.VideoFrame(32, 32, "yuvj420p")) + cover.encode())
+        for packet in plain.demux():
+            if packet.size:
+                packet.stream = film
+                both.mux(packet)
+    assert numbers(Video(tmp_path / "both.mkv").frames(30)) == list(range(30, 40))
+
+
+@pytest.mark.parametrize("shade", [0, 128, 255])
+@pytest.mark.parametrize(
+    ("name", "codec", "pixels"), [("a.mov", "qtrle", "argb"), ("a.webm", "libvpx-vp9", "yuva420p")]
+)
+def test_a_shape_that_is_only_in_the_alpha_shows(tmp_path, name, codec, pixels, shade):
+    image = np.full((HEIGHT, WIDTH, 4), shade, np.uint8)
+    image[..., 3] = 0
+    image[16:48, 16:48, 3] = 255
+    shown = Video(write_pictures(tmp_path / name, codec, pixels, [image] * 3, "rgba")).picture(2).astype(int)
+    assert shown[32, 32] == pytest.approx([shade] * 3, abs=4)
+    assert abs(shown[32, 100] - shade).max() > 100
+
+
+@pytest.mark.parametrize("pixels", ["yuv444p", "yuv422p10le"])
+@pytest.mark.parametrize(("space", "stored"), [(8, (78, 78, 178)), (10, (89, 102, 178))], ids=["YCgCo", "BT.2020-CL"])
+def test_rare_colour_spaces(tmp_path, space, stored, pixels):
+    def describe(stream):
+        stream.codec_context.colorspace, stream.codec_context.color_range = space, 2
+
+    # As ITU-T H.273 defines them, the first is (178, 28, 78) and the second a dull red.
+    planes = np.array(stored, np.uint8)[:, None, None] * np.ones((HEIGHT, WIDTH), np.uint8)
+    shown = Video(write_pictures(tmp_path / "a.mkv", "ffv1", pixels, [planes] * 3, "yuv444p", describe)).picture(1)
+    assert shown[9, 9] == pytest.approx((178, 28, 78) if space == 8 else (163, 65, 40), abs=4)
+
+
+@pytest.mark.parametrize(("name", "codec", "pixels"), [("a.mp4", "libx264", "yuv420p"), ("a.mov", "png", "rgb24")])
+def test_damage_in_the_middle_is_mentioned(tmp_path, name, codec, pixels):
+    path = write(tmp_path / name, codec, pixels)
+    with av.open(str(path)) as container:
+        start, size = next((one.pos, one.size) for one in container.demux() if one.pts * one.time_base == 1)
+    data = path.read_bytes()
+    path.write_bytes(data[:start] + b"\xff" * size + data[start + size :])
+    video = Video(path)
+    assert 25 not in [frame.number for frame in video.frames()]
+    assert "damaged" in video.notes[0] and "first at frame 25" in video.notes[0]
 
 
 def test_times_are_each_frames_own(tmp_path):

@@ -5,11 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import cv2
-import numpy as np
 from numpy.typing import NDArray
 
-Pixels = NDArray[Any]
-Planes = tuple[Pixels, ...]
+type Pixels = NDArray[Any]
+type Planes = tuple[Pixels, ...]
 
 
 class Window(NamedTuple):
@@ -103,13 +102,3 @@ def _shrink(plane: Pixels, step: int) -> Pixels:
         plane = cv2.resize(plane, (plane.shape[1] // 2, plane.shape[0] // 2), interpolation=cv2.INTER_AREA)
         step //= 2
     return plane
-
-
-def rgb_matrix(red: float, blue: float, full_range: bool) -> Pixels:
-    """The 3x4 matrix from YUV to RGB, for a standard that gives red and blue these shares of the luma."""
-    green = 1 - red - blue
-    u, v = 2 * (1 - blue), 2 * (1 - red)
-    matrix = np.array([[1, 0, v], [1, -u * blue / green, -v * red / green], [1, u, 0]])
-    if not full_range:
-        matrix *= [255 / 219, 255 / 224, 255 / 224]
-    return np.column_stack([matrix, -matrix @ [0 if full_range else 16, 128, 128]])
