@@ -1,6 +1,20 @@
 """What the ending of a file's name suggests: for searching folders and for advice, never for parsing."""
 
-TRACK_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods", ".trk", ".trz", ".json", ".mecavideo")
+TRACK_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".dat",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".trk",
+    ".trz",
+    ".json",
+    ".mecavideo",
+    ".cmbl",
+    ".xmbl",
+)
 VIDEO_SUFFIXES = (
     ".mp4",
     ".m4v",
@@ -17,8 +31,6 @@ VIDEO_SUFFIXES = (
     ".ogv",
 )
 UNREAD_FORMATS = {
-    ".cmbl": "Logger Pro",
-    ".xmbl": "Logger Pro",
     ".vmbl": "Vernier Video Analysis",
     ".gambl": "Vernier Graphical Analysis",
     ".kva": "Kinovea",

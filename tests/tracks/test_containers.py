@@ -1,8 +1,7 @@
-"""Tracker projects, workbooks, Kinovea's JSON, and the limits on all files."""
+"""Tracker projects, workbooks, and the limits on all files."""
 
 import datetime
 import io
-import json
 import zipfile
 
 import numpy as np
@@ -84,6 +83,12 @@ def test_uneven_video_times(read):
     assert_track(read(project(clip={"video": video}))[0], T + 0.007 * (np.arange(12) == 2))
 
 
+def test_the_frame_time_is_the_mean_over_the_clip(read):
+    stamps = np.cumsum([0] + [90] * 10 + [20] * 22 + [70] * 9)
+    video = an_object(start_times=properties(array="{" + ",".join(map(str, stamps)) + "}"))
+    assert_track(read(project(clip={"video": video}))[0])
+
+
 def test_moving_axes_and_reference_frames(read):
     still = {"ball": dict.fromkeys((10, 12, 14), (30, 0))}
     axes = {n: {"xorigin": x, "yorigin": 0, "angle": 0, "xscale": 10, "yscale": 10} for n, x in ((0, 0), (13, 20))}
@@ -117,12 +122,6 @@ def test_a_number_that_a_spreadsheet_turned_into_a_date(read):
     table[4][2] = datetime.date(2024, 5, 1)
     with pytest.raises(InputError, match="sheet 'data': row 5, column 3: '2024-05-01"):
         read(workbook(data=table))
-
-
-def test_kinovea_json(read):
-    points = np.column_stack([X, Y]) * 100
-    series = {"name": "Ball", "timeUnit": "ms", "dataUnit": "cm", "time": [*T * 1000], "data": {"0": points.tolist()}}
-    assert_track(read(json.dumps({"data": {"timeseries": [series]}}))["Ball"])
 
 
 @pytest.mark.parametrize(
@@ -159,5 +158,5 @@ def test_paths_that_hold_no_track(read, tmp_path):
     ):
         with pytest.raises(InputError, match=cause):
             trackfit.read(tmp_path / name)
-    with pytest.raises(InputError, match="Logger Pro's own format"):
-        read("<Document/>", "a.cmbl")
+    with pytest.raises(InputError, match="Kinovea's own format"):
+        read("<KinoveaVideoAnalysis/>", "a.kva")

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import trackfit
 from tests.tracks.tables import T, X, Y, assert_track
 from tests.tracks.test_containers import project, workbook, zipped
+from tests.tracks.test_programs import IMAGE_TABLES, kinovea_json, logger_pro
 from tests.tracks.test_tables import IN_METRES, ONE_OBJECT, TWO_OBJECTS
 from trackfit import InputError, Track, Tracks
 from trackfit.text import one_line
@@ -20,6 +21,7 @@ seeded = settings(
 NAMES = st.sampled_from(["=1+1", "-2", "'@a", "007", "nan", "Total", "x", 'a,"b"', "t;x;y", "1 2 3", "#1"]) | st.text(
     st.characters(categories=["Ll", "Lu", "Nd", "P", "Zs", "Sm"], max_codepoint=0x2FF), min_size=1, max_size=8
 ).map(one_line).filter(bool)
+DOUBTS = ['The camera may move by 3.5 px, or 4; see "ball".', "=1+1 is lost at 2 3 4."]
 
 
 @st.composite
@@ -39,14 +41,21 @@ def some_tracks(draw):
         t = np.cumsum(random.uniform(0.5, 1, count).round(draw(st.sampled_from([2, 9])))) * 10.0 ** draw(
             st.integers(-3, 3)
         )
-        objects.append(Track(name, t, position, *(extra if draw(st.booleans()) else None for extra in extras)))
+        height = draw(st.sampled_from([None, 12.5]))
+        objects.append(Track(name, t, position, *(extra if draw(st.booleans()) else None for extra in extras), height))
     return Tracks(
-        tuple(objects), draw(st.sampled_from([None, "m", "px"])), scale_error=draw(st.sampled_from([0, 0.02]))
+        tuple(objects),
+        draw(st.sampled_from([None, "m", "px"])),
+        scale_error=draw(st.sampled_from([0, 0.02])),
+        time_error=draw(st.sampled_from([0, 0.11])),
+        doubts=tuple(draw(st.lists(st.sampled_from(DOUBTS), unique=True))),
+        game_pixel=draw(st.sampled_from([1, 3])),
     )
 
 
 def assert_same(got, want):
-    assert (got.length_unit, got.scale_error) == (want.length_unit, want.scale_error)
+    for name in ("length_unit", "scale_error", "time_error", "doubts", "game_pixel"):
+        assert getattr(got, name) == getattr(want, name)
     assert [track.name for track in got] == [track.name for track in want]
     for one, other in zip(got, want, strict=True):
         for key, value in vars(other).items():
@@ -71,7 +80,14 @@ def test_to_a_dataframe_and_back(tracks):
     assert_same(Tracks.from_dataframe(tracks.to_dataframe()), tracks)
 
 
+def test_an_angle_alone_reads_back(tmp_path):
+    tracks = Tracks((Track("pendulum", T, np.full((len(T), 2), np.nan), angle=Y),))
+    trackfit.write(tracks, tmp_path / "tracks.csv")
+    assert_same(trackfit.read(tmp_path / "tracks.csv"), tracks)
+
+
 def test_other_dataframes():
+    assert_track(trackfit.read(pd.DataFrame({"t": pd.to_timedelta(T * 250, "s"), "x": X, "y": Y}))[0], T * 250)
     assert_track(trackfit.read(pd.DataFrame({"y": Y, "x": X}, pd.Index(T, name="time")))[0])
     assert_track(trackfit.read(pd.DataFrame({"t": pd.to_timedelta(T, "s"), "x": X, "y": Y}))[0])
     assert_track(trackfit.read(pd.DataFrame(np.column_stack([T, X, Y])))[0])
@@ -80,7 +96,9 @@ def test_other_dataframes():
 
 
 TABLES = [*ONE_OBJECT.values(), *IN_METRES.values(), *(form[0] for form in TWO_OBJECTS.values())]
+TABLES += [form[0] for form in IMAGE_TABLES.values()]
 OTHERS = [project(), zipped({"a.trk": project()}), workbook(data=[["t", "y"], *zip(T, Y, strict=True)])]
+OTHERS += [kinovea_json("px", X, Y), logger_pro(Run={"Time": T, "X": X})]
 SCRAPS = st.binary(max_size=3) | st.sampled_from(
     [b",", b"\n", b'"', b"e999", b"-", b" ", b"t,x,y\n", b"0", b"nan", b"\t"]
 )
@@ -104,4 +122,5 @@ def test_damaged_files(read, content, edits, options):
         return
     for track in tracks:
         assert np.isfinite(track.t).all() and (np.diff(track.t) > 0).all()
-        assert np.isfinite(track.position).all(axis=0).any() and not np.isinf(track.position).any()
+        assert np.isfinite(track.position).all(axis=0).any() or np.isfinite(track.angle).all()
+        assert not np.isinf(track.position).any()

@@ -73,6 +73,9 @@ ONE_OBJECT = {
     "on its side": rows([*"txy"], *np.column_stack([T, X, Y])),
     "all in one column": rows([f'"{line}"' for line in CLEAN.split()]),
     "bare with a speed": rows(T, X, Y, np.hypot(VX, VY)),
+    "a minimum is no time": "Min,t,x,y\n" + rows(N, T, X, Y),
+    "the time has the unit": "tid,x,y,t [sec]\n" + rows("7", X, Y, T),
+    "one time in two units": "t (s),t (ms),x,y\n" + rows(T, T * 1000, X, Y),
     "shuffled": "t,x,y\n" + "".join(np.random.default_rng(0).permutation(LINES)),
     "backwards": "t,x,y\n" + "".join(LINES[::-1]),
     "halves swapped": "t,x,y\n" + "".join(LINES[6:] + LINES[:6]),
@@ -154,6 +157,10 @@ REFUSED = {
     "frames": ("frame,x,y\n" + rows(N, X, Y), "--fps"),
     "bare frames": (rows(N, X, Y), "--fps"),
     "milliseconds": ("Time,x,y\n" + rows(T * 1000, X, Y), "may be milliseconds"),
+    "frames called time": ("Time,x,y\n" + rows(N, X, Y), "If they are frames, give --fps"),
+    "microseconds": ("Time,x,y\n" + rows(T * 1e6, X, Y), "go up by 40000 and have no unit"),
+    "two times": ("time,x,y,t\n" + rows(T / 8, X, Y, T), "'time' and 't' may each be the time"),
+    "an angle with no unit": ("t,angle\n" + rows(T, X), "state its unit"),
     "unknown time unit": ("t (jiffy),x,y\n" + BODY, "'jiffy'"),
     "unknown names": ("alpha,beta,gamma\n" + BODY, "'alpha', 'beta', 'gamma'"),
     "only velocities": ("t,vx,vy\n" + BODY, "no column with numbers is named as a position"),
@@ -213,6 +220,7 @@ def test_time_in_other_languages(read, word):
         ("shuffled", "out of order"),
         ("a row twice", "repeated"),
         ("missing value", "line 6"),
+        ("header again", "repeated at line 8"),
         ("total in another column", "totals"),
         ("derived columns", "'v_{x}' = not used"),
         ("bare", "1 = time in s, 2 = x, 3 = y"),
@@ -228,6 +236,36 @@ def test_one_coordinate(read):
     assert_track(read("Time,Height of the ball (m)\n" + rows(T, Y))[0], T, np.nan, Y)
     assert_track(read(rows(T, Y))[0], T, np.nan, Y)
     assert_track(read(rows(T, Y, VY))[0], T, np.nan, Y)
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "t,x,y\n" + rows(T + 0.48, X2, Y2),
+        "t,x,y\n" + rows(T + 9, X + 1, Y),
+        "run,2\nt,x,y\n" + rows(T + 0.48, X + 1, Y),
+    ],
+    ids=["elsewhere", "later", "titled"],
+)
+def test_a_later_track_under_its_own_header_is_not_joined(read, second):
+    assert [len(track) for track in read(CLEAN + second)] == [12, 12]
+
+
+@pytest.mark.parametrize(("title", "columns"), [("angle (deg)", None), ("θ [°]", None), ("swing", "t,angle_deg")])
+def test_an_angle_alone(read, title, columns):
+    [track] = read(f"t,{title}\n" + rows(T, np.degrees(Y)), columns=columns)
+    assert_track(track, T, np.nan * T, np.nan)
+    np.testing.assert_allclose(track.angle, Y)
+
+
+def test_unlikely_rows_are_left_out(read):
+    tracks = read("t,x,y,confidence\n" + rows(T, X, Y, np.where(N == 4, 0.02, 0.9)))
+    assert_track(tracks[0], T[N != 4], X[N != 4], Y[N != 4])
+    assert "line 6" in " ".join(tracks.notes)
+
+
+def test_whole_seconds_on_a_clock_need_no_unit(read):
+    assert_track(read("time,x,y\n" + rows([f"0:{n:02}" for n in N], X, Y))[0], N)
 
 
 def test_pixels_stay_pixels_and_image_rows_point_down(read):
@@ -266,6 +304,7 @@ def test_columns_option(read):
 
 def test_fps(read):
     assert_track(read("Frame,x,y\n" + rows(N + 50, X, Y), fps=25)[0], T + 2)
+    assert_track(read("Time,x,y\n" + rows(N, X, Y), fps=25)[0])
     assert_track(read(rows(N, X, Y), fps="50/2")[0])
     assert_track(read("x,y\n" + rows(X, Y), fps=25)[0])
     assert_track(read(CLEAN, fps=250)[0], T / 10)

@@ -11,7 +11,7 @@ def as_tracker_rounds(t):
 
 
 def table(times, t):
-    return "t,x,y\n" + rows(times, 3 * np.sin(t), 2 * np.cos(t))
+    return "t (s),x,y\n" + rows(times, 3 * np.sin(t), 2 * np.cos(t))
 
 
 @pytest.mark.parametrize("rate", [24, 30, 30 / 1.001, 60, 60 / 1.001, 120, 240, 47.3])

@@ -1,61 +1,20 @@
-"""The records that pass from tracking and the readers to fitting.
-
-World axes have y up, with camera motion removed. Pixel (0, 0) is the centre of the top-left pixel as displayed, y down.
-Angles are radians, counter-clockwise, and not wrapped.
-"""
+"""The record that passes from tracking and the readers to fitting."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from trackfit.tracks.csv_table import Columns
+from trackfit.tracks.readers.files import load
+from trackfit.tracks.reading import DOUBT_SEPARATOR
+from trackfit.tracks.track import Floats, Scene, Track
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Floats = NDArray[np.floating[Any]]
-
-
-@dataclass(frozen=True, eq=False)
-class Track:
-    """One object, with a row for each moment at which it was measured, in order of strictly rising time."""
-
-    name: str
-    t: Floats
-    """(n,) seconds on the file's own clock."""
-    position: Floats
-    """(n, 2) world x and y. A coordinate that the source does not have is NaN in every row."""
-    frame: NDArray[np.int64] | None = None
-    angle: Floats | None = None
-    screen: Floats | None = None
-    """(n, 2) pixels in each row's own frame."""
-    quality: Floats | None = None
-    """(n,) from 0 to 1, where 1 is a clean match."""
-    height: float | None = None
-    """How tall the object is, in the unit of length."""
-    picture: NDArray[np.uint8] | None = None
-    """(height, width, 3) RGB: a small picture of the object, to tell it from the others."""
-
-    def __len__(self) -> int:
-        return len(self.t)
-
-    def rows(self, which: slice | NDArray[Any]) -> Track:
-        """The same object with only these rows."""
-        columns: dict[str, Any] = {
-            key: value[which] for key, value in vars(self).items() if isinstance(value, np.ndarray) and key != "picture"
-        }
-        return replace(self, **columns)
-
-
-@dataclass(frozen=True, eq=False)
-class Scene:
-    """A picture of the world to draw on: pixel = (origin x + scale * x, origin y - scale * y)."""
-
-    image: NDArray[np.uint8]
-    """(height, width, 3) RGB."""
-    origin: tuple[float, float]
-    scale: float
+__all__ = ["Floats", "Scene", "Track", "Tracks"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,15 +51,36 @@ class Tracks:
             return {track.name: track for track in self.objects}[key]
         return self.objects[key]
 
+    def columns(self, track: Track) -> Columns:
+        """One object's rows of tracks.csv, with NaN for what it does not have."""
+        unit = f"_{self.length_unit}" if self.length_unit else ""
+        screen = (None, None) if track.screen is None else track.screen.T
+        values: dict[str, Any] = {"object": track.name, "frame": track.frame, "t_s": track.t}
+        values |= {f"x{unit}": track.position[:, 0], f"y{unit}": track.position[:, 1], "angle_rad": track.angle}
+        values |= {"screen_x_px": screen[0], "screen_y_px": screen[1], "quality": track.quality}
+        # These are on every row, so that any part of the table still has them.
+        optional = {
+            "scale_error": self.scale_error,
+            "time_error": self.time_error,
+            "game_pixel": self.game_pixel > 1 and self.game_pixel,
+            "doubts": DOUBT_SEPARATOR.join(self.doubts),
+        }
+        if any(other.height is not None for other in self):
+            values[f"object_height{unit}"] = track.height
+        values |= {name: value for name, value in optional.items() if value}
+        return {
+            name: np.broadcast_to(np.asarray(value, object if isinstance(value, str) else float), len(track))
+            for name, value in values.items()
+        }
+
     def to_dataframe(self) -> pd.DataFrame:
         """The rows and columns of tracks.csv."""
-        from trackfit.tracks.dataframe import to_dataframe
+        import pandas as pd
 
-        return to_dataframe(self)
+        tables = [pd.DataFrame(self.columns(track)) for track in self]
+        return pd.concat(tables, ignore_index=True).astype({"frame": "Int64"})
 
     @staticmethod
     def from_dataframe(table: pd.DataFrame, **options: Any) -> Tracks:
         """Tracks from any table that `trackfit.read` would take as a file, with the same options."""
-        from trackfit.tracks.reader import read
-
-        return read(table, **options)
+        return Tracks(**load(table, **options))

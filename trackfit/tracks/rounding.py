@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from trackfit.tracks.record import Floats
+from trackfit.tracks.track import Floats
 
 _FEWEST_TIMES = 5
 _FINEST = 1e-9

@@ -1,6 +1,5 @@
 """Turn rows as they stand in a file into tracks: named, timed, in order, and cut to the part that was asked for."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,36 +8,23 @@ from trackfit.errors import InputError
 from trackfit.text import counted, distinct, one_line, quoted
 from trackfit.tracks.limits import FEWEST_ROWS, check_objects, check_shape
 from trackfit.tracks.ranges import Range, format_range
-from trackfit.tracks.record import Floats, Track, Tracks
+from trackfit.tracks.reading import Reading
 from trackfit.tracks.rounding import even_times
+from trackfit.tracks.track import Floats, Track
 
 _MOST_CLASHES = 0.2
 _MOST_NOTES = 12
 
 
-def combine(parts: Sequence[Tracks]) -> Tracks:
-    """The objects of several tables of one file."""
-    units = {part.length_unit for part in parts if len(part)}
-    if len(units) > 1:
-        listed = " and ".join(sorted(unit or "no unit" for unit in units))
-        raise InputError(f"its tracks are in different units: {listed}. Give all one unit, or a file each.")
-    return Tracks(
-        tuple(track for part in parts for track in part),
-        next(iter(units), None),
-        scale_error=max(part.scale_error for part in parts),
-        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
-    )
-
-
-def tidy(raw: Tracks, *, fps: float | None, frames: Range | None, time: Range | None, is_exact: bool) -> Tracks:
-    """`is_exact` says that the times were never rounded and that even a very short track belongs."""
-    check_objects(len(raw))
+def tidy(raw: Reading, *, fps: float | None, frames: Range | None, time: Range | None) -> Reading:
+    count, is_exact = len(raw.objects), raw.is_exact
+    check_objects(count)
     notes: list[str] = []
-    names = [one_line(track.name) for track in raw]
-    names = [name or (f"object {n}" if len(raw) > 1 else "object") for n, name in enumerate(names, 1)]
+    names = [one_line(track.name) for track in raw.objects]
+    names = [name or (f"object {n}" if count > 1 else "object") for n, name in enumerate(names, 1)]
     if len(set(names)) < len(names):
         names = distinct(names)
-    tracks = [replace(track, name=name) for track, name in zip(raw, names, strict=True)]
+    tracks = [replace(track, name=name) for track, name in zip(raw.objects, names, strict=True)]
     tracks = _long_enough(tracks, is_exact, notes)
     tracks = [_in_order(_timed(track, fps), notes) for track in tracks]
     stated = tracks = [_without_repeats(track, notes) for track in tracks]
@@ -53,7 +39,7 @@ def tidy(raw: Tracks, *, fps: float | None, frames: Range | None, time: Range | 
     said = list(dict.fromkeys([*raw.notes, *notes]))
     if len(said) > _MOST_NOTES:
         said[_MOST_NOTES:] = [f"There are {counted(len(said) - _MOST_NOTES, 'more remark')} like these."]
-    return replace(raw, objects=tuple(tracks), notes=tuple(said))
+    return replace(raw, objects=tuple(tracks), notes=tuple(said), time_error=0.0 if fps else raw.time_error)
 
 
 def _long_enough(tracks: list[Track], is_exact: bool, notes: list[str]) -> list[Track]:
@@ -70,8 +56,10 @@ def _long_enough(tracks: list[Track], is_exact: bool, notes: list[str]) -> list[
 
 
 def _timed(track: Track, fps: float | None) -> Track:
-    if not fps or not np.isnan(track.t[0]):
+    if not np.isnan(track.t[0]):
         return track
+    if not fps:
+        raise InputError("it counts frames, and has no times. Give --fps to turn the frames into seconds.")
     frame = np.arange(len(track)) if track.frame is None else track.frame
     return replace(track, t=frame / fps, frame=frame)
 

@@ -30,6 +30,9 @@ OBJECT = _words(
     "objeto nombre nome oggetto naam navn namn"
 )
 ANGLE = _words("angle heading orientation rotation winkel ángulo angolo hoek vinkel")
+SWING = _words("θ theta φ phi α alpha")
+"""An angle only in a table without positions: beside them it is a polar angle, and not a heading."""
+LIKELIHOOD = _words("likelihood confidence conf")
 X = _words("x х abscisse abscisa ascissa horizontal horizontale horisontal waagerecht")
 Y = _words("y у ordonnée ordenada ordinata ordinate vertical verticale vertikal senkrecht")
 HEIGHT = _words(
@@ -71,12 +74,14 @@ SECONDS = _units(
         "yr year years": 31_557_600,
     }
 )
+TIME_BY_UNIT = _words("sec secs seconds sek sekunden secondes seg segundos ms msec millis milliseconds minutes hours")
+"""Units that mean time even as a whole header. "Min" does not, as it is also a minimum."""
 METRES = _units(
     {
         "m meter meters metre metres metro metros metri м": 1,
         "cm centimeter centimeters centimetre centimetres zentimeter см": 0.01,
         "mm millimeter millimeters millimetre millimetres мм": 0.001,
-        "um µm": 1e-6,
+        "um µm micron microns": 1e-6,
         "dm": 0.1,
         "km": 1000,
         "in inch inches": 0.0254,

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from trackfit.errors import InputError
 from trackfit.text import counted, quoted
 from trackfit.tracks import vocabulary as words
-from trackfit.tracks.grid import Grid, Rows, block
+from trackfit.tracks.cells.grid import Grid, Rows, block
+from trackfit.tracks.cells.numbers import decimal_marks, first_doubtful
 from trackfit.tracks.limits import LARGEST
-from trackfit.tracks.numbers import decimal_marks, first_doubtful
-from trackfit.tracks.sections import Section
+from trackfit.tracks.table.section import Section
 
 _SAMPLE = 5_000
 _SUMMARY_ROWS = 12

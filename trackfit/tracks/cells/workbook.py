@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 
 from trackfit.errors import InputError
-from trackfit.tracks.grid import Grid, make_grid
+from trackfit.tracks.cells.grid import Grid, make_grid
 from trackfit.tracks.limits import MOST_SHEET_CELLS, check_count, check_shape, check_unzipped
 
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
@@ -45,4 +45,8 @@ def sheets(data: bytes) -> Iterator[tuple[str, Grid]]:
 def cell_text(value: object) -> str:
     if isinstance(value, float):
         return "" if value != value else repr(value).removesuffix(".0")
-    return repr(value.total_seconds()) if isinstance(value, datetime.timedelta) else str(value)
+    if isinstance(value, datetime.timedelta):
+        # As a clock shows it, which leaves no doubt about its unit.
+        minutes, seconds = divmod(round(abs(value.total_seconds()), 9), 60)
+        return f"{'-' * (value.total_seconds() < 0)}{minutes:.0f}:{seconds:012.9f}"
+    return str(value)

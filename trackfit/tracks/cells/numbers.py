@@ -8,11 +8,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from trackfit.tracks.record import Floats
+from trackfit.tracks.track import Floats
 
 _SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "\u200e": None, "\ufeff": None})
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[., '])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?")
-_CLOCK = re.compile(r"(?P<sign>-?)(?:(?P<hours>\d{1,4}):)?(?P<minutes>\d{1,4}):(?P<seconds>[0-5]\d(?:[.,]\d+)?)")
+_CLOCK = re.compile(r"(?P<sign>-?)(?:(?P<hours>\d{1,4}):)?(?P<minutes>\d{1,9}):(?P<seconds>[0-5]\d(?:[.,]\d+)?)")
 _KINOVEA_CLOCK = re.compile(r"(-?\d:\d\d:\d\d):(\d{2,3})")
 
 

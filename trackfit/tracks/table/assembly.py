@@ -6,24 +6,24 @@ import numpy as np
 
 from trackfit.errors import InputError
 from trackfit.text import counted, quoted
-from trackfit.tracks.bare import infer_columns
-from trackfit.tracks.cells import check_alignment
-from trackfit.tracks.extraction import extract
-from trackfit.tracks.grid import Grid, Rows
-from trackfit.tracks.grouping import Group, group_columns
-from trackfit.tracks.headers import AXES, POSITIONS, Column, is_unit_of
+from trackfit.tracks import vocabulary as words
+from trackfit.tracks.cells.grid import Grid, Rows
 from trackfit.tracks.limits import FEWEST_ROWS, check_objects
-from trackfit.tracks.record import Tracks
-from trackfit.tracks.sections import Section, find_sections
-from trackfit.tracks.stacking import by_name, holds_names
-from trackfit.tracks.tidy import combine
+from trackfit.tracks.reading import Reading, combine
+from trackfit.tracks.table.bare import infer_columns
+from trackfit.tracks.table.extraction import extract
+from trackfit.tracks.table.grouping import Group, group_columns
+from trackfit.tracks.table.headers import AXES, POSITIONS, Column, is_unit_of
+from trackfit.tracks.table.rows import check_alignment
+from trackfit.tracks.table.section import Section
+from trackfit.tracks.table.stacking import by_name, holds_names
 
 _MOST_LISTED = 24
 
 
-def read_table(grid: Grid, given: list[Column] | None, has_fps: bool) -> Tracks:
-    """The objects with their rows as they stand. `t` is NaN where the table has no times."""
-    sections = [(one, one.rows[grid.is_number[one.rows].sum(axis=1) >= 2]) for one in find_sections(grid)]
+def read_table(grid: Grid, found: list[Section], given: list[Column] | None, has_fps: bool) -> Reading:
+    """The objects in the sections that a reader found. `given` holds the columns of --columns."""
+    sections = [(one, one.rows[grid.is_number[one.rows].sum(axis=1) >= 2]) for one in found]
     longest = max(len(rows) for _, rows in sections)
     if longest < FEWEST_ROWS:
         raise InputError(f"it has only {counted(longest, 'row')} of numbers. A track needs {FEWEST_ROWS} or more.")
@@ -35,17 +35,13 @@ def read_table(grid: Grid, given: list[Column] | None, has_fps: bool) -> Tracks:
             kept.append((section, rows))
         elif len(rows):
             notes.append(f"Left out the table at {grid.place(rows[0])}, which is too short or has no positions.")
-    if (above := (grid.is_number[: sections[0][0].header or 0].sum(axis=1) >= 2).sum()) >= FEWEST_ROWS:
-        notes.append(f"Left out {above} rows of numbers above the header.")
     if not kept:
         raise InputError(f"none of its tables has {FEWEST_ROWS} rows of positions. Name the columns t, x and y.")
-    tracks = combine([_read_section(grid, *section, given, has_fps, titled=len(kept) > 1) for section in kept])
+    tracks = combine([_read_section(grid, *section, given, has_fps) for section in kept])
     return replace(tracks, notes=(*tracks.notes, *notes))
 
 
-def _read_section(
-    grid: Grid, section: Section, rows: Rows, given: list[Column] | None, has_fps: bool, titled: bool
-) -> Tracks:
+def _read_section(grid: Grid, section: Section, rows: Rows, given: list[Column] | None, has_fps: bool) -> Reading:
     if not given:
         check_alignment(grid, section, rows)
     columns = _as_given(grid, section, rows, given) if given else section.columns or _inferred(grid, rows, has_fps)
@@ -55,15 +51,11 @@ def _read_section(
         replace(column, role=None) if column.role == "object" and not holds_names(grid, rows, place) else column
         for place, column in enumerate(columns)
     ]
-    sample = grid.numbers[rows]
-    groups = group_columns(
-        columns, list(np.fmax.reduce(sample, initial=-np.inf) > np.fmin.reduce(sample, initial=np.inf))
-    )
+    groups = group_columns(columns, grid.numbers[rows])
     _check_complete(groups, columns, has_fps)
-    is_named = titled or ("_" in section.title and " " not in section.title)
-    parts = [extract(grid, section.rows, columns, group, section.title * is_named) for group in groups]
-    tracks = combine(parts)
-    return replace(tracks, notes=(_describe(columns, groups, is_empty, bool(section.columns or given)), *tracks.notes))
+    tracks = combine([extract(grid, replace(section, columns=columns), group, has_fps) for group in groups])
+    description = _describe(columns, groups, is_empty, bool(section.columns or given))
+    return replace(tracks, notes=(*section.notes, description, *tracks.notes))
 
 
 def _as_given(grid: Grid, section: Section, rows: Rows, given: list[Column]) -> list[Column]:
@@ -78,6 +70,8 @@ def _as_given(grid: Grid, section: Section, rows: Rows, given: list[Column]) -> 
     columns = []
     for place, own in enumerate(section.columns or [Column()] * width):
         column = given[place] if place < len(given) else Column()
+        if own.role == "likelihood" and column.role is None:
+            column = own
         unit = column.unit or own.unit * is_unit_of(column.role or "", own.unit) or "s" * (column.role == "t")
         columns.append(Column(column.role, column.owner or own.owner * (own.role == column.role), unit, own.title))
     return columns
@@ -93,9 +87,12 @@ def _inferred(grid: Grid, rows: Rows, has_fps: bool) -> list[Column]:
 def _check_complete(groups: list[Group], columns: list[Column], has_fps: bool) -> None:
     titles = ", ".join([quoted(column.title) for column in columns if column.title][:_MOST_LISTED])
     if not groups:
+        angle = " For an angle alone, state its unit: t,angle_deg." * any(
+            words.fold(column.title) in words.ANGLE | words.SWING for column in columns
+        )
         raise InputError(
             f"no column with numbers is named as a position; the columns are {titles}. "
-            "Say which is which with --columns, such as t,x,y or t,_,y."
+            f"Say which is which with --columns, such as t,x,y or t,_,y.{angle}"
         )
     if not has_fps and not all("t" in group.places for group in groups):
         frames = "the column of frame numbers" if "frame" in groups[0].places else "each row, if it is one frame,"

@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 
 from trackfit.errors import InputError
-from trackfit.tracks.headers import Column
 from trackfit.tracks.limits import LARGEST
-from trackfit.tracks.record import Floats
 from trackfit.tracks.rounding import even_times
+from trackfit.tracks.table.headers import Column
+from trackfit.tracks.track import Floats
 
 _MOST_ROWS = 2_000
 _MOST_COLUMNS = 30

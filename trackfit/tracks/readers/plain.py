@@ -1,32 +1,26 @@
-"""Find the tables in a grid: each header, with its units and names, and the rows below it."""
+"""Plain tables, from no program that is known: each header, with its units and names, and the rows below it."""
 
+import re
 from bisect import bisect_right
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from trackfit.errors import InputError
 from trackfit.text import from_cell, one_line, quoted
 from trackfit.tracks import vocabulary as words
-from trackfit.tracks.grid import Grid, Rows
-from trackfit.tracks.headers import AXES, POSITIONS, Column, is_unit_row, parse_header
-from trackfit.tracks.numbers import parse_number
+from trackfit.tracks.cells.grid import Grid, Rows, make_grid
+from trackfit.tracks.cells.numbers import parse_number
+from trackfit.tracks.limits import FEWEST_ROWS
+from trackfit.tracks.table.headers import AXES, POSITIONS, Column, is_unit_row, parse_header
+from trackfit.tracks.table.section import Section
 from trackfit.tracks.vocabulary import fold
 
 _REACH = 6
 """How many rows of units, remarks or nothing may lie between a header and its numbers."""
 _MOST_ROWS_ACROSS = 20
-
-
-@dataclass(frozen=True, eq=False)
-class Section:
-    rows: Rows
-    """Every row below the header, down to the next one."""
-    columns: list[Column]
-    """Empty if there is no header."""
-    header: int | None = None
-    title: str = ""
-    """A lone name above the header."""
+_TRACKERS_NAME = re.compile(r"\S*_\S*")
 
 
 def find_sections(grid: Grid) -> list[Section]:
@@ -39,36 +33,46 @@ def find_sections(grid: Grid) -> list[Section]:
             found += f", and cells such as {quoted(odd)} are not plain numbers"
         raise InputError(f"it has {found}. A track needs a column of times and one or two of positions, such as t,x,y.")
     headers: list[int] = []
+    notes = []
     # Only rows near the top of a block of numbers can be headers, so a long file costs no more to search.
     has_number = np.flatnonzero(counts > 0)
     starts = has_number[np.diff(has_number, prepend=-1) > 1]
-    for start in starts[starts <= numeric[-1]]:
+    for start in starts[starts <= numeric[-1]].tolist():
         above = [row for row in range(start - 1, max(start - _REACH, 0) - 1, -1) if not counts[row:start].any()]
         ranked = [(_telling(grid, row), _has_units(grid, row), row) for row in above if grid.is_word[row].sum() >= 2]
         telling, _, best = max(ranked, default=(0, False, 0))
         # Below a first table, t,vx,vy is a header too: its rows must not pass for more positions.
         is_another = bool(headers) and telling == 1 and grid.is_word[best, grid.is_number[start]].all()
-        if (telling >= 2 or is_another) and not (headers and _carries_on(grid, headers[-1], best, start)):
+        if headers and telling >= 2 and _carries_on(grid, headers[-1], best, start):
+            notes.append(f"The header is repeated at {grid.place(best)}, and the same track carries on below it.")
+        elif telling >= 2 or is_another:
             headers.append(best)
     if not headers or (numeric < headers[0]).sum() > (numeric > headers[0]).sum():
-        return [_without_known_header(grid, numeric)]
-    ends = [*headers[1:], len(grid)]
-    return [_section(grid, header, end) for header, end in zip(headers, ends, strict=True)]
+        return [replace(_without_known_header(grid, numeric), title="")]
+    if (skipped := (numeric < headers[0]).sum()) >= FEWEST_ROWS:
+        notes.append(f"Left out {skipped} rows of numbers above the header.")
+    sections = [_section(grid, header, end) for header, end in pairwise([*headers, len(grid)])]
+    # Over a lone table a title is not a name, unless it is written as Tracker writes one: mass_A.
+    is_named = (
+        len([one for one in sections if (counts[one.rows] >= 2).sum() >= FEWEST_ROWS and _has_positions(one)]) > 1
+    )
+    return [
+        replace(one, title=one.title * (is_named or bool(_TRACKERS_NAME.fullmatch(one.title))), notes=tuple(notes[-2:]))
+        for one in sections
+    ]
 
 
-def runs_across(grid: Grid) -> bool:
-    """Whether the table is on its side, with its header down the first column."""
+def _has_positions(section: Section) -> bool:
+    return any(column.role in POSITIONS for column in section.columns)
+
+
+def upright(grid: Grid) -> Grid:
+    """The grid, turned over if its header runs down the first column."""
     if len(grid) > _MOST_ROWS_ACROSS:
-        return False
+        return grid
     roles = {parse_header(grid.columns[0][row]).role for row in np.flatnonzero(grid.is_number.sum(axis=1) > 2)}
-    return bool(roles & {"t", "frame"} and roles & {*AXES})
-
-
-def label(grid: Grid, row: int) -> str:
-    """The text of a row that holds just a name, such as "# Ball"."""
-    if row < 0 or not grid.is_word[row].any() or (grid.separator != " " and grid.is_filled[row].sum() > 1):
-        return ""
-    return one_line(" ".join(grid.row(row))).strip("#: ")
+    runs_across = roles & {"t", "frame"} and roles & {*AXES}
+    return make_grid(enumerate((column.tolist() for column in grid.columns), 1)) if runs_across else grid
 
 
 def _titles(grid: Grid, row: int) -> list[str]:
@@ -90,13 +94,22 @@ def _has_units(grid: Grid, header: int) -> bool:
 
 
 def _carries_on(grid: Grid, header: int, again: int, start: int) -> bool:
-    """Whether a header is only repeated, as at the top of a page, with time going on below it."""
+    """Whether a header is only repeated, as at the top of a page: time and position go on below it as above it."""
     titles = _titles(grid, header)
-    clock = next((place for place, title in enumerate(titles) if parse_header(title).role in ("t", "frame")), None)
-    if clock is None or titles != _titles(grid, again) or label(grid, again - 1):
+    roles = [parse_header(title).role for title in titles]
+    clock = next((place for place, role in enumerate(roles) if role in ("t", "frame")), None)
+    if clock is None or titles != _titles(grid, again):
         return False
-    before = grid.numbers[max(again - _REACH, 0) : again, clock]
-    return bool(grid.numbers[start, clock] > np.fmax.reduce(before, initial=-np.inf))
+    places = [clock, *(place for place, role in enumerate(roles) if role in POSITIONS)]
+    before = grid.numbers[max(again - _REACH, header) : again, places]
+    before, after = before[np.isfinite(before[:, 0])], grid.numbers[start : start + _REACH, places]
+    is_titled = grid.is_filled[again - 1].any() and not grid.is_number[again - 1, clock]
+    if is_titled or not len(before) or not before[-1, 0] < after[0, 0]:
+        return False
+    with np.errstate(invalid="ignore", over="ignore"):
+        usual = np.fmax.reduce(np.abs(np.vstack([np.diff(before, axis=0), np.diff(after, axis=0)])), initial=0)
+        jump = np.abs(after[0] - before[-1])
+        return bool(jump[0] <= 2.5 * usual[0] and np.nansum(jump[1:]) <= 2.5 * usual[1:].sum())
 
 
 def _section(grid: Grid, header: int, end: int) -> Section:
@@ -106,7 +119,7 @@ def _section(grid: Grid, header: int, end: int) -> Section:
     columns = [parse_header(title, unit if has_units else "") for title, unit in zip(titles, below, strict=True)]
     names = _names_above(grid, header, columns)
     columns = [_under(column, name) for column, name in zip(columns, names, strict=True)]
-    title = label(grid, header - 1) or label(grid, header - 2) * (not grid.is_word[header - 1].any())
+    title = grid.label(header - 1) or grid.label(header - 2) * (not grid.is_word[header - 1].any())
     return Section(np.arange(header + 1 + has_units, end), columns, header, title)
 
 

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from trackfit.text import one_line
+from trackfit.tracks.cells.numbers import parse_column
 from trackfit.tracks.limits import check_shape
-from trackfit.tracks.numbers import parse_column
-from trackfit.tracks.record import Floats
+from trackfit.tracks.track import Floats
 
-Rows = NDArray[np.intp]
+type Rows = NDArray[np.intp]
 _ROWS_AT_ONCE = 2_000
 _TEXT = np.dtypes.StringDType()
 
@@ -40,6 +41,12 @@ class Grid:
     def place(self, row: int, column: int | None = None) -> str:
         line = f"{'line' if self.separator else 'row'} {self.lines[row]}"
         return line if column is None else f"{line}, column {column + 1}"
+
+    def label(self, row: int) -> str:
+        """The text of a row that holds just a name, such as "# Ball"."""
+        if row < 0 or not self.is_word[row].any() or (self.separator != " " and self.is_filled[row].sum() > 1):
+            return ""
+        return one_line(" ".join(self.row(row))).strip("#: ")
 
     @cached_property
     def is_number(self) -> NDArray[np.bool_]:

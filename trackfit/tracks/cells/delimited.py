@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from trackfit.errors import InputError
-from trackfit.tracks.grid import Grid, make_grid
+from trackfit.tracks.cells.grid import Grid, make_grid
+from trackfit.tracks.cells.numbers import parse_number
 from trackfit.tracks.limits import check_shape
-from trackfit.tracks.numbers import parse_number
 
 # In order of preference: a comma is the separator only if it cannot be the decimal mark.
 _SEPARATORS = ("\t", ";", "|", " ", ",")

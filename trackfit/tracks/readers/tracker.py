@@ -8,8 +8,9 @@ import numpy as np
 from trackfit.errors import InputError
 from trackfit.text import counted, quoted
 from trackfit.tracks import vocabulary as words
-from trackfit.tracks.limits import LARGEST, MOST_TAGS, check_count
-from trackfit.tracks.record import Floats, Track, Tracks
+from trackfit.tracks.limits import LARGEST
+from trackfit.tracks.reading import Reading
+from trackfit.tracks.track import Floats, Track
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -17,29 +18,21 @@ if TYPE_CHECKING:
 _AGAIN = "Open it in Tracker and save it again."
 
 
-def read_project(text: bytes) -> Tracks:
-    """`text` is UTF-8, whatever its XML declaration says."""
-    from defusedxml import DefusedXmlException, ElementTree
+def is_project(root: Element) -> bool:
+    return root.get("class", "").endswith(".TrackerPanel")
 
-    check_count(text.count(b"<"), MOST_TAGS, "XML tags")
-    try:
-        root = ElementTree.fromstring(text.decode().lstrip(), forbid_dtd=True)
-    except ElementTree.ParseError as error:
-        raise InputError(f"the XML is broken or cut off ({error}). {_AGAIN}") from None
-    except DefusedXmlException:
-        raise InputError("it is HTML, or XML with a DOCTYPE, and no Tracker project. Export it as CSV.") from None
-    if not root.get("class", "").endswith(".TrackerPanel"):
-        raise InputError("it is XML, but not a Tracker project. Export the positions from its program as CSV.")
+
+def read_project(root: Element) -> Reading:
     try:
         with np.errstate(all="raise", under="ignore"):
-            return _tracks(root)
+            return replace(_tracks(root), is_exact=True)
     except InputError:
         raise
     except (ValueError, ArithmeticError, IndexError) as error:
         raise InputError(f"its marks, clock or calibration hold an impossible value. {_AGAIN}") from error
 
 
-def _tracks(root: Element) -> Tracks:
+def _tracks(root: Element) -> Reading:
     items = root.findall("property[@name='tracks']/property/object")
     shift = int(_number(_child(root, "videoclip"), "frameshift", 0))
     marks = [
@@ -72,9 +65,9 @@ def _tracks(root: Element) -> Tracks:
         objects.append(_in_clip(track, root, shift, notes))
     unit = words.fold(_text(root, "length_unit"))
     if (axes[:, 3:] == 1).all():
-        return Tracks(tuple(objects), "px", notes=(*notes, "The project has no calibration, so lengths are pixels."))
+        return Reading(tuple(objects), "px", notes=(*notes, "The project has no calibration, so lengths are pixels."))
     objects = [replace(track, position=track.position * words.METRES.get(unit, 1)) for track in objects]
-    return Tracks(tuple(objects), "m" if unit in words.METRES else None, notes=tuple(notes))
+    return Reading(tuple(objects), "m" if unit in words.METRES else None, notes=tuple(notes))
 
 
 def _in_clip(track: Track, root: Element, shift: int, notes: list[str]) -> Track:
@@ -82,8 +75,9 @@ def _in_clip(track: Track, root: Element, shift: int, notes: list[str]) -> Track
     clip = _child(root, "videoclip")
     start = int(_number(clip, "startframe", 0)) - shift
     assert track.frame is not None
-    step, between = np.divmod(track.frame - start, int(_number(clip, "stepsize", 1)))
-    shown = (between == 0) & (step >= 0) & (step < _number(clip, "stepcount", 1e18))
+    size, count = int(_number(clip, "stepsize", 1)), _number(clip, "stepcount", 1e18)
+    step, between = np.divmod(track.frame - start, size)
+    shown = (between == 0) & (step >= 0) & (step < count)
     if not shown.all():
         hidden = counted(int((~shown).sum()), "mark")
         notes.append(f"Left out {hidden} of {quoted(track.name)} outside the project's clip settings.")
@@ -91,9 +85,11 @@ def _in_clip(track: Track, root: Element, shift: int, notes: list[str]) -> Track
     steps = (frame - start).astype(float)
     listed = _text(_child(clip, "video"), "start_times", "/property").strip("{}")
     stamps = np.array(listed.split(",") if listed else [], float)
-    if len(stamps) > max(frame.max(initial=1), start) and start >= 0:
+    end = int(min(start + (count - 1) * size, len(stamps) - 1))
+    if end >= frame.max(initial=0) and end > start >= 0:
+        # Tracker's frame duration is the mean over the clip's frames, not over the whole video's.
+        mean = (stamps[end] - stamps[start]) / (end - start)
         # Stamps are in milliseconds, rounded: only a real departure from an even rate is worth keeping.
-        mean = (stamps[-1] - stamps[0]) / (len(stamps) - 1)
         uneven = (stamps[frame] - stamps[start]) / mean
         steps = uneven if np.abs(uneven - steps).max(initial=0) * mean > 1 else steps
     duration = _number(_child(root, "clipcontrol"), "delta_t")

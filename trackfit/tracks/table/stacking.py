@@ -7,10 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from trackfit.text import from_cell, one_line
-from trackfit.tracks.grid import Grid, Rows, block
+from trackfit.tracks.cells.grid import Grid, Rows, block
 from trackfit.tracks.limits import FEWEST_ROWS, MOST_OBJECTS, check_objects
-from trackfit.tracks.record import Floats
-from trackfit.tracks.sections import label
+from trackfit.tracks.track import Floats
 from trackfit.tracks.vocabulary import fold
 
 _FEWEST_UNMARKED = 5
@@ -76,7 +75,7 @@ def _name_above(grid: Grid, row: int, clock: int, top: int) -> str:
     for above in range(row - 1, max(row - 3, top - 1), -1):
         if grid.is_number[above, clock]:
             break
-        if name := label(grid, above):
+        if name := grid.label(above):
             return name
     return ""
 

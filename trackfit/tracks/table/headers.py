@@ -12,6 +12,8 @@ from trackfit.tracks.vocabulary import fold
 AXES = ("x", "y")
 SCREEN = ("screen_x", "screen_y")
 POSITIONS = (*AXES, "z", *SCREEN)
+FACTS = ("scale_error", "time_error", "game_pixel", "doubts")
+"""Columns of tracks.csv that are about the whole table."""
 _LONGEST_HEADER = 120
 _BRACKETS = re.compile(r"(?i)[(\[]\s*(?:(?:in|en|em|i)\s+)?([^()\[\]]*?)\s*[)\]]")
 _PER_TIME = re.compile(r"/\s*s(?:ec)?(?![a-z])|[²³^]|s\s*[-−⁻]\s*[12¹²]")
@@ -29,7 +31,7 @@ _UNITS_OF = {"t": words.SECONDS.keys(), "angle": words.RADIANS.keys()}
 @dataclass(frozen=True)
 class Column:
     role: str | None = None
-    """t, frame, object, x, y, z, screen_x, screen_y, angle, quality or scale_error; None if it is not used."""
+    """t, frame, object, x, y, z, screen_x, screen_y, angle, quality, likelihood, object_height or one of `FACTS`."""
     owner: str = ""
     """The object that the header names, if it does."""
     unit: str = ""
@@ -42,8 +44,10 @@ def parse_header(title: str, unit_below: str = "") -> Column:
     """A header is [object:] words [(unit)]. One word gives the role, and the others the unit or the object."""
     title = one_line(title[:_LONGEST_HEADER])
     text = title.lstrip("#% ")
-    if fold(text) in ("quality", "scale_error"):
+    if fold(text) in ("quality", *FACTS):
         return Column(fold(text), title=title)
+    if own := re.fullmatch(r"object_height(?:_(\w+))?", fold(text)):
+        return Column("object_height", unit=own[1] or "", title=title)
     bracketed = _BRACKETS.findall(text)
     unit = fold(bracketed[-1] if bracketed else unit_cell(unit_below))
     text = _BRACKETS.sub(" ", text).strip()
@@ -100,16 +104,18 @@ def parse_columns_option(option: str | Sequence[str]) -> list[Column]:
     for name, column in zip(names, columns, strict=True):
         if column.role is None and not re.fullmatch(r"[-_]?|skip|[va]_?[xy]?\d*|r", name, re.IGNORECASE):
             raise UsageError(f"--columns names {quoted(name)}, which is not a kind of column. {advice}")
-    if not any(column.role in AXES for column in columns):
-        raise UsageError(f"--columns {quoted(','.join(names))} names neither x nor y. {advice}")
+    if not any(column.role in (*AXES, *SCREEN, "angle") for column in columns):
+        raise UsageError(f"--columns {quoted(','.join(names))} names no x, y or angle. {advice}")
     return columns
 
 
 def _role(tokens: list[str]) -> tuple[str | None, bool, list[str]]:
     """The role that the first telling word gives, whether it is weak, and the other words."""
     folded = [fold(token) for token in tokens]
-    if len(folded) == 1 and folded[0] not in ("s", "h") and folded[0] in words.SECONDS:
+    if len(folded) == 1 and folded[0] in words.TIME_BY_UNIT:
         return "t", True, tokens
+    if folded and folded[0] in words.SWING and all(word in words.RADIANS for word in folded[1:]):
+        return "angle", True, tokens[1:]
     for role, known, weak in (
         ("x", words.X, False),
         ("y", words.Y, False),
@@ -117,6 +123,7 @@ def _role(tokens: list[str]) -> tuple[str | None, bool, list[str]]:
         ("t", words.TIME, False),
         ("frame", words.FRAME, False),
         ("angle", words.ANGLE, False),
+        ("likelihood", words.LIKELIHOOD, False),
         ("y", words.HEIGHT, True),
         ("x", words.POSITION, True),
         ("object", words.OBJECT, False),

@@ -1,0 +1,1 @@
+"""From text, workbooks and DataFrames to a grid of cells."""

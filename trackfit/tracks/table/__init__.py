@@ -1,0 +1,1 @@
+"""From a grid of cells, and what its columns are, to tracks."""
