@@ -98,6 +98,7 @@ IN_METRES = {
     "unit row": "Pointages\nt;x;y\n(ms);(cm);(cm)\n" + rows(T * 1000, X * 100, Y * 100, sep=";"),
     "bare unit row": "t\tX1\tY1\ns\tm\tm\nTemps\tAbscisse\tOrdonnée\n" + rows(T, X, Y, sep="\t"),
     "unit row with velocities": "t,x,y,vx\nms,cm,cm,cm/s\n" + rows(T * 1000, X * 100, Y * 100, VX),
+    "units said twice": "t_s,x_m,y_m\ns,m,m\n" + BODY,
     "pixels too": "t,x_px,y_px,x_m,y_m\n" + rows(T, X2, Y2, X, Y),
     "logger pro": '"Video: Time (s)","Video: X (m)","Video: Y (m)","Video: X Velocity (m/s)"\n' + rows(T, X, Y, VX),
 }
@@ -186,7 +187,7 @@ def test_one_object(read, form):
 @pytest.mark.parametrize("form", IN_METRES)
 def test_units(read, form):
     tracks = read(IN_METRES[form])
-    assert (len(tracks), tracks.length_unit) == (1, "m")
+    assert (len(tracks), tracks.length_unit) == (1, "m") and tracks[0].name != "m"
     assert_track(tracks[0])
 
 

@@ -8,10 +8,8 @@ from trackfit.tracks.cells.grid import Grid
 from trackfit.tracks.table.headers import Column, is_unit_of, parse_header, unit_cell
 from trackfit.tracks.table.section import Section, find_header, image_section, top_rows
 from trackfit.tracks.track import Floats
-from trackfit.tracks.vocabulary import fold
 
-_MEASUREMENTS = {"area", "mean", "stddev", "mode", "min", "max", "xm", "bx", "perim.", "circ.", "feret", "intden"}
-_TRACKMATE_HEADER_ROWS = 4
+_MEASUREMENTS = {"area", "mean", "stddev", "mode", "min", "max", "xm", "bx", "perim", "circ", "feret", "intden"}
 
 
 def results_sections(grid: Grid) -> list[Section]:
@@ -47,17 +45,17 @@ def mtrackj_sections(grid: Grid) -> list[Section]:
 
 def trackmate_sections(grid: Grid) -> list[Section]:
     """The table of spots. Under its keys stand rows of names and, in brackets, of units."""
-    if (header := find_header(grid, "track_id", "position_x", "position_y")) is None:
+    if (header := find_header(grid, "track id", "position x", "position y")) is None:
         return []
-    titles = top_rows(grid)[header]
-    columns: dict[str | int, Column] = {"track_id": Column("object"), "frame": Column("frame")}
+    titles, *below_keys = top_rows(grid)[header:]
+    columns: dict[str | int, Column] = {"track id": Column("object"), "frame": Column("frame")}
     for role in "xyzt":
-        if (title := f"position_{role}") in titles:
-            below = grid.columns[titles.index(title)][header : header + _TRACKMATE_HEADER_ROWS].tolist()
-            unit = next((fold(unit_cell(cell)) for cell in below if cell.startswith("(")), "")
+        if (title := f"position {role}") in titles:
+            below = (cells[titles.index(title)] for cells in below_keys)
+            unit = next((unit_cell(cell) for cell in below if cell.startswith("(")), "")
             columns[title] = Column(role, unit=unit * is_unit_of(role, unit))
     section = image_section(grid, header, columns, "TrackMate")
-    in_a_track = section.rows[grid.is_number[section.rows, titles.index("track_id")]]
+    in_a_track = section.rows[grid.is_number[section.rows, titles.index("track id")]]
     return [_without_default_interval(grid, replace(section, rows=in_a_track))]
 
 

@@ -15,7 +15,7 @@ from trackfit.tracks.limits import LARGEST, check_objects, check_shape
 from trackfit.tracks.readers import plain
 from trackfit.tracks.reading import Y_NEGATED, Reading, combine
 from trackfit.tracks.table.headers import Column, parse_header
-from trackfit.tracks.table.section import Section, top_rows
+from trackfit.tracks.table.section import Section, as_words, top_rows
 from trackfit.tracks.track import Floats, Track
 
 _POINT_TITLE = re.compile(r"(?i)(.+)/([^/]+)/([xy])")
@@ -99,7 +99,7 @@ def read_json(text: bytes) -> Reading:
 
 
 def _series(series: dict[str, Any]) -> Reading:
-    time_unit, unit = words.fold(series["timeUnit"]), words.fold(series["dataUnit"])
+    time_unit, unit = as_words(series["timeUnit"]), as_words(series["dataUnit"])
     if time_unit not in words.SECONDS.keys() | words.FRAME:
         raise InputError("its times are not in seconds or frames. Change Kinovea's timecode and export again.")
     times = np.array(series["time"], float)
@@ -109,7 +109,7 @@ def _series(series: dict[str, Any]) -> Reading:
         kept = (np.abs(np.column_stack([times, position])) < LARGEST).all(axis=1)
         frame = times[kept].clip(-(2**53), 2**53).round().astype(np.int64) if time_unit in words.FRAME else None
         t = times[kept] * words.SECONDS.get(time_unit, np.nan)
-        objects.append(Track(_name(str(series["name"]), key, len(series["data"])), t, position[kept], frame))
+        objects.append(Track(_name(str(series["name"] or ""), key, len(series["data"])), t, position[kept], frame))
     length_unit = "m" if unit in words.METRES else "px" if unit in words.PIXELS else None
     return Reading(tuple(objects), length_unit, (_READ,))
 

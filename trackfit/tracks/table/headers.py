@@ -44,9 +44,9 @@ def parse_header(title: str, unit_below: str = "") -> Column:
     """A header is [object:] words [(unit)]. One word gives the role, and the others the unit or the object."""
     title = one_line(title[:_LONGEST_HEADER])
     text = title.lstrip("#% ")
-    if fold(text) in ("quality", *FACTS):
-        return Column(fold(text), title=title)
-    if own := re.fullmatch(r"object_height(?:_(\w+))?", fold(text)):
+    if (key := fold(text).replace(" ", "_")) in ("quality", *FACTS):
+        return Column(key, title=title)
+    if own := re.fullmatch(r"object_height(?:_(\w+))?", key):
         return Column("object_height", unit=own[1] or "", title=title)
     bracketed = _BRACKETS.findall(text)
     unit = fold(bracketed[-1] if bracketed else unit_cell(unit_below))
@@ -64,7 +64,8 @@ def parse_header(title: str, unit_below: str = "") -> Column:
         return Column(role, title=title) if is_plain else unused
     # In x_M the capital is a name, and in X_M it is the metre.
     is_initial = len(tokens[-1]) == 1 and tokens[-1].isupper() and not text.isupper()
-    if not unit and rest[-1:] == tokens[-1:] and is_unit_of(role, fold(rest[-1])) and not is_initial:
+    suffix = fold(rest[-1]) if rest[-1:] == tokens[-1:] and not is_initial else ""
+    if is_unit_of(role, suffix) and unit in ("", suffix):
         unit = fold(rest.pop())
     if role in AXES and any(fold(token) in words.IMAGE for token in rest):
         role, unit = f"screen_{role}", "px"

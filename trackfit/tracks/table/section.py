@@ -1,5 +1,6 @@
 """One table in a grid, as a reader describes it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -27,20 +28,25 @@ class Section:
     notes: tuple[str, ...] = ()
 
 
+def as_words(title: str) -> str:
+    """A title in lower case, with single spaces between its words: "track id" for TRACK_ID."""
+    return re.sub(r"[_.\s]+", " ", fold(title)).strip()
+
+
 def top_rows(grid: Grid) -> list[list[str]]:
-    """The cells where a program's header is to be found, without letter case or accents."""
-    return [[fold(cell) for cell in grid.row(row)] for row in range(min(len(grid), _TOP_ROWS))]
+    """The cells where a program's header is to be found, `as_words`."""
+    return [[as_words(cell) for cell in grid.row(row)] for row in range(min(len(grid), _TOP_ROWS))]
 
 
 def find_header(grid: Grid, *titles: str) -> int | None:
-    """The first row near the top that has all these titles, which are given in lower case."""
+    """The first row near the top that has all these titles, which are given `as_words`."""
     return next((row for row, cells in enumerate(top_rows(grid)) if {*titles} <= {*cells}), None)
 
 
 def image_section(grid: Grid, header: int, columns: Mapping[str | int, Column], program: str) -> Section:
-    """A program's table in image coordinates. `columns` gives those in use, by place or by title in lower case."""
+    """A program's table in image coordinates. `columns` gives those in use, by place or by title `as_words`."""
     described = [
-        replace(columns.get(place) or columns.get(fold(title)) or Column(), title=title)
+        replace(columns.get(place) or columns.get(as_words(title)) or Column(), title=title)
         for place, title in enumerate(grid.row(header))
     ]
     rows = np.arange(header + 1, len(grid))
