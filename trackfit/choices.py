@@ -10,9 +10,12 @@ from trackfit.errors import InputError
 from trackfit.output import atomic_file
 from trackfit.text import quoted
 
-# The options of one group say the same thing in different ways, so any one of them overrides them all.
-_GROUPS = (("at",), ("ruler", "scale"), ("origin",), ("frames", "time"), ("fps",))
-_NAMES = [name for group in _GROUPS for name in group]
+type Groups = tuple[tuple[str, ...], ...]
+"""The options of one group say the same thing in different ways, so any one of them overrides them all."""
+
+TRACKING: Groups = (("at",), ("ruler", "scale", "plane"), ("origin",), ("frames", "time"), ("fps",), ("camera",))
+FITTING: Groups = (("clock",),)
+_NAMES = [name for group in TRACKING + FITTING for name in group]
 _SIZE = "video_bytes"
 _HEADING = "# `trackfit run` and `trackfit track` use these choices. Options on the command line override them.\n"
 _ADVICE = "Correct the file, or delete it."
@@ -22,16 +25,16 @@ def path_for(video: Path) -> Path:
     return video.parent / f"{video.name}.trackfit.toml"
 
 
-def with_saved(video: Path, given: Mapping[str, Any]) -> tuple[dict[str, Any], str | None]:
-    """The options given, filled in from the video's saved choices, and a sentence that says what was used.
+def with_saved(video: Path, given: Mapping[str, Any], groups: Groups = TRACKING) -> tuple[dict[str, Any], str | None]:
+    """The options given, filled in from the video's saved choices in `groups`, and a sentence that says what was used.
 
     An option given as None stays unset, whatever is saved.
     """
-    used, note = _applicable(video, {name for group in _GROUPS if given.keys() & group for name in group})
+    used, note = _applicable(video, {name for group in groups if not given.keys() & group for name in group})
     return {name: value for name, value in {**used, **given}.items() if value is not None}, note
 
 
-def _applicable(video: Path, overridden: set[str]) -> tuple[dict[str, Any], str | None]:
+def _applicable(video: Path, wanted: set[str]) -> tuple[dict[str, Any], str | None]:
     path = path_for(video)
     if not (os.path.isfile(video) and os.path.isfile(path)):  # noqa: PTH113 (Path.is_file raises for a name too long)
         return {}, None
@@ -42,9 +45,9 @@ def _applicable(video: Path, overridden: set[str]) -> tuple[dict[str, Any], str 
             f"{path.name} was saved for a different recording with this name, so it is not used. "
             f"If it still applies, delete its {_SIZE} line."
         )
-    used = {name: value for name, value in saved.items() if name not in overridden}
+    used = {name: value for name, value in saved.items() if name in wanted}
     note = f"Using {', '.join(f'--{name}' for name in used)} from {path.name}."
-    if "frames" in overridden and used.keys() & {"ruler", "origin"}:
+    if "frames" not in wanted and used.keys() & {"ruler", "plane", "origin"}:
         note += " Its pixels are read in the first frame of the new range: pick again if the camera moves."
     return used, note if used else None
 
@@ -85,7 +88,10 @@ def _option(path: Path, name: str, value: Any) -> Any:
             return str(value)
         case "origin" | "frames" | "time", [int() | float() as first, int() | float() as second]:
             return f"{first}{',' if name == 'origin' else ':'}{second}"
-        case _, str() if name != "scale":
+        case "clock", "auto" | "file":
             return value
-    wanted = "a number, without quotes" if name == "scale" else f"text in quotes, as you would type it after --{name}"
+        case _, str() if name not in ("scale", "clock"):
+            return value
+    kinds = {"scale": "a number, without quotes", "clock": '"auto" or "file"'}
+    wanted = kinds.get(name, f"text in quotes, as you would type it after --{name}")
     raise InputError(f"{path}: {name} is {quoted(value)}, and it must be {wanted}. {_ADVICE}")

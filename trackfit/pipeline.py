@@ -8,10 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from trackfit.choices import with_saved
+from trackfit.choices import FITTING, with_saved
 from trackfit.errors import InputError, UsageError
 from trackfit.output import check_folder
 from trackfit.suffixes import TRACK_SUFFIXES
+from trackfit.text import quoted
 
 if TYPE_CHECKING:
     from trackfit.fitting import Result
@@ -45,7 +46,9 @@ def execute(job: Job, note: Note = lambda _: None, progress: Progress | None = N
     if len(job.inputs) == 1:
         tracks = load(job.inputs[0], job.reading, note, progress)
         # The report's command must repeat the run without the file of saved choices.
-        job = replace(job, reading=options_for(job))
+        job = with_choices(job, note)
+        if job.command == "run":
+            _refuse_if_still(job.inputs[0], tracks)
     else:
         tracks = [load(path, job.reading, partial(_note_of, path, note), progress) for path in job.inputs]
 
@@ -76,9 +79,30 @@ def check_fitting(options: Mapping[str, Any]) -> None:
         integrator_named(options["integrator"])
 
 
-def options_for(job: Job) -> Mapping[str, Any]:
-    """The options that the job's first input is tracked or read with, saved choices included."""
-    return with_saved(job.inputs[0], job.reading)[0] if job.command == "run" else job.reading
+def with_choices(job: Job, note: Note = lambda _: None) -> Job:
+    """The job, with the choices that are saved for its first input filled in. `note` is told of those for fitting."""
+    if job.command != "run":
+        return job
+    fitting, saved = with_saved(job.inputs[0], job.fitting, FITTING)
+    if saved and fitting.keys() - job.fitting.keys():
+        note(saved)
+    return replace(job, reading=with_saved(job.inputs[0], job.reading)[0], fitting=fitting)
+
+
+def _refuse_if_still(video: Path, tracks: Tracks) -> None:
+    """A mark on the scenery is a slip, and its empty result must not replace a good one."""
+    import numpy as np
+
+    pixels = tracks.scene.scale if tracks.scene else np.inf
+    spreads = [np.ptp(np.quantile(track.position, [0.02, 0.98], axis=0), axis=0).max() for track in tracks]
+    if max(spreads) * pixels < 1:
+        raise InputError(
+            f"{video}: {quoted(tracks[0].name)} does not move, so it shows no law. "
+            "Point --at at an object that moves, or choose frames in which it does.",
+            "still",
+            option="at",
+            name=tracks[0].name,
+        )
 
 
 def track_video(video: Path, given: Mapping[str, Any], note: Note, progress: Progress | None = None) -> Tracks:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from trackfit import InputError, choices
 from trackfit.cli import cli
+from trackfit.pipeline import Job, with_choices
 
 SAVED = {"at": ["bird=234,327@0"], "ruler": "483,360,1083,360=50m", "origin": "783,360", "frames": "0:40"}
 
@@ -26,6 +27,20 @@ def test_an_option_overrides_its_whole_group(video):
     options, note = choices.with_saved(video, {"scale": 10.0, "time": "0:1", "at": ("1,2",)})
     assert options == {"scale": 10.0, "time": "0:1", "at": ("1,2",), "origin": "783,360"}
     assert note.startswith("Using --origin from") and "first frame of the new range" in note
+
+
+def test_the_switches_reach_tracking_and_fitting(video):
+    choices.save(video, {"camera": "still", "clock": "file"})
+    job = with_choices(Job("run", (video,)))
+    assert (job.reading, job.fitting) == ({"camera": "still"}, {"clock": "file"})
+    assert with_choices(Job("run", (video,), fitting={"clock": "auto"})).fitting == {"clock": "auto"}
+
+
+def test_the_command_says_that_a_star_does_not_move(video):
+    words = ["run", str(video), "--at", "star=1121,37", "--frames", "0:60", "-o", str(video.parent / "out")]
+    result = CliRunner().invoke(cli, words)
+    assert result.exit_code == 1 and "'star' does not move" in " ".join(result.stderr.split())
+    assert not (video.parent / "out").exists()
 
 
 def test_choices_for_an_earlier_recording_of_that_name_are_not_used(video, samples):
@@ -49,6 +64,7 @@ def test_a_file_typed_in_notepad_is_read(video):
         (b'overlay = "other.mp4"', "the key 'overlay'"),
         (b"at = [234, 327]", "text in quotes"),
         (b'scale = "12"', "a number"),
+        (b'clock = "wall"', '"auto" or "file"'),
         ('at = "ö=1,2"'.encode("latin-1"), "UTF-8"),
     ],
 )

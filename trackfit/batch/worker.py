@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from trackfit.errors import InputError, UsageError
 from trackfit.output import atomic_file, digest, is_intact
-from trackfit.pipeline import Job, command_line, execute, options_for
+from trackfit.pipeline import Job, command_line, execute, with_choices
 from trackfit.version import __version__
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def failure(job: Job, label: str, reason: str, is_wrong_call: bool = False) -> O
 def _work(job: Job, label: str) -> Outcome:
     if job.folder is None:
         return _analyse(job, label)
-    made_from = [__version__, command_line(replace(job, reading=options_for(job))), digest(job.inputs[0])]
+    made_from = [__version__, command_line(with_choices(job)), digest(job.inputs[0])]
     if earlier := _earlier(job.folder, made_from):
         return replace(earlier, input=label, folder=job.folder.name, status="unchanged")
     outcome = replace(_analyse(job, label), folder=job.folder.name)
