@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from importlib.resources import files
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
@@ -26,16 +27,20 @@ def check_result(folder: Path) -> None:
 
 
 def use_picker(address: str) -> None:
-    def fetch(path: str, body: object = None) -> bytes:
-        data = None if body is None else json.dumps(body).encode()
-        request = Request(address + path, data, {"Content-Type": "application/json"})
+    def fetch(path: str, method: str = "GET", **body: object) -> bytes:
+        data = json.dumps(body).encode() if body else None
+        request = Request(address + path, data, {"Content-Type": "application/json"}, method=method)
         return build_opener(ProxyHandler({})).open(request, timeout=120).read()
 
     assets = re.findall(r'"(static/[\w.]+)"', fetch("").decode())
     assert assets and all(fetch(asset) for asset in assets)
     assert fetch("frames/10").startswith(b"\xff\xd8")
-    choices = json.loads(fetch("clip"))["choices"]
-    fetch("analysis", choices | {"ruler": [[483, 360], [1083, 360]], "length": "50 m"})
+    state = json.loads(fetch("state"))
+    choices = state["choices"] | {"ruler": [[483, 360], [1083, 360]], "length": "50 m"}
+    state = json.loads(fetch("choices", "PUT", revision=state["revision"], choices=choices))
+    fetch("analysis", "POST", revision=state["revision"])
+    while json.loads(fetch("state"))["run"]:
+        time.sleep(0.2)
     assert b"<html" in fetch("report.html")
 
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.picker.user import User
 from trackfit.picker import serving
 
 
@@ -15,3 +16,8 @@ def video(samples, tmp_path):
 def address(video):
     with serving(video, video.parent / "results") as address:
         yield address
+
+
+@pytest.fixture
+def user(page, address):
+    return User(page, address)

@@ -1,75 +1,16 @@
-"""The picker in a real browser, on the sample orbit."""
+"""The picker's main path, in a real browser."""
 
-import json
-import re
-import tomllib
 from urllib.parse import urlsplit
 
+import av
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import trackfit
+from tests.picker.user import BIRD, FIELD, PATIENCE, PLANET, SLINGSHOT_FOOT, User, numbers
 from trackfit import choices
 from trackfit.picker import serving
-
-SIZE = 1280, 720
-BIRD, PLANET, SLINGSHOT_FOOT = (233.9, 326.9), (783, 360), (233.9, 385.7)
-FIELD = (483, 360), (1083, 360)
-PATIENCE = 60_000
-
-
-class User:
-    """Points at pixels of the video by where the picture lies in the window, as a person's eye does."""
-
-    def __init__(self, page, address):
-        self.page = page
-        page.goto(address)
-        expect(page.locator("#picture")).to_have_js_property("naturalWidth", SIZE[0])
-
-    def spot(self, pixel):
-        box = self.page.locator("#picture").bounding_box()
-        zoom = box["width"] / SIZE[0]
-        return box["x"] + (pixel[0] + 0.5) * zoom, box["y"] + (pixel[1] + 0.5) * zoom
-
-    def click(self, pixel):
-        self.page.mouse.click(*self.spot(pixel))
-
-    def drag(self, start, end):
-        target = self.spot(end)
-        self.page.mouse.move(*self.spot(start))
-        self.page.mouse.down()
-        self.page.mouse.move(*target, steps=3)
-        self.page.mouse.up()
-
-    def zoom_in(self, pixel, notches):
-        self.page.mouse.move(*self.spot(pixel))
-        for _ in range(notches):
-            before = self.page.locator("#zoom").inner_text()
-            self.page.mouse.wheel(0, -120)
-            expect(self.page.locator("#zoom")).not_to_have_text(before)
-
-    def press(self, *keys, to_frame):
-        for key in keys:
-            self.page.keyboard.press(key)
-        expect(self.page.locator("#position")).to_contain_text(f"Frame {to_frame} of")
-
-    def saved(self, video):
-        expect(self.page.locator("#saved")).to_contain_text("Saved in")
-        return tomllib.loads(choices.path_for(video).read_text(encoding="utf-8"))
-
-    def analyse(self, video):
-        self.page.get_by_role("button", name="Run the analysis").click()
-        expect(self.page.frame_locator("#report").locator("h1")).to_be_visible(timeout=PATIENCE)
-        [body] = json.loads((video.parent / "results/fit.json").read_bytes())["objects"]
-        return body, {name: one["value"] for term in body["terms"] for name, one in term["parameters"].items()}
-
-
-def numbers(text):
-    return [float(number) for number in re.findall(r"\d+\.?\d*", text)]
-
-
-@pytest.fixture
-def user(page, address):
-    return User(page, address)
 
 
 def test_clicking_through_at_a_high_zoom_gives_the_true_law(user, page, video, address):
@@ -78,7 +19,7 @@ def test_clicking_through_at_a_high_zoom_gives_the_true_law(user, page, video, a
     user.click(BIRD)
     page.get_by_label("Name").fill("bird")
     page.get_by_label("Ruler", exact=True).check()
-    user.drag(BIRD, SLINGSHOT_FOOT)
+    user.drag(SLINGSHOT_FOOT, BIRD)
     page.keyboard.type("4.9 m")
     page.get_by_role("button", name="Fit").click()
     page.get_by_label("Origin", exact=True).check()
@@ -126,7 +67,7 @@ def test_the_ruler_is_drawn_only_in_the_first_frame_of_the_range(user, page, vid
     expect(page.locator("#ruler-state")).to_contain_text("No ruler")
 
     user.drag(*FIELD)
-    page.keyboard.type("50")
+    page.keyboard.type("50 m")
     user.drag(FIELD[1], (1000, 300))
     saved = user.saved(video)
     assert saved["frames"] == "10:391"
@@ -148,20 +89,48 @@ def test_saved_choices_come_back_and_names_stay_text(page, video):
     assert choices.with_saved(video, {})[0] == before
 
 
-def test_a_mistake_is_explained_and_can_be_put_right(user, page):
-    user.click(BIRD)
-    user.press("Shift+ArrowRight", "[", to_frame=10)
-    page.get_by_role("button", name="Run the analysis").click()
-    expect(page.get_by_role("alert")).to_contain_text("is marked in frame 0, outside the range")
+def test_a_plane_by_mouse_shows_its_grid_in_perspective(user, page, video):
+    corners = [(300, 600), (1000, 600), (800, 200), (500, 200)]
+    user.press("p", to_frame=0)
+    for corner in corners:
+        user.click(corner)
+    page.keyboard.type("2 m")
+    page.get_by_label("Height").fill("3 feet")
+    assert numbers(user.saved(video)["plane"]) == pytest.approx([*np.ravel(corners), 2, 0.9144], abs=1.5)
+    # The middle of a rectangle is where its diagonals cross: 7/10 of the way up, as its sides are 700 and 300 px.
+    lines = np.reshape(numbers(page.locator("#marks .grid path").get_attribute("d")), (-1, 2, 2))
+    stage = page.locator("#stage").bounding_box()
+    middle = lines[len(lines) // 2].mean(axis=0) + np.array([stage["x"], stage["y"]])
+    assert middle == pytest.approx(user.spot((650, 320)), abs=2)
+    user.drag(corners[2], (200, 300))
+    expect(page.locator("[data-fault=plane]")).to_contain_text("cross or cave in")
+    assert "plane" not in user.saved(video)
 
-    page.get_by_label("Remove object 1").click()
-    user.press("r", to_frame=10)
-    user.drag(*FIELD)
-    page.keyboard.type("far")
-    page.get_by_role("button", name="Run the analysis").click()
-    expect(page.get_by_role("alert")).to_contain_text("The ruler's length is 'far'")
-    page.get_by_label("True length").fill("50 m")
-    expect(page.get_by_role("alert")).to_be_hidden()
+
+def test_a_plane_and_the_switches_reach_the_analysis(page, video):
+    choices.save(video, {"at": ["bird=234,327@0"], "plane": "483,600,1083,600,1083,120,483,120=50x40m"})
+    with serving(video, video.parent / "results") as address:
+        user = User(page, address)
+        expect(page.get_by_label("Height")).to_have_value("40 m")
+        page.get_by_label("The camera is still").check()
+        _, constants = user.analyse(video)
+        user.button("Choices")
+        page.get_by_label("Trust the file's clock").check()
+        assert user.saved(video).items() >= {"camera": "still", "clock": "file"}.items()
+    assert constants["strength"] == pytest.approx(65, rel=0.005)
+    assert trackfit.load(video.parent / "results").tracks.settings["camera"] == "still"
+
+
+def test_the_loupe_magnifies_the_end_that_is_dragged(user, page, video):
+    user.press("r", to_frame=0)
+    page.mouse.move(*user.spot(FIELD[0]))
+    page.mouse.down()
+    page.mouse.move(*user.spot(BIRD), steps=3)
+    expect(page.locator("#loupe")).to_be_visible()
+    seen = page.evaluate("[...document.getElementById('loupe').getContext('2d').getImageData(104, 104, 1, 1).data]")
+    x, y = np.round(numbers(page.locator("#pixel").inner_text())).astype(int) + 3
+    with av.open(str(video)) as container:
+        assert seen[:3] == pytest.approx(next(container.decode(video=0)).to_ndarray(format="rgb24")[y, x], abs=25)
 
 
 def test_playing_stops_at_the_end_of_the_range(user, page):

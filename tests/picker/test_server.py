@@ -28,15 +28,15 @@ def fetch(address, path="", method="GET", body=None, **headers):
         return response.status, response.read()
 
 
-def form(address):
-    return json.loads(fetch(address, "clip")[1])["choices"]
+def state(address):
+    return json.loads(fetch(address, "state")[1])
 
 
 def test_nothing_is_served_or_saved_without_the_token(address, video):
     assert urlsplit(address).hostname == "127.0.0.1"
     for path in ("/", "/clip", "/wrong/", "/wrong/frames/0", "/static/picker.js", "/%C3%A9/"):
         assert fetch(address, path)[0] == 403
-    assert fetch(address, "/wrong/choices", "PUT", form(address))[0] == 403
+    assert fetch(address, "/wrong/choices", "PUT", state(address))[0] == 403
     assert not choices.path_for(video).exists()
 
 
@@ -66,11 +66,19 @@ def test_frames_are_exact_in_any_order(address, video):
     assert status == 422 and b"no frame 393" in answer
 
 
-def test_the_analysis_uses_the_page_and_not_what_was_saved_before(address, video):
-    choices.save(video, {"scale": 12})
-    chosen = form(address) | {"objects": [{"name": "bird", "point": [234, 327], "frame": 0}], "last": 85}
-    assert fetch(address, "analysis", "POST", chosen)[0] == 200
-    assert json.loads((video.parent / "results/fit.json").read_bytes())["length_unit"] == "px"
+@pytest.mark.parametrize("change", ["another tab", "by hand", "another video"])
+def test_choices_that_missed_a_change_are_not_saved(address, video, samples, change):
+    seen = state(address)
+    match change:
+        case "another tab":
+            fetch(address, "choices", "PUT", seen | {"choices": seen["choices"] | {"first": 7}})
+        case "by hand":
+            choices.path_for(video).write_text('frames = "7:392"')
+        case "another video":
+            video.write_bytes((samples / "car.mp4").read_bytes())
+    _, answer = fetch(address, "choices", "PUT", seen | {"choices": seen["choices"] | {"origin": [[1, 2]]}})
+    assert not json.loads(answer)["accepted"]
+    assert choices.with_saved(video, {})[0] == ({} if change == "another video" else {"frames": "7:392"})
 
 
 def test_unusable_saved_choices_are_named_and_kept(video):

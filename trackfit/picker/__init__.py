@@ -1,4 +1,4 @@
-"""A local page for choosing objects, ruler, origin and range with the mouse."""
+"""A local page for choosing objects, calibration and range with the mouse."""
 
 from trackfit.picker.server import serving
 

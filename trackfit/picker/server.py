@@ -4,25 +4,33 @@ import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from socketserver import ThreadingMixIn
+from socketserver import TCPServer, ThreadingMixIn
 from threading import Thread
 from typing import Any
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 
-from flask import Flask, Response, abort, request, send_file
+from flask import Flask, Response, abort, request, send_file, send_from_directory
 
 from trackfit.errors import InputError
 from trackfit.picker.session import Session
-from trackfit.text import printable
+from trackfit.picker.wording import reworded
 
 _LOOPBACK = "127.0.0.1"
 _HEADERS = {"Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
 _PAGE_POLICY = "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'"
 _LARGEST_REQUEST = 2**20
+# Flask would ask the system, and the Windows registry may call a script text/plain, which browsers refuse to run.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 class _Server(ThreadingMixIn, WSGIServer):
     daemon_threads = True
+
+    def server_bind(self) -> None:
+        """Bind without looking up this host's name, which can take half a minute on macOS."""
+        TCPServer.server_bind(self)
+        self.server_name, self.server_port = _LOOPBACK, self.socket.getsockname()[1]
+        self.setup_environ()
 
 
 class _QuietHandler(WSGIRequestHandler):
@@ -50,7 +58,7 @@ def serving(video: Path, folder: Path, port: int = 0) -> Iterator[str]:
 def _application(session: Session, token: str) -> Flask:
     # The token is in the path because a cookie would also go to every other server on this host.
     root = f"/{token}/"
-    app = Flask(__name__, static_url_path=f"{root}static")
+    app = Flask(__name__, static_folder=None)
     app.config.update(TRUSTED_HOSTS=[_LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=_LARGEST_REQUEST)
 
     @app.before_request
@@ -65,11 +73,15 @@ def _application(session: Session, token: str) -> Flask:
 
     @app.errorhandler(InputError)
     def explain(error: InputError) -> tuple[dict[str, str], int]:
-        return {"error": printable(str(error))}, 422
+        return {"error": reworded(str(error))}, 422
+
+    @app.get(f"{root}static/<name>")
+    def static(name: str) -> Response:
+        return send_from_directory("static", name, mimetype=_MEDIA_TYPES.get(Path(name).suffix))
 
     @app.get(root)
     def page() -> Response:
-        response = app.send_static_file("index.html")
+        response = static("index.html")
         response.headers["Content-Security-Policy"] = _PAGE_POLICY
         return response
 
@@ -79,17 +91,20 @@ def _application(session: Session, token: str) -> Flask:
 
     @app.put(f"{root}choices")
     def save() -> dict[str, Any]:
-        return session.save(request.get_json())
+        return session.save(request.get_json()["revision"], request.get_json()["choices"])
 
     @app.post(f"{root}analysis")
-    def analyse() -> dict[str, Any]:
-        return session.analyse(request.get_json())
+    def start() -> dict[str, Any]:
+        return session.start(request.get_json()["revision"])
 
     @app.get(f"{root}report.html")
-    def report() -> Response:
-        return send_file(session.report) if session.report and session.report.is_file() else abort(404)
+    def report_page() -> Response:
+        path = session.report_path
+        return send_file(path, _MEDIA_TYPES[".html"]) if path and path.is_file() else abort(404)
 
     app.get(f"{root}clip")(session.describe)
+    app.get(f"{root}state")(session.state)
+    app.get(f"{root}report")(session.report)
     app.get(f"{root}found/<int:first>/<int:last>")(session.find)
-    app.get(f"{root}progress")(session.progress)
+    app.delete(f"{root}analysis")(session.cancel)
     return app

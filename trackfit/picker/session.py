@@ -1,52 +1,119 @@
 """What the page can ask about one video. Every answer is a JSON object."""
 
-from collections.abc import Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import Any
 
 from trackfit import choices
 from trackfit.errors import InputError
 from trackfit.output import check_folder
-from trackfit.picker import form
+from trackfit.picker.analysis import Analysis, screen_points
+from trackfit.picker.document import Document
+from trackfit.picker.form import Form, Options
 from trackfit.picker.pictures import Pictures
-from trackfit.pipeline import Job, execute
+from trackfit.picker.wording import explained, reworded
+from trackfit.pipeline import Job
 from trackfit.text import printable
 from trackfit.tracking import inspect
-from trackfit.tracks import Track
+from trackfit.tracking.options import parse_clicks
+from trackfit.tracks.ranges import parse_fps
 from trackfit.video import Video
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
+type _Stamp = tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class _Run:
+    analysis: Analysis
+    form: Form
+    options: Options
+
+
+@dataclass(frozen=True)
+class _Report:
+    content: Json
+    options: Options
+    stamp: _Stamp
 
 
 class Session:
+    """All tabs share it. `revision` counts changes to the choices, so that a tab can tell when it has missed one."""
+
     def __init__(self, path: Path, folder: Path) -> None:
         check_folder(folder, "fit")
-        self._video, self._folder = Video(path), folder
-        self._form, self._note = self._saved_form()
-        self._progress: Json = {}
-        self._closing = Event()
-        # Long work runs here rather than on a request's thread, so that closing can wait for it to clean up.
-        self._searcher, self._analyst = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._path, self._folder = path, folder
+        self._lock, self._closing = Lock(), Event()
+        # A search runs here rather than on a request's thread, so that closing can wait for it to clean up.
+        self._searcher = ThreadPoolExecutor(1)
         self._range_to_search = 0, 0
-        self.pictures = Pictures(self._video)
-        self.report: Path | None = None
+        self._revision = 0
+        self._run: _Run | None = None
+        self._report: _Report | None = None
+        self._failure: Json | None = None
+        self._open()
+        if self._document.unreadable:
+            raise InputError(self._document.unreadable)
 
     def close(self) -> None:
         self._closing.set()
-        for executor in (self._searcher, self._analyst):
-            executor.shutdown(cancel_futures=True)
+        self._searcher.shutdown(cancel_futures=True)
+        with self._lock:
+            self._stop_run()
+
+    @property
+    def report_path(self) -> Path | None:
+        return self._folder.absolute() / "report.html" if self._report else None
 
     def describe(self) -> Json:
-        video = self._video
-        return {
-            "name": printable(video.path.name),
-            "size": [video.width, video.height],
-            "times": video.times.round(4).tolist(),
-            "choices": self._form,
-            "note": self._note,
-        }
+        with self._lock:
+            self._catch_up()
+            return {
+                "name": printable(self._path.name),
+                "size": [self._video.width, self._video.height],
+                "times": self._video.times.round(4).tolist(),
+                "state": self._state(),
+            }
+
+    def state(self) -> Json:
+        with self._lock:
+            self._catch_up()
+            return self._state()
+
+    def report(self) -> Json:
+        """The tracks and notes of the last report, and the choices that it was made with."""
+        return self._report.content if self._report else {}
+
+    def save(self, revision: int, form: Form) -> Json:
+        """Take the choices, unless they were made without seeing the latest revision."""
+        with self._lock:
+            self._catch_up()
+            if accepted := revision == self._revision:
+                self._document.change(form)
+                self._revision += 1
+                self._failure = None
+            return self._state() | {"accepted": accepted}
+
+    def start(self, revision: int) -> Json:
+        """Start the analysis of this revision of the choices."""
+        with self._lock:
+            self._catch_up()
+            document = self._document
+            if document.faults:
+                self._failure = {"text": "Mend what is marked in red first.", "place": None}
+            elif revision == self._revision and not self._run:
+                reading = dict(document.options)
+                fitting = {name: reading.pop(name) for group in choices.FITTING for name in group}
+                job = Job("run", (self._path,), self._folder, reading, fitting)
+                self._run, self._failure = _Run(Analysis(job), document.form, document.options), None
+            return self._state()
+
+    def cancel(self) -> Json:
+        with self._lock:
+            self._stop_run()
+            return self._state()
 
     def find(self, first: int, last: int) -> Json:
         """What moves in these frames. Asking about another range ends the search, with nothing found."""
@@ -56,62 +123,74 @@ class Session:
             if self._closing.is_set() or self._range_to_search != (first, last):
                 raise CancelledError
 
-        search = self._searcher.submit(inspect, self._video.path, frames=(first, last), progress=stop_if_unwanted)
+        search = self._searcher.submit(inspect, self._path, frames=(first, last), progress=stop_if_unwanted)
         try:
             movers = search.result().objects
         except CancelledError:
             movers = ()
         return {
             "objects": [
-                {"point": [one.x, one.y], "frame": one.frame, "radius": one.radius, "points": _points(one.track)}
+                {"point": [one.x, one.y], "frame": one.frame, "radius": one.radius, "points": screen_points(one.track)}
                 for one in movers
             ]
         }
 
-    def save(self, chosen: Mapping[str, Any]) -> Json:
-        """A length half typed or a read-only folder is no failure: the choices still last until the picker stops."""
-        self._form, path = dict(chosen), self._video.path
-        try:
-            choices.save(path, form.to_options(chosen, self._video))
-            self._note = printable(f"Saved in {choices.path_for(path).name}")
-        except InputError as error:
-            self._note = printable(f"Not saved. {error}")
-        return {"message": self._note}
+    def _open(self) -> None:
+        stamp = _stamp(self._path)
+        self._video = Video(self._path)
+        self._stop_run()
+        self._video_stamp, self._document = stamp, Document(self._video)
+        self.pictures = Pictures(self._video)
+        self._report = self._failure = None
 
-    def analyse(self, chosen: Mapping[str, Any]) -> Json:
-        for one in chosen["objects"]:
-            if not chosen["first"] <= one["frame"] <= chosen["last"]:
-                raise InputError(
-                    f"{one['name']} is marked in frame {one['frame']}, outside the range. "
-                    "Widen the range, or remove the object and click it in a frame within the range."
-                )
-        job = Job("run", (self._video.path,), self._folder, form.to_options(chosen, self._video))
-        notes: list[str] = []
-        result = self._analyst.submit(execute, job, notes.append, self._set_progress).result()
-        self.report = self._folder.absolute() / "report.html"
+    def _catch_up(self) -> None:
+        """Take in what happened meanwhile: another video under this name, an edited file, the end of a run."""
+        if _stamp(self._path) != self._video_stamp:
+            self._open()
+            self._revision += 1
+        if self._document.reload_if_edited():
+            self._revision += 1
+            self._failure = None
+        if self._run and not self._run.analysis.is_running:
+            self._stop_run()
+
+    def _stop_run(self) -> None:
+        run, self._run = self._run, None
+        if run is None:
+            return
+        run.analysis.cancel()
+        match run.analysis.outcome:
+            case InputError() as error:
+                self._failure = explained(error, [click.name for click in parse_clicks(run.options["at"])])
+            case {"tracks": tracks, "notes": notes}:
+                content = {"tracks": tracks, "notes": [*map(reworded, notes)], "choices": run.form}
+                content["folder"] = printable(str(self._folder))
+                self._report = _Report(content, run.options, _stamp(self._folder / "report.html"))
+
+    def _state(self) -> Json:
+        document, report = self._document, self._report
+        # The command may have written another report to the same folder.
+        is_current = report and (report.options, report.stamp) == (
+            document.options,
+            _stamp(self._folder / "report.html"),
+        )
         return {
-            "tracks": [{"name": track.name, "points": _points(track)} for track in result.tracks],
-            "notes": notes,
-            "folder": printable(str(self._folder)),
+            "recording": str(self._video_stamp),
+            "revision": self._revision,
+            "choices": document.form,
+            "fps": parse_fps(document.options["fps"]),
+            "faults": document.faults,
+            "status": printable(document.status),
+            "run": self._run and self._run.analysis.progress,
+            "failure": self._failure,
+            "report": report and {"id": str(report.stamp), "is_current": bool(is_current and not document.faults)},
         }
 
-    def progress(self) -> Json:
-        return self._progress
 
-    def _saved_form(self) -> tuple[Json, str | None]:
-        options, note = choices.with_saved(self._video.path, {})
-        try:
-            return form.from_options(options, self._video), note
-        except InputError as error:
-            raise InputError(f"{choices.path_for(self._video.path)} cannot be used: {error}") from None
-
-    def _set_progress(self, stage: str, done: int, total: int | None) -> None:
-        if self._closing.is_set():
-            raise InputError("The picker was stopped.")
-        self._progress = {"stage": stage.capitalize(), "done": done, "total": total}
-
-
-def _points(track: Track) -> dict[int, list[float]]:
-    """The object's pixel in each frame in which it was measured."""
-    assert track.frame is not None and track.screen is not None
-    return dict(zip(track.frame.tolist(), track.screen.round(2).tolist(), strict=True))
+def _stamp(path: Path) -> _Stamp:
+    """A file's size and time of change, or None if it is gone."""
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    return facts.st_size, facts.st_mtime_ns

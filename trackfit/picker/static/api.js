@@ -1,7 +1,7 @@
 // Requests to trackfit. A failure is thrown with a message for the user.
 
 export async function request(path, method = "GET", body = undefined) {
-  const options = body ? { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : {};
+  const options = { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const response = await fetch(path, options).catch(() => null);
   if (response?.ok) return response;
   if (response?.status === 422) throw new Error((await response.json()).error);
@@ -13,12 +13,15 @@ export const ask = async (...what) => (await request(...what)).json();
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-// Runs `work` one call at a time. Of the calls that arrive meanwhile, only the last is made.
-export function latestOnly(work) {
+// Runs `work` one call at a time.
+export function inTurn(work) {
   let queue = Promise.resolve();
+  return (...values) => (queue = queue.then(() => work(...values)));
+}
+
+// Like `inTurn`, but of the calls that are waiting only the last is made.
+export function latestOnly(work) {
   let newest = 0;
-  return (...values) => {
-    const ticket = ++newest;
-    return (queue = queue.then(() => ticket === newest && work(...values)));
-  };
+  const run = inTurn((ticket, values) => ticket === newest && work(...values));
+  return (...values) => run(++newest, values);
 }

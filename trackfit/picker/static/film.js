@@ -1,7 +1,7 @@
 // Which frame is on screen: stepping, seeking and playing.
 
 import { latestOnly, pause, request } from "./api.js";
-import { clamp } from "./stage.js";
+import { clamp } from "./geometry.js";
 
 export class Film {
   // A click belongs to the frame that is `shown`, which lags behind the one that is `wanted` while it loads.

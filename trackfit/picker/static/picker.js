@@ -1,256 +1,191 @@
-// The page: it holds the choices, shows them, and sends them to trackfit.
+// The page: it joins the video, the tools and the panel to the choices, and runs the analysis.
 
-import { ask, latestOnly, pause } from "./api.js";
+import { ask } from "./api.js";
 import { Film } from "./film.js";
-import { colour, drawMarks } from "./marks.js";
-import { Stage, clamp, distance } from "./stage.js";
+import { clamp, distance } from "./geometry.js";
+import { drawLoupe } from "./loupe.js";
+import { drawMarks } from "./marks.js";
+import { $, Panel, pixelText, say } from "./panel.js";
+import { Stage } from "./stage.js";
+import { Store } from "./store.js";
+import { Tools } from "./tools.js";
 
-const REACH = 14; // How near to a mark a press must be, in screen pixels.
 const ZOOM_STEP = 1.5;
 const HINTS = {
   object: "Click an object to follow it. Scroll to zoom, drag to pan, ← and → to step.",
-  ruler: "Drag over something of known length. Zoom in to place each end; Shift-drag pans.",
-  origin: "Click the point that is (0, 0).",
+  ruler: "Drag over something of known length, or press Enter. Shift-drag pans.",
+  plane: "Click the four corners of a known rectangle in order round it, or press Enter.",
+  origin: "Click the point that is (0, 0), or press Enter.",
+  keys: "Arrows move this point, with Shift by ten. Enter goes on, Esc lets go.",
+  report: "Play or step through the clip to check the track.",
 };
 
-const $ = (id) => document.getElementById(id);
-const fail = (error) => ($("problem").textContent = error.message);
-const tool = () => document.querySelector("[name=tool]:checked").value;
-
-const clip = await ask("clip").catch((error) => Promise.reject(new Error(fail(error))));
-const choices = clip.choices;
+const hint = (text) => say($("hint"), text);
+const clip = await ask("clip").catch((error) => {
+  say($("problem"), error.message);
+  throw error;
+});
 let found = [];
-let tracks = [];
-let searches = 0;
-let changes = 0;
+let searchedRange = null;
+let report = null;
+let pointer = null;
+let wasRunning = false;
+let shownFailure = null;
 
-const film = new Film($("picture"), clip.times, { change: draw, fail });
-const stage = new Stage($("stage"), $("picture"), clip.size, { change: draw, grab, click, hover });
+const isEditing = () => $("result").hidden && !store.isLocked;
+const store = new Store(clip.state, { choices: showChoices, state: showState });
+const film = new Film($("picture"), clip.times, { change: draw, fail: (error) => hint(error.message) });
+const panel = new Panel(store, { visit, use });
+const tools = new Tools(store, film, $("handles"), { ask: (field) => panel.focus(field), hint });
+const stage = new Stage($("stage"), $("picture"), clip.size, {
+  change: draw,
+  grab: (point) => (isEditing() ? tools.grab(point, stage) : null),
+  click: (point) => isEditing() && tools.click(point, stage),
+  hover,
+});
 
 // Showing
 
-const isNear = (point, other) => other && distance(point, other) * stage.zoom < REACH;
-const isChosen = (offer) =>
-  choices.objects.some(({ frame, point }) => offer.points[frame] && distance(offer.points[frame], point) < offer.radius);
+const isChosen = ({ points, radius }) =>
+  store.choices.objects.some(({ frame, point }) => points[frame] && distance(points[frame], point) < radius);
 const offers = () => found.filter((offer) => !isChosen(offer));
 
+// Those of the choices as they stand, and what the last run failed on.
+function faults() {
+  const { faults, failure } = store.state;
+  return failure?.place ? { ...faults, [failure.place]: failure.text } : faults;
+}
+
 function draw() {
-  const frame = film.shown;
-  drawMarks($("marks"), stage, frame, $("result").hidden ? { choices, offers: offers() } : { choices, tracks });
+  const [frame, { fps }] = [film.shown, store.state];
+  const scene = $("result").hidden ? { choices: store.choices, offers: offers(), faults: faults() } : report;
+  drawMarks($("marks"), stage, frame, scene);
+  tools.showHandles(stage);
+  showLoupe();
   $("zoom").value = `${Math.round(stage.zoom * 100)}%`;
-  $("position").value = `Frame ${frame} of ${film.last}, ${clip.times[frame].toFixed(3)} s`;
+  $("position").value = `Frame ${frame} of ${film.last}, ${(fps ? frame / fps : clip.times[frame]).toFixed(3)} s`;
   $("scrubber").value = film.wanted;
-  $("play").textContent = film.playing ? "Pause" : "Play";
+  say($("play"), film.playing ? "Pause" : "Play");
 }
 
-function row(template, { frame, point }) {
-  const element = $(template).content.firstElementChild.cloneNode(true);
-  const go = element.querySelector(".go");
-  go.textContent = `Frame ${frame}`;
-  go.onclick = () => film.go(frame).then(() => stage.centreOn(point));
-  return element;
-}
-
-function objectRow(object, index) {
-  const element = row("object-row", object);
-  const [name, remove] = element.querySelectorAll("input, .remove");
-  name.value = object.name;
-  name.style.borderLeftColor = colour(index);
-  name.oninput = () => {
-    object.name = name.value;
-    changed();
-  };
-  remove.ariaLabel = `Remove object ${index + 1}`;
-  remove.onclick = () => {
-    choices.objects.splice(index, 1);
-    changedObjects();
-  };
-  return element;
-}
-
-function offerRow(offer) {
-  const element = row("offer-row", offer);
-  element.querySelector("span").textContent = offer.label;
-  element.querySelector(".use").onclick = () => {
-    addObject(offer.point, offer.frame);
-    film.go(offer.frame);
-  };
-  return element;
-}
-
-function showObjects() {
-  $("objects").replaceChildren(...choices.objects.map(objectRow));
-  $("no-objects").hidden = choices.objects.length > 0;
-  showOffers();
-}
-
-function showOffers() {
-  $("offers").replaceChildren(...offers().map(offerRow));
-  if (found.length) $("search").textContent = offers().length ? "Found moving, likeliest first:" : "";
-  draw();
-}
-
-function showChoices() {
-  const { ruler, origin, scale } = choices;
-  for (const end of ["first", "last"]) {
-    $(end).value = choices[end];
-    $("scrubber").style.setProperty(`--${end}`, `${(100 * choices[end]) / film.last}%`);
-  }
-  const without = scale ? `No ruler: the saved scale of ${scale} px/m is used.` : "No ruler: results are in pixels.";
-  $("ruler-state").textContent = ruler ? `${distance(...ruler).toFixed(1)} px long, in frame ${choices.first}.` : without;
-  $("origin-state").textContent = origin ? `Pixel ${origin.map((value) => value.toFixed(1)).join(", ")}` : "Bottom left";
-  $("clear-ruler").disabled = !ruler;
-  $("clear-origin").disabled = !origin;
-  draw();
-}
-
-function showResult(visible) {
-  $("result").hidden = !visible;
-  $("choices").hidden = visible;
-  $("hint").textContent = visible ? "Play or step through the clip to check the track." : HINTS[tool()];
-  draw();
+function showLoupe() {
+  drawLoupe($("loupe"), stage, isEditing() && (tools.held ?? (tools.current === "object" ? null : pointer)));
 }
 
 function hover(point) {
-  $("pixel").value = point ? point.map((value) => value.toFixed(1)).join(", ") : "";
+  pointer = point;
+  $("pixel").value = point ? pixelText(point) : "";
+  showLoupe();
 }
 
-// Changing the choices
-
-const save = latestOnly(() => ask("choices", "PUT", choices).catch((error) => error));
-
-async function changed() {
-  const ticket = ++changes;
-  $("problem").textContent = "";
-  $("saved").textContent = "Saving…";
-  showResult(false);
-  showChoices();
-  const { message } = await save();
-  if (ticket === changes) $("saved").textContent = message;
+function showOffers() {
+  panel.showOffers(offers());
+  if (found.length) say($("search"), offers().length ? "Found moving, likeliest first:" : "");
 }
 
-function choose(values) {
-  Object.assign(choices, values);
-  changed();
+function showChoices() {
+  for (const end of ["first", "last"]) {
+    $("scrubber").style.setProperty(`--${end}`, `${(100 * store.choices[end]) / film.last}%`);
+  }
+  panel.showChoices();
+  showOffers();
+  draw();
+  search();
 }
 
-function changedObjects() {
-  showObjects();
-  changed();
+function showState() {
+  const { state, isLocked, isSaving, trouble, notice } = store;
+  const { run, failure } = state;
+  const isCurrent = state.report?.is_current && !isSaving;
+  panel.showFaults(faults());
+  say($("problem"), trouble || failure?.text || notice);
+  say($("saved"), !isSaving ? state.status : trouble ? "Not saved." : "Saving…");
+  $("sections").inert = $("analyse").hidden = isLocked;
+  $("handles").inert = !isEditing();
+  $("working").hidden = !isLocked;
+  say($("work"), `${run?.stage ?? "Starting"}…`);
+  if (run?.total) $("progress").value = run.done / run.total;
+  else $("progress").removeAttribute("value");
+  $("undo").disabled = !store.canUndo;
+  $("redo").disabled = !store.canRedo;
+  $("show-result").hidden = !state.report || isLocked;
+  say($("show-result"), `Show the last report${isCurrent ? "" : " (out of date)"}`);
+  $("out-of-date").hidden = isCurrent;
+  draw();
+  if (wasRunning && !isLocked && isCurrent && state.report.id !== report?.id) showReport();
+  wasRunning = isLocked;
+  if (failure && failure.text !== shownFailure) pointAtFault(failure.place ?? Object.keys(state.faults)[0]);
+  shownFailure = failure?.text;
 }
 
-function addObject(point, frame) {
-  let number = 1;
-  while (choices.objects.some(({ name }) => name === `object${number}`)) number++;
-  choices.objects.push({ name: `object${number}`, point, frame });
-  changedObjects();
+function pointAtFault(place) {
+  document.querySelector(`[data-fault="${place}"]`)?.scrollIntoView({ block: "nearest" });
+  const object = store.choices.objects[place?.split(" ")[1]];
+  if (object) visit(object);
+}
+
+function showPane(name) {
+  for (const pane of ["choices", "result"]) $(pane).hidden = pane !== name;
+  hint(HINTS[name === "result" ? "report" : tools.current]);
+  showState();
+}
+
+async function showReport() {
+  const { id } = store.state.report;
+  if (id !== report?.id) {
+    report = { id, ...(await ask("report")) };
+    say($("notes"), report.notes.join("\n"));
+    say($("folder"), `Saved in ${report.folder}`);
+    $("report").src = "report.html";
+  }
+  showPane("result");
+  stage.fit();
+}
+
+// Acting
+
+async function visit({ frame, point }) {
+  await film.go(frame);
+  stage.centreOn(point);
+}
+
+function use({ point, frame }) {
+  tools.addObject(point, frame);
+  film.go(frame);
 }
 
 function setRange(end, frame) {
-  if (Number.isFinite(frame)) choices[end] = clamp(Math.round(frame), 0, film.last);
-  if (choices.first > choices.last) Object.assign(choices, end === "first" ? { last: film.last } : { first: 0 });
+  if (!isEditing()) return;
+  if (Number.isFinite(frame)) store.edit((choices) => (choices[end] = clamp(Math.round(frame), 0, film.last)));
+  const { choices } = store;
+  $(end).value = choices[end];
   film.go(choices[end]);
-  changed();
-  search();
-  if (end === "first" && (choices.ruler || choices.origin)) {
-    $("hint").textContent = "The ruler and the origin now apply to this frame. Move them if the view has moved.";
+  if (end === "first" && ["ruler", "plane", "origin"].some((tool) => choices[tool].length)) {
+    hint("The ruler, plane and origin now apply to this frame. Move them if the view has moved.");
   }
 }
 
 function chooseTool(name) {
+  tools.current = name;
   document.querySelector(`[name=tool][value=${name}]`).checked = true;
-  showResult(false);
-  if (name !== "object") film.go(choices.first);
+  showPane("choices");
+  if (name !== "object") film.go(store.choices.first);
 }
-
-// Pointing
-
-// The ruler and the origin are read in the range's first frame, so they can only be placed there.
-function readyToCalibrate() {
-  if (film.shown === choices.first) return true;
-  $("hint").textContent = `The ${tool()} belongs in the range's first frame, shown now. Try again here.`;
-  film.go(choices.first);
-  return false;
-}
-
-function dragging(place, drop = changed) {
-  const move = (to) => {
-    place(to);
-    showChoices();
-  };
-  return { move, drop };
-}
-
-function grab(point) {
-  if (!$("result").hidden) return null;
-  if (tool() === "object") {
-    const object = choices.objects.find((one) => isNear(point, one.point));
-    return object && dragging((to) => Object.assign(object, { point: to, frame: film.shown }), changedObjects);
-  }
-  if (!readyToCalibrate()) return dragging(() => {}, draw);
-  if (tool() === "origin") return isNear(point, choices.origin) && dragging((to) => (choices.origin = to));
-  const [nearer] = (choices.ruler ?? []).toSorted((a, b) => distance(point, a) - distance(point, b));
-  const ends = isNear(point, nearer) ? choices.ruler : [point, point];
-  const moving = ends === choices.ruler ? ends.indexOf(nearer) : 1;
-  return dragging((to) => (choices.ruler = ends.with(moving, to)), () => {
-    changed();
-    if (!choices.length) $("length").focus();
-  });
-}
-
-function click(point) {
-  if (!$("result").hidden) return;
-  if (tool() === "object") {
-    const isMarked = choices.objects.some((one) => one.frame === film.shown && isNear(point, one.point));
-    if (!isMarked) addObject(point, film.shown);
-  } else if (tool() === "origin" && readyToCalibrate()) {
-    choose({ origin: point });
-  }
-}
-
-// Long work
 
 async function search() {
-  const ticket = ++searches;
-  found = [];
-  $("search").textContent = "Looking for what moves…";
+  const { first, last } = store.choices;
+  const range = `${first}/${last}`;
+  if (range === searchedRange) return;
+  [searchedRange, found] = [range, []];
+  say($("search"), last < first ? "" : "Looking for what moves…");
   showOffers();
-  const { objects = [], message } = await ask(`found/${choices.first}/${choices.last}`).catch((error) => error);
-  if (ticket !== searches) return;
+  if (last < first) return;
+  const { objects = [], message } = await ask(`found/${range}`).catch((error) => error);
+  if (range !== searchedRange) return;
   found = objects.map((offer, index) => ({ ...offer, label: `Mover ${index + 1}` }));
-  $("search").textContent = message ?? "Nothing was found moving.";
+  say($("search"), message ?? "Nothing was found moving.");
   showOffers();
-}
-
-async function watchProgress() {
-  while (!$("working").hidden) {
-    const { stage: work, done, total } = await ask("progress").catch(() => ({}));
-    $("work").textContent = `${work ?? "Waiting"}…`;
-    if (total) $("progress").value = done / total;
-    else $("progress").removeAttribute("value");
-    await pause(150);
-  }
-}
-
-async function analyse() {
-  $("problem").textContent = "";
-  $("analyse").disabled = $("choices").firstElementChild.inert = $("stage").inert = true;
-  $("working").hidden = false;
-  watchProgress();
-  try {
-    const result = await ask("analysis", "POST", choices);
-    tracks = result.tracks;
-    $("notes").textContent = result.notes.join("\n");
-    $("folder").textContent = `Saved in ${result.folder}`;
-    $("report").src = "report.html";
-    $("show-result").hidden = false;
-    showResult(true);
-    stage.fit();
-  } catch (error) {
-    fail(error);
-  }
-  $("analyse").disabled = $("choices").firstElementChild.inert = $("stage").inert = false;
-  $("working").hidden = true;
+  draw();
 }
 
 // Controls
@@ -261,21 +196,25 @@ const BUTTONS = {
   "zoom-fit": () => stage.fit(),
   previous: () => film.step(-1),
   next: () => film.step(1),
-  play: () => film.play(choices.first, choices.last),
+  play: () => film.play(store.choices.first, store.choices.last),
   "first-here": () => setRange("first", film.wanted),
   "last-here": () => setRange("last", film.wanted),
-  "clear-ruler": () => choose({ ruler: null }),
-  "clear-origin": () => choose({ origin: null }),
-  "show-result": () => showResult(true),
-  back: () => showResult(false),
-  analyse,
+  undo: () => (store.undo(), showPane("choices")),
+  redo: () => (store.redo(), showPane("choices")),
+  analyse: () => store.startRun(),
+  cancel: () => store.cancelRun(),
+  "show-result": showReport,
+  back: () => showPane("choices"),
 };
 
+const toolKey = (name) => () => ($("stage").focus(), chooseTool(name));
 const KEYS = {
   ArrowLeft: (event) => film.step(event.shiftKey ? -10 : -1),
   ArrowRight: (event) => film.step(event.shiftKey ? 10 : 1),
   Home: () => film.go(0),
   End: () => film.go(film.last),
+  Enter: () => isEditing() && tools.placeByKey(stage),
+  Escape: () => $("stage").focus(),
   " ": BUTTONS.play,
   "[": BUTTONS["first-here"],
   "]": BUTTONS["last-here"],
@@ -283,37 +222,43 @@ const KEYS = {
   "=": BUTTONS["zoom-in"],
   "-": BUTTONS["zoom-out"],
   0: BUTTONS["zoom-fit"],
-  a: () => chooseTool("object"),
-  r: () => chooseTool("ruler"),
-  o: () => chooseTool("origin"),
+  a: toolKey("object"),
+  r: toolKey("ruler"),
+  p: toolKey("plane"),
+  o: toolKey("origin"),
+};
+
+// What the key does, if it is not for the browser or for the control that has the focus.
+function actionOf({ key, target, ctrlKey, metaKey, altKey, shiftKey }) {
+  if ((ctrlKey || metaKey) && !altKey) return BUTTONS[{ z: shiftKey ? "redo" : "undo", y: "redo" }[key.toLowerCase()]];
+  if (target.matches(".line input")) return (key === "Enter" || key === "Escape") && KEYS.Escape;
+  if ((key === " " || key === "Enter") && target.matches("button, a, [type=checkbox]")) return null;
+  // Some keyboards type [ and ] with AltGr or Option.
+  return (!altKey || "[]".includes(key)) && KEYS[key];
+}
+
+document.onkeydown = (event) => {
+  if (event.target.handle && tools.pressOnHandle(event, stage)) return event.preventDefault();
+  const action = actionOf(event);
+  if (!action) return;
+  event.preventDefault();
+  action(event);
 };
 
 for (const [id, action] of Object.entries(BUTTONS)) $(id).onclick = action;
 for (const radio of document.getElementsByName("tool")) radio.onclick = () => chooseTool(radio.value);
 for (const end of ["first", "last"]) $(end).onchange = () => setRange(end, $(end).valueAsNumber);
 $("scrubber").oninput = () => film.go($("scrubber").valueAsNumber);
-$("length").oninput = () => choose({ length: $("length").value });
-
-document.onkeydown = (event) => {
-  if (event.target.matches(".line input")) {
-    if (event.key === "Enter" || event.key === "Escape") $("stage").focus();
-    return;
-  }
-  const pressesButton = event.key === " " && event.target.matches("button");
-  // Some keyboards type [ and ] with AltGr or Option.
-  const isBrowsers = (event.ctrlKey || event.metaKey || event.altKey) && !(event.altKey && "[]".includes(event.key));
-  if (pressesButton || isBrowsers || !KEYS[event.key]) return;
-  event.preventDefault();
-  KEYS[event.key](event);
-};
+$("handles").addEventListener("focusin", ({ target: { handle } }) => {
+  hint(HINTS.keys);
+  visit(handle.tool === "object" ? store.choices.objects[handle.index] : { ...handle, frame: store.choices.first });
+});
+$("handles").addEventListener("focusout", () => (hint(HINTS[tools.current]), showLoupe()));
 
 document.title = `${clip.name} – trackfit pick`;
 $("name").textContent = clip.name;
 $("scrubber").max = $("first").max = $("last").max = film.last;
-$("length").value = choices.length;
-$("saved").textContent = clip.note ?? "";
 chooseTool("object");
-showObjects();
+await film.go(store.choices.first);
 showChoices();
-await film.go(choices.first);
-search();
+store.watch();

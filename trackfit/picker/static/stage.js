@@ -1,18 +1,18 @@
 // The picture on screen: zooming, panning, and pointer gestures in the video's own pixels.
 // A point is [x, y], where [0, 0] is the centre of the top-left pixel.
 
+import { clamp, distance } from "./geometry.js";
+
 const LARGEST_ZOOM = 32;
 const CLICK_SLACK = 4;
-
-export const distance = ([x1, y1], [x2, y2]) => Math.hypot(x1 - x2, y1 - y2);
-export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export class Stage {
   #corner = [0, 0];
   #fitted = true;
   zoom = 1;
 
-  // `on.grab(point)` may return { move(point), drop() } to take a drag, which otherwise pans.
+  // `on.grab(point)` may return { move(point), drop(), slack } to take a drag, which otherwise pans.
+  // A drag starts once the pointer has moved by `slack` screen pixels.
   // `on.click(point)`, `on.hover(point or null)` and `on.change()` are told what happens.
   constructor(element, picture, size, on) {
     Object.assign(this, { element, picture, size, on });
@@ -50,6 +50,19 @@ export class Stage {
     this.#place(this.#room().map((side, axis) => side / 2 - (point[axis] + 0.5) * this.zoom));
   }
 
+  // The point of the video that is this far, in screen pixels, from the middle of the view.
+  fromMiddle(offset = [0, 0]) {
+    return this.nearestInside(this.#fromScreen(this.#room().map((side, axis) => side / 2 + offset[axis])));
+  }
+
+  shows(point) {
+    return this.toScreen(point).every((value, axis) => value >= 0 && value <= this.#room()[axis]);
+  }
+
+  nearestInside(point) {
+    return point.map((value, axis) => Math.round(clamp(value, 0, this.size[axis] - 1) * 100) / 100);
+  }
+
   #room() {
     return [this.element.clientWidth, this.element.clientHeight];
   }
@@ -74,17 +87,17 @@ export class Stage {
     return [event.clientX - box.left, event.clientY - box.top];
   }
 
-  #point(event) {
-    return this.#spot(event).map((value, axis) => (value - this.#corner[axis]) / this.zoom - 0.5);
+  #fromScreen(spot) {
+    return spot.map((value, axis) => (value - this.#corner[axis]) / this.zoom - 0.5);
   }
 
-  #nearestInside(point) {
-    return point.map((value, axis) => Math.round(clamp(value, 0, this.size[axis] - 1) * 100) / 100);
+  #point(event) {
+    return this.#fromScreen(this.#spot(event));
   }
 
   #pointInside(event) {
     const point = this.#point(event);
-    return distance(point, this.#nearestInside(point)) < 1 ? this.#nearestInside(point) : null;
+    return distance(point, this.nearestInside(point)) < 1 ? this.nearestInside(point) : null;
   }
 
   #press(down) {
@@ -95,9 +108,9 @@ export class Stage {
     this.element.setPointerCapture(down.pointerId);
     this.element.onpointermove = (event) => {
       const spot = this.#spot(event);
-      dragged ||= distance(spot, start) > CLICK_SLACK;
+      dragged ||= distance(spot, start) > (grip?.slack ?? CLICK_SLACK);
       if (!dragged) return;
-      if (grip) grip.move(this.#nearestInside(this.#point(event)));
+      if (grip) grip.move(this.nearestInside(this.#point(event)));
       else this.#place(corner.map((value, axis) => value + spot[axis] - start[axis]));
     };
     this.element.onpointerup = this.element.onpointercancel = (event) => {
