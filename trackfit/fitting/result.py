@@ -10,28 +10,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from trackfit.physics.events import Event, Measured
+from trackfit.physics.measured import Measured
+from trackfit.physics.records import Event, FittedTerm
 from trackfit.tracks.record import Floats, Tracks
 
-Verdict = Literal["good", "doubtful", "unexplained"]
-
-
-@dataclass(frozen=True)
-class Term:
-    """One fitted force."""
-
-    kind: str
-    parameters: Mapping[str, Measured]
-    per_tick: Mapping[str, Measured] = field(default_factory=dict)
-    """The constants that involve time, with the tick as its unit. Empty where ticks do not apply."""
-    fixed: tuple[str, ...] = ()
-    """Parameters that the user fixed."""
-    inside: tuple[int, ...] = ()
-    """Where it acts only inside fields: the places in `Body.terms` of their central terms."""
-    intervals: tuple[tuple[float, float], ...] | None = None
-    """For an engine or a brake: when it is on."""
-    aim: Literal["fixed", "heading", "velocity"] | None = None
-    """What an engine's `direction` is counted from: the x axis, the track's angle, or the direction of travel."""
+type Verdict = Literal["good", "doubtful", "unexplained"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +25,7 @@ class Rival:
     loses_by: float
     """In units of chi-squared, after the cost of extra constants. Under 10 it cannot be ruled out."""
     rms: float
-    terms: tuple[Term, ...] = ()
+    terms: tuple[FittedTerm, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +35,29 @@ class Part:
     label: Literal["rest", "flight", "after_impact", "unexplained"]
     start: float
     end: float
+
+
+@dataclass(frozen=True)
+class Arc:
+    """A stretch of unbroken flight. Stepping the law from this state, with the stored velocity, gives the fitted path.
+
+    For a body that steers, x is the distance along its path.
+    """
+
+    start: float
+    end: float
+    x: float
+    y: float
+    vx: float
+    vy: float
+
+
+@dataclass(frozen=True)
+class Step:
+    """How the fit advanced from one moment to the next: this many seconds, in this many ticks of its integrator."""
+
+    seconds: float
+    ticks: int = 1
 
 
 @dataclass(frozen=True)
@@ -105,12 +111,7 @@ class Kinematics:
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """The findings for one object.
-
-    `quantities` holds those that apply of: launch_speed, launch_angle, entry_angle, impact_radius, impact_speed,
-    path_length, work_energy_friction, restitution (over all bounces), energy_lost (in bounces), tap_velocity or
-    tap_kick (a tap sets the velocity, or adds to it), thrust_to_weight, turn_rate, turn_per_tick.
-    """
+    """The findings for one object."""
 
     name: str
     law: str
@@ -118,9 +119,10 @@ class Body:
     verdict: Verdict
     reasons: tuple[str, ...]
     rms: float
+    """The distance between the measured and the simulated positions, over the fitted rows."""
     explained: float
     """The share of the flight's samples that the law accounts for."""
-    terms: tuple[Term, ...]
+    terms: tuple[FittedTerm, ...]
     events: tuple[Event, ...]
     quantities: Mapping[str, Measured]
     integrators: tuple[str, ...]
@@ -129,6 +131,10 @@ class Body:
     parts: tuple[Part, ...]
     cross_check: CrossCheck | None
     kinematics: Kinematics
+    arcs: tuple[Arc, ...] = ()
+    step: Step | None = None
+    steered: bool = False
+    """Its turns are the player's, so the law tells only how far along its path it is."""
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,7 @@
-"""Force terms, events, integrators, simulation and kinematics."""
+"""Components, laws, the step that applies them, and simulation."""
 
-from trackfit.physics.forces import (
-    Brake,
-    Central,
-    Force,
-    Friction,
-    Gravity,
-    LinearDrag,
-    Model,
-    Parameter,
-    QuadraticDrag,
-    Thrust,
-)
+from trackfit.physics import components
+from trackfit.physics.component import Constraint, Force, Model, Parameter
+from trackfit.physics.event_rule import EventRule
 
-__all__ = [
-    "Brake",
-    "Central",
-    "Force",
-    "Friction",
-    "Gravity",
-    "LinearDrag",
-    "Model",
-    "Parameter",
-    "QuadraticDrag",
-    "Thrust",
-]
+__all__ = ["Constraint", "EventRule", "Force", "Model", "Parameter", "components"]

@@ -3,34 +3,41 @@
 import difflib
 import math
 import re
+from itertools import accumulate, pairwise
 from typing import Any
 
 from trackfit.errors import UsageError
-from trackfit.physics.forces import Force, Model
+from trackfit.physics.component import Component, Model
 
-_TERM = re.compile(r"\s*([\w -]+?)\s*(?:\(([^()]*)\))?\s*(\+|$)")
+_TERM = re.compile(r"\s*([\w -]+?)\s*(?:\((.*)\))?\s*", re.DOTALL)
 _YES_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
-def as_model(model: str | Force | Model) -> Model:
+def as_model(model: str | Component | Model) -> Model:
     """An expression, a force or a sum of forces as a `Model`."""
-    if isinstance(model, Force | Model):
+    if isinstance(model, Component | Model):
         return Model() + model
     if not isinstance(model, str):
         raise UsageError(f"A model is an expression or forces added together, such as Gravity(), not {model!r}.")
-    forces, place, more = [], 0, True
-    while more:
-        match = _TERM.match(model, place)
-        if not match:
+    components = []
+    for text in _split(model, "+"):
+        if not (match := _TERM.fullmatch(text)):
             raise UsageError(
-                f"The model '{model}' cannot be read from '{model[place:]}'. "
+                f"The model '{model}' cannot be read from '{text}'. "
                 "Write terms joined by +, such as central(exponent=0)+friction(accel=0..5)."
             )
-        kind = re.sub(r"[ -]+", "_", match[1].lower())
-        if kind != "none":
-            forces.append(_force(kind, match[2] or ""))
-        place, more = match.end(), bool(match[3])
-    return Model(tuple(forces))
+        if (kind := re.sub(r"[ -]+", "_", match[1].lower())) != "none":
+            components.append(_component(kind, match[2] or ""))
+    return Model(tuple(components))
+
+
+def _split(text: str, mark: str) -> list[str]:
+    """At each such mark that is outside all brackets."""
+    depths = accumulate((letter == "(") - (letter == ")") for letter in text)
+    cuts = [
+        place for place, (letter, depth) in enumerate(zip(text, depths, strict=True)) if letter == mark and not depth
+    ]
+    return [text[start + 1 : end] for start, end in pairwise([-1, *cuts, len(text)])]
 
 
 def number(text: str) -> float:
@@ -45,27 +52,29 @@ def number(text: str) -> float:
     return value
 
 
-def _force(kind: str, arguments: str) -> Force:
-    if kind not in Force.known:
-        close = difflib.get_close_matches(kind, Force.known, n=1)
+def _component(kind: str, arguments: str) -> Component:
+    if kind not in Component.known:
+        close = difflib.get_close_matches(kind, Component.known, n=1)
         hint = f" Did you mean {close[0]}?" if close else ""
-        raise UsageError(f"Unknown force term '{kind}'.{hint} Known terms: {', '.join(Force.known)}, none.")
+        raise UsageError(f"Unknown force term '{kind}'.{hint} Known terms: {', '.join(Component.known)}, none.")
     settings: dict[str, Any] = {}
-    for argument in filter(str.strip, arguments.split(",")):
-        name, equals, text = (part.strip().lower() for part in argument.partition("="))
+    for argument in filter(str.strip, _split(arguments, ",")):
+        name, equals, typed = (part.strip() for part in argument.partition("="))
+        text = typed.lower()
+        name = name.lower()
         if not equals:
             raise UsageError(f"In {kind}(...), '{argument.strip()}' needs the form name=value or name=low..high.")
         if name == "on":
             settings.setdefault("on", []).append(_range(text))
-        elif name == "aim":
-            settings[name] = text
+        elif name in (choices := Component.known[kind].choices):
+            settings[name] = text if choices[name] else typed
         elif name == "inside":
             if text not in _YES_NO:
                 raise UsageError(f"In {kind}(...), inside is yes or no, not '{text}'.")
             settings[name] = _YES_NO[text]
         else:
             settings[name] = _range(text) if ".." in text else number(text)
-    return Force.known[kind](**settings)
+    return Component.known[kind](**settings)
 
 
 def _range(text: str) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from trackfit.errors import UsageError
 
-Acceleration = Callable[[Any, Any, Any], Any]
+type Acceleration = Callable[[Any, Any, Any], Any]
 """Of time, position and velocity."""
 
 
@@ -43,24 +43,13 @@ class Integrator:
     """The change of position and of velocity over a step of length h."""
     lead: float
     """The path's true velocity is the stored one plus this many ticks' worth of acceleration."""
-    ticks: int = 1
-    """In one step."""
-
-    def repeated(self, ticks: int) -> Integrator:
-        def step(acceleration: Acceleration, t: Any, position: Any, velocity: Any, h: Any) -> tuple[Any, Any]:
-            moved = gained = 0
-            for tick in range(ticks):
-                change = self.step(acceleration, t + tick * h / ticks, position + moved, velocity + gained, h / ticks)
-                moved, gained = moved + change[0], gained + change[1]
-            return moved, gained
-
-        return Integrator(self.name, step, self.lead / ticks, ticks)
 
 
 SEMI_IMPLICIT = Integrator("semi_implicit_euler", _semi_implicit_euler, 0.5)
 CONTINUOUS = Integrator("continuous", _runge_kutta, 0.0)
 EXPLICIT = Integrator("explicit_euler", _explicit_euler, -0.5)
-INTEGRATORS = (SEMI_IMPLICIT, CONTINUOUS, Integrator("average_velocity", _average_velocity, 0.0), EXPLICIT)
+AVERAGE_VELOCITY = Integrator("average_velocity", _average_velocity, 0.0)
+INTEGRATORS = (SEMI_IMPLICIT, CONTINUOUS, AVERAGE_VELOCITY, EXPLICIT)
 
 
 def integrator_named(name: str) -> Integrator:

@@ -3,7 +3,7 @@
 import math
 import re
 
-from trackfit.physics.events import Measured
+from trackfit.physics.measured import Measured
 from trackfit.physics.units import unit_text
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")

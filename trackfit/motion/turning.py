@@ -2,19 +2,15 @@
 
 import numpy as np
 
-from trackfit.fitting.noise import typical
-from trackfit.fitting.stillness import runs
-from trackfit.physics.kinematics import Vectors
-from trackfit.tracks.record import Floats
+from trackfit.motion.arrays import Floats, runs, typical
 
 _REACH = 2
 
 
-def turn_rate(t: Floats, heading: Vectors) -> tuple[float, float] | None:
+def turn_rate(t: Floats, angle: Floats) -> tuple[float, float] | None:
     """In radians a second, with its error. None unless the body turns at one steady rate whenever it turns."""
     if len(t) < 8 * _REACH:
         return None
-    angle = np.unwrap(np.angle(heading))
     rates = (angle[2 * _REACH :] - angle[: -2 * _REACH]) / (t[2 * _REACH :] - t[: -2 * _REACH])
     noise = typical(np.diff(angle, 2)) / np.sqrt(6) + 1e-9
     starts, ends = runs(abs(rates) > 0.75 * np.quantile(abs(rates), 0.98))

@@ -1,0 +1,134 @@
+"""The measured positions that a law is fitted to."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from trackfit.motion.arrays import Floats, Indices, Vectors, bounds_of, dot, extent_of, middle
+from trackfit.motion.polynomials import Motion, Windows
+from trackfit.motion.segmentation import segment
+from trackfit.thresholds import THRESHOLDS
+
+_COLUMNS = ("t", "z", "rows", "piece", "segment", "heading", "curve", "tangent", "weight")
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Distinct positions of one body, in order of time."""
+
+    t: Floats
+    z: Vectors
+    rows: Indices
+    """Where each sample stands in the track."""
+    piece: Indices
+    """Position and velocity may jump between pieces, but not within one."""
+    segment: Indices
+    """Within a segment, the motion is a parabola to within the noise."""
+    heading: Floats | None = None
+    axis: complex | None = None
+    """The one direction that was measured, or None for both."""
+    pixel: float = 0.0
+    """The size of a pixel, or zero where the source has none."""
+    grain: float = 0.0
+    """The grid that positions are rounded to, or zero."""
+    noise: float = 0.0
+    """Of one coordinate of one sample."""
+    jitter: float = 0.0
+    """How far a sample's true time lies from `t`, in seconds."""
+    tick: float | None = None
+    tick_seen: bool = False
+    curve: Vectors | None = None
+    """For a body that steers: its smoothed path, while `z` is the distance along that path and off it."""
+    tangent: Vectors | None = None
+    curve_unknowns: int = 0
+    weight: Floats | None = None
+    """Where tracks of unlike noise are joined: `noise` over each sample's own."""
+
+    def __len__(self) -> int:
+        return len(self.t)
+
+    def take(self, which: Any) -> Samples:
+        columns = {name: getattr(self, name) for name in _COLUMNS}
+        return replace(self, **{name: column[which] for name, column in columns.items() if column is not None})
+
+    def cut(self, starts: Any) -> Samples:
+        """The same samples, with a new piece starting at each of these."""
+        new = np.diff(self.piece, prepend=self.piece[:1]) != 0
+        new[starts] = True
+        return self.with_pieces(np.cumsum(new))
+
+    def with_pieces(self, piece: Indices) -> Samples:
+        new = (np.diff(piece, prepend=piece[:1]) != 0) | (np.diff(self.segment, prepend=self.segment[:1]) != 0)
+        return replace(self, piece=piece, segment=np.cumsum(new))
+
+    def without(self, left_out: Any) -> Samples:
+        """Without these stretches, and without pieces that are then too short to say anything about a force."""
+        kept = self.cut(1 + np.flatnonzero(np.diff(left_out))).take(~left_out)
+        first, last = kept.bounds
+        return kept.take(np.repeat(last - first >= 2, last - first + 1))
+
+    def segmented(self) -> tuple[Samples, float]:
+        """With its segments found afresh, and the score of describing it by those alone."""
+        price = THRESHOLDS.price(len(self)) * 2 / (2 + self.axes)
+        labels, score = segment(self.t, self.z, self.piece, self.errors, self.axes, price)
+        return replace(self, segment=labels), score
+
+    @property
+    def axes(self) -> int:
+        return 2 if self.axis is None else 1
+
+    @cached_property
+    def bounds(self) -> tuple[Indices, Indices]:
+        return bounds_of(self.piece)
+
+    @cached_property
+    def extent(self) -> float:
+        return extent_of(self.z) or 1.0
+
+    @cached_property
+    def step(self) -> float:
+        """The usual time from one sample to the next."""
+        return middle(np.diff(self.t)) or 1.0
+
+    @cached_property
+    def is_straight(self) -> bool:
+        offsets = self.z - self.z.mean()
+        return bool(abs(np.sum(offsets**2)) > 0.998 * np.sum(abs(offsets) ** 2))
+
+    @cached_property
+    def errors(self) -> Floats:
+        """The larger standard deviation of each sample.
+
+        It is never under a small share of the stride: no parabola follows exact data to their last digit.
+        """
+        strides = abs(np.diff(self.z))
+        errors = np.full(len(self), max(self.noise, 0.002 * middle(strides, 0.8)))
+        if self.jitter and len(self) > 2:
+            speeds = np.pad(strides / np.diff(self.t), 1, mode="edge")
+            errors = np.hypot(errors, self.jitter * np.minimum(speeds[1:], speeds[:-1]))
+        return errors if self.weight is None else errors / self.weight
+
+    @cached_property
+    def windows(self) -> Windows:
+        return Windows(self.t, self.segment)
+
+    @cached_property
+    def motion(self) -> Motion:
+        """The segments' polynomials."""
+        return self.windows.motion(self.z, middle(self.errors))
+
+    @cached_property
+    def _trust(self) -> tuple[Vectors, Floats]:
+        """The direction of travel, and how much less a residual along it counts: a clock's error lies that way."""
+        velocity = self.motion.velocity
+        return np.exp(1j * np.angle(velocity)), 1 / np.hypot(1, self.jitter * abs(velocity) / self.noise)
+
+    def whiten(self, residuals: Vectors) -> Vectors:
+        """The residuals, with the part that the clock's jitter can account for scaled down."""
+        residuals = residuals if self.weight is None else residuals * self.weight
+        if not self.jitter:
+            return residuals
+        along, trust = self._trust
+        return residuals - along * (dot(residuals, along) * (1 - trust))

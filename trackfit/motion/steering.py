@@ -1,0 +1,26 @@
+"""A path unrolled into a straight line, for a body whose turns are the player's and not a force's."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from trackfit.motion.arrays import dot, unit
+from trackfit.motion.samples import Samples
+
+
+def unrolled(samples: Samples) -> Samples:
+    """The samples as the distance along their smoothed path (real part) and off it."""
+    z, motion = samples.z, samples.motion
+    if samples.is_straight:
+        line = np.sqrt(unit(np.sum((z - z.mean()) ** 2)))
+        tangent = np.full(len(z), line * np.sign(dot(z[-1] - z[0], line) or 1))
+    else:
+        tangent = unit(motion.velocity)
+    travelled = np.concatenate([[0.0], np.cumsum(dot(np.diff(z), unit(tangent[1:] + tangent[:-1])))])
+    off = dot(z - motion.position, 1j * tangent)
+    # The path's shape costs one number for each segment in which it bends.
+    bends = abs(samples.windows.mean(dot(motion.acceleration, 1j * tangent))) * samples.windows.count**2
+    unknowns = np.count_nonzero(bends * samples.step**2 > 16 * samples.noise)
+    axis = samples.axis and 1 + 0j
+    straight = replace(samples, z=travelled + 1j * off, heading=None, axis=axis, curve=z - 1j * tangent * off)
+    return replace(straight, tangent=tangent, curve_unknowns=int(unknowns))

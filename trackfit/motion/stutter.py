@@ -1,0 +1,123 @@
+"""Repeated frames, and the tick of the game that each other frame shows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from trackfit.motion.arrays import Floats, Mask, Vectors, dot, mask_of, middle, runs, typical
+from trackfit.motion.noise import roughness_along_path
+from trackfit.motion.samples import Samples
+from trackfit.thresholds import THRESHOLDS
+
+_MEMORY = 0.9
+"""The share of a frame's lag that the next one is expected to make up."""
+_ROUGHEST = 100.0
+"""In variances. A rougher window holds a kick, whatever the clock."""
+
+
+def repeats(samples: Samples) -> Mask:
+    """Samples that show the one before again: a dead stop in the midst of motion that goes on as it was."""
+    steps, reach = np.diff(samples.z), THRESHOLDS.longest_freeze
+    size, none = abs(steps), np.zeros(len(samples), bool)
+    if len(steps) < 4:
+        return none
+    widest = sliding_window_view(np.pad(size, reach), reach).max(axis=1)
+    around = np.minimum(widest[: len(size)], widest[reach + 1 :])
+    starts, ends = runs((size < 0.15 * around) & (size < max(0.6 * samples.pixel, 4 * samples.noise)))
+    if not len(starts):
+        return none
+    before, after = steps[starts - 1], steps[ends]
+    largest = np.maximum.reduceat(size, np.column_stack([starts, ends]).ravel())[::2]
+    least = max(1.5 * samples.grain, min(5 * samples.noise, 2 * samples.pixel or np.inf))
+    is_abrupt = (np.minimum(abs(before), abs(after)) > np.maximum(4 * largest, least)) & (ends - starts <= reach)
+    goes_on = is_abrupt & (dot(before, after) > 0.5 * abs(before * after))
+    # A bounce between two frames can look the same, so it counts only in a recording that repeats elsewhere.
+    repeated = goes_on | (is_abrupt & (largest < 0.02 * abs(before)) & (ends - starts <= 2) & (goes_on.sum() > 3))
+    return mask_of(starts[repeated] + 1, ends[repeated] + 1, len(samples))
+
+
+def is_uneven(samples: Samples) -> bool:
+    """Whether enough frames are out of step along the path for a stutter to be worth looking for."""
+    rough, _ = roughness_along_path(samples.t, samples.z, 4)
+    return np.count_nonzero(abs(rough.real) > 4 * steady_noise(samples)) > max(3, 0.02 * len(rough))
+
+
+def steady_noise(samples: Samples) -> float:
+    """The noise that would be left on an even clock: that across the path, or of its smoothest stretches."""
+    rough, speed = roughness_along_path(samples.t, samples.z, 4)
+    floor = max(samples.grain / np.sqrt(12), 0.01 * middle(speed) * samples.step, 1e-100)
+    smoothest = middle(abs(rough), 0.3) / (0.84 if samples.axis is None else 0.39)
+    across = typical(rough.imag)
+    return float(max(min(smoothest, across) if across > 0.05 * smoothest else smoothest, floor))
+
+
+def count_ticks(frames: Floats, paths: Sequence[Vectors], rates: Sequence[float]) -> tuple[Floats, float]:
+    """The tick that each frame shows, and the price of so many choices.
+
+    `frames` is the file's time in frames, and each path is in units of its noise, with NaN where it was not seen.
+    `rates` are the rough numbers of ticks a frame to try. The Viterbi algorithm picks the steps that make the paths
+    smoothest, first at each rate and then, keeping near the file's clock, at the one that the best of those shows.
+    """
+    gaps = np.diff(frames)
+    some = slice(0, THRESHOLDS.excerpt)
+    steps, costs = _smoothest_steps(gaps[some], [path[: some.stop + 1] for path in paths], np.array(rates), 1, 0.0)
+    best = int(np.argmin(costs + THRESHOLDS.clear_lead * np.arange(len(rates))))
+    stride = np.nan_to_num(np.fmax.reduce([abs(np.diff(path))[some] for path in paths]))
+    clear = (stride > 8 * np.maximum(steps[best], 1)) & (gaps[some] < THRESHOLDS.longest_gap)
+    rate = steps[best, clear].sum() / gaps[some][clear].sum() if clear.sum() > 8 else rates[best]
+    finalists = np.array([rates[best], *[rate] * (len(rates) > 1)])
+    steps, costs = _smoothest_steps(gaps, paths, finalists, 2, _MEMORY)
+    best = int(costs[-1] < costs[0] - THRESHOLDS.clear_lead)
+    steps, rate = steps[best], finalists[best]
+    counts = np.concatenate([[0.0], np.cumsum(steps)])
+    lags = counts - np.rint(rate * (frames - frames[0]))
+    return counts, 2 * min(_information(steps - np.rint(rate * gaps)), _information(lags))
+
+
+def _information(choices: Floats) -> float:
+    """In nats: what it takes to write these down."""
+    counts = np.unique(choices, return_counts=True)[1]
+    return float(-counts @ np.log(counts / len(choices)))
+
+
+def _smoothest_steps(
+    gaps: Floats, paths: Sequence[Vectors], rates: Floats, reach: int, memory: float
+) -> tuple[Floats, Floats]:
+    """(rates, gaps) ticks from frame to frame, and each rate's cost. A state is the last two steps."""
+    expected = gaps[:, None] * rates
+    options = np.maximum(np.rint(expected), reach)[..., None] + np.arange(-reach, reach + 1)
+    late = options - expected[..., None]
+    rough = _roughness_of_choices(options, paths, gaps < THRESHOLDS.longest_gap)
+    price = THRESHOLDS.lag_price
+    total = price * (abs(late[0])[:, :, None] + abs(late[1])[:, None, :])
+    lag = memory * late[0][:, :, None] + late[1][:, None, :]
+    rate, second, third = np.indices(total.shape)
+    origins = []
+    for own, table in zip(late[2:], rough, strict=True):
+        lags = (memory * lag)[..., None] + own[:, None, None, :]
+        costs = total[..., None] + table + price * abs(lags)
+        origins.append(first := costs.argmin(axis=1))
+        total, lag = costs[rate, first, second, third], lags[rate, first, second, third]
+    every = np.arange(len(rates))
+    picks = list(np.divmod(total.reshape(len(rates), -1).argmin(axis=1), 2 * reach + 1))[::-1]
+    for origin in reversed(origins):
+        picks.append(origin[every, picks[-1], picks[-2]])
+    chosen = np.take_along_axis(options, np.array(picks[::-1])[..., None], axis=2)[..., 0]
+    return chosen.T, total.min(axis=(1, 2))
+
+
+def _roughness_of_choices(options: Floats, paths: Sequence[Vectors], is_near: Mask) -> Floats:
+    """(windows, rates, first, second, third): the robust cost of the third difference over each three steps."""
+    # A step of no ticks is a very short one, which only a body that has not moved makes smoothly.
+    options = np.maximum(options, 0.02).astype(np.float32)
+    a, b, c = options[:-2, :, :, None, None], options[1:-1, :, None, :, None], options[2:, :, None, None, :]
+    early, late = 1 / (a * (a + b) * (a + b + c)), 1 / (c * (b + c) * (a + b + c))
+    between = early - 1 / (a * b * (b + c))
+    variance = early**2 + (between - early) ** 2 + (late - between) ** 2 + late**2
+    total = np.zeros(variance.shape, np.float32)
+    for path in paths:
+        moves = np.where(is_near, np.diff(path), np.nan).astype(np.complex64)[:, None, None, None, None]
+        squares = abs(early * moves[:-2] + between * moves[1:-1] + late * moves[2:]) ** 2 / variance
+        total += 5 * np.log1p(np.fmin(squares, _ROUGHEST) / 5)
+    return total

@@ -1,0 +1,137 @@
+"""A bounce off a floor, a wall, a paddle or a bumper."""
+
+import cmath
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from trackfit.motion.arrays import Floats, Vectors
+from trackfit.motion.segments import clusters
+from trackfit.physics import words
+from trackfit.physics.account import Account, Transition
+from trackfit.physics.digits import plain, show
+from trackfit.physics.event_rule import EventRule
+from trackfit.physics.measured import Measured, from_draws
+from trackfit.physics.records import Event, Findings
+from trackfit.physics.scalars import dot, unit
+
+_TICKS_OFF = 0.7
+_ALIKE = 9.0
+"""Bounces that disagree by more, in chi-squared, have no one restitution."""
+_CONTACT_BLUR = 0.001
+"""An engine eases overlapping bodies apart for some ticks after a hit, which alters ratios by about this much."""
+_LIVELIEST = 3.0
+"""The restitution of the liveliest bumper."""
+
+
+class Bounce(EventRule):
+    turn = 60
+    in_headline = True
+
+    def claims(self, account: Account) -> Sequence[Transition]:
+        flying = [each for each in account.unclaimed if each.is_flying]
+        return [each for each, normal in zip(flying, _normals(flying, account), strict=True) if _rebounds(each, normal)]
+
+    def events(self, claimed: Sequence[Transition], account: Account) -> list[Event]:
+        normals, gauge = _normals(claimed, account), account.gauge
+        return [
+            Event(
+                self.kind,
+                each.t,
+                {
+                    "restitution": restitution,
+                    "normal": from_draws(np.angle(normal), "rad"),
+                    "speed": gauge.speed(abs(each.before)),
+                    "energy_lost": gauge.energy(_energy_lost(each)),
+                },
+            )
+            for each, normal, restitution in zip(claimed, normals, _restitutions(claimed, account)[1], strict=True)
+        ]
+
+    def quantities(self, claimed: Sequence[Transition], account: Account) -> dict[str, Measured]:
+        if not claimed:
+            return {}
+        overall, lost = _restitutions(claimed, account)[0], account.gauge.energy(sum(map(_energy_lost, claimed)))
+        return ({"restitution": overall} if overall else {}) | {"energy_lost": lost}
+
+    def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
+        normal = cmath.rect(1, values["normal"])
+        return position, velocity - (1 + values["restitution"]) * min(dot(velocity, normal), 0) * normal
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        bounces = f"It bounces {words.how_often(len(events))}"
+        each = [event.parameters["restitution"] for event in events if "restitution" in event.parameters]
+        if "restitution" in body.quantities or not each:
+            yield bounces + (f", with a restitution of {show(body.quantities['restitution'])}." if each else ".")
+            return
+        values, errors = np.array([(number.value, number.error + 1e-3) for number in each]).T
+        surfaces = [plain(value, 2) for value in sorted(clusters(values, errors, np.ones(len(each)), 0.06, 4))]
+        yield f"{bounces}, off surfaces whose restitutions differ: about {words.listed(surfaces or ['0'])}."
+
+
+def blurred_ratio(draws: Floats) -> Measured:
+    ratio = from_draws(draws)
+    return Measured(ratio.value, float(np.hypot(ratio.error, _CONTACT_BLUR * ratio.value)))
+
+
+def _energy_lost(transition: Transition) -> Floats:
+    return (abs(transition.before) ** 2 - abs(transition.after) ** 2) / 2
+
+
+def _rebounds(transition: Transition, normal: Vectors) -> bool:
+    into, out = -dot(transition.before[0], normal[0]), dot(transition.after[0], normal[0])
+    return bool(into > 0 and -0.05 * into < out < _LIVELIEST * into)
+
+
+def by_side(transitions: Sequence[Transition]) -> dict[complex, list[Transition]]:
+    """The transitions, under the axis that each pushes most along."""
+    groups: dict[complex, list[Transition]] = {}
+    for each in transitions:
+        groups.setdefault(1j ** (round(np.angle(each.change[0]) / (np.pi / 2)) % 4), []).append(each)
+    return groups
+
+
+def on_one_line(group: Sequence[Transition], axis: complex, extent: float) -> list[Transition]:
+    """Those that lie on a floor or a wall across this axis, if most do."""
+    heights = np.array([dot(each.place, axis) for each in group])
+    off = abs(heights - np.median(heights))
+    is_flat = len(group) > 1 and np.quantile(off, 0.75) < 0.01 * extent
+    return [each for each, apart in zip(group, off, strict=True) if is_flat and apart < 0.02 * extent]
+
+
+def _normals(transitions: Sequence[Transition], account: Account) -> list[Vectors]:
+    """A rough floor also pushes along itself, so its normal is better told by where the bounces are."""
+    flat = {
+        each: axis
+        for axis, group in by_side(transitions).items()
+        for each in on_one_line(group, axis, account.samples.extent)
+        if not account.samples.is_straight
+    }
+    return [np.full(len(each.before), flat[each]) if each in flat else unit(each.change) for each in transitions]
+
+
+def _restitutions(bounces: Sequence[Transition], account: Account) -> tuple[Measured | None, list[Measured]]:
+    """Overall, if they are alike, and for each bounce.
+
+    A game reflects the velocity of a tick, which gravity sets apart from the true one by up to a tick's worth. That
+    shifts the ratio in proportion to 1 / speed, so bounces of different speeds show by how much.
+    """
+    if not bounces:
+        return None, []
+    pairs = list(zip(bounces, _normals(bounces, account), strict=True))
+    each = [blurred_ratio(-dot(one.after, normal) / dot(one.before, normal)) for one, normal in pairs]
+    values, errors = np.array([(number.value, number.error + 1e-9) for number in each]).T
+    shifts = np.array([dot(one.acceleration_before, n[0]) / dot(one.before[0], n[0]) for one, n in pairs])
+    shifts *= (1 + values) / 2 * (account.gauge.tick or 0)
+    design = np.column_stack([np.ones(len(each)), shifts]) / errors[:, None]
+    covariance = np.linalg.inv(design.T @ design + np.diag([0, _TICKS_OFF**-2]))
+    level, ticks = covariance @ design.T @ (values / errors)
+    disagreement = max(1.0, np.sum(((values - level - ticks * shifts) / errors) ** 2) / max(len(each) - 1, 1))
+    level_error, ticks_error = np.sqrt(covariance.diagonal() * disagreement)
+    if disagreement > _ALIKE:
+        level, ticks, ticks_error = np.average(values, weights=errors**-2.0), 0.0, _TICKS_OFF
+    corrected = (values - ticks * shifts).tolist(), np.hypot(errors, ticks_error * shifts).tolist()
+    is_alike = disagreement <= _ALIKE or np.quantile(abs(values - level), 0.8) < 0.05
+    return Measured(float(level), float(level_error)) if is_alike else None, list(
+        map(Measured, *corrected, strict=True)
+    )

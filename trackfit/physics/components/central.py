@@ -1,0 +1,256 @@
+"""A planet: a pull towards a fixed centre, perhaps only within a field."""
+
+import cmath
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from trackfit.motion.arrays import Floats, Vectors, middle
+from trackfit.physics import words
+from trackfit.physics.account import Account, Transition
+from trackfit.physics.clues import Clues
+from trackfit.physics.component import Parameter
+from trackfit.physics.components.power_law import EXPONENT, STRENGTH, PowerLaw, form_of
+from trackfit.physics.digits import show
+from trackfit.physics.event_rule import EventRule
+from trackfit.physics.law import Law, Term
+from trackfit.physics.measured import Measured, from_draws, pooled
+from trackfit.physics.periods import period_of_turn
+from trackfit.physics.records import Event, Findings, FittedTerm
+from trackfit.physics.scalars import dot, unit
+
+_MOST_PLANETS = 4
+_SHORT_ARC = math.radians(60)
+
+
+class Central(PowerLaw):
+    """A pull of strength * r ** exponent towards a centre, out to `field_radius` if it has an edge."""
+
+    parameters = (
+        STRENGTH,
+        EXPONENT,
+        Parameter("centre_x", 1, coordinate=True),
+        Parameter("centre_y", 1, coordinate=True),
+        Parameter("softening", 1, lower=0, optional=True, squared=True),
+    )
+    edge_parameters = (Parameter("field_radius", length=1), Parameter("speed_factor", guess=1.0))
+    cost = 0.5
+    noun = "Pull"
+
+    def acceleration(
+        self,
+        t: Any,
+        position: Any,
+        velocity: Any,
+        strength: Any,
+        exponent: Any,
+        centre_x: Any,
+        centre_y: Any,
+        softening: Any,
+    ) -> Any:
+        inward = (centre_x + 1j * centre_y) - position
+        return inward * (strength * (dot(inward, inward) + (softening**2 + 1e-60)) ** ((exponent - 1) / 2))
+
+    def potential(
+        self,
+        position: Any,
+        strength: Any,
+        exponent: Any,
+        centre_x: Any,
+        centre_y: Any,
+        softening: Any,
+        field_radius: Any = np.inf,
+    ) -> Any:
+        radius = np.hypot(np.minimum(abs(position - (centre_x + 1j * centre_y)), field_radius), softening) + 1e-30
+        return strength * (np.log(radius) if exponent == -1 else radius ** (exponent + 1) / (exponent + 1))
+
+    def guard(self, term: Term, position: Any, velocity: Any) -> Any:
+        return term.values["field_radius"] - abs(position - term.point("centre")) if term.has_field else None
+
+    def started(self, clues: Clues, law: Law) -> Term:
+        return next(iter(self._planets(clues, law)))
+
+    def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
+        if not law.steered and len(law.of(Central)) < _MOST_PLANETS and not any(t.component.switched for t in law):
+            yield from (law + term for term in self._planets(clues, law))
+
+    def _planets(self, clues: Clues, law: Law) -> Iterator[Term]:
+        """For a constant and an inverse-square pull: the centre and the edge that account for most of what is left."""
+        index, error = clues.probes
+        z, left = clues.motion.position[index], clues.unexplained(law)[index]
+        seeds = _meeting_points(z, left)
+        exponents = [self.fixed["exponent"]] if "exponent" in self.fixed else [0.0, -2.0]
+        for exponent in [term.values["exponent"] for term in law.of(Central)][:1] or exponents:
+            if "centre_x" in self.fixed and "centre_y" in self.fixed:
+                centre = complex(self.fixed["centre_x"], self.fixed["centre_y"])
+            else:
+                centre = clues.best_place(lambda places, n=exponent: _best_edges(places, z, left, error, n)[0], seeds)
+            _, [strength], [radius] = _best_edges(np.array([centre]), z, left, error, exponent)
+            values = {"strength": strength, "exponent": exponent, "centre_x": centre.real, "centre_y": centre.imag}
+            if "field_radius" in self.fixed or (radius < np.inf and "field_radius" not in self.fixed):
+                edged = self.term(**values, field_radius=radius)
+                yield edged.scheduled(clues.schedule_of(self.guard(edged, clues.motion.position, None) > 0))
+            if "field_radius" not in self.fixed and (radius == np.inf or exponent):
+                yield self.term(**values)
+
+    def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
+        """The edge is put where the motion shows it, and then the field is on wherever the body is within that."""
+        term = law[index]
+        if "field_radius" not in self.fixed:
+            outside = clues.predicted(law, {index: 0.0})
+            pull, left = clues.predicted(law, {index: 1.0}) - outside, clues.motion.acceleration - outside
+            distance = abs(clues.motion.position - term.point("centre"))
+            order, scale = np.argsort(distance), middle(clues.probes[1])
+            gains = np.cumsum((np.log1p(abs(left / scale) ** 2) - np.log1p(abs((left - pull) / scale) ** 2))[order])
+            term = term.with_values(field_radius=float(distance[order[np.argmax(gains)]]) * 1.001)
+        return super().reschedule(index, clues, law.replacing(index, term))
+
+    def simpler_forms(self, term: Term) -> Iterator[Term]:
+        if term.has_field and "field_radius" not in self.fixed:
+            yield replace(term, values=term.arguments, schedule=None)
+
+    def prior_cost(self, term: Term, law: Law) -> float:
+        is_odd = "softening" not in term.held and term.values["exponent"] != -2
+        return super().prior_cost(term, law) + 0.3 * term.has_field + is_odd
+
+    def name(self, term: Term) -> str:
+        pull = "softened " * bool(term.values["softening"]) + super().name(term)
+        return f"{pull} in a field" if term.has_field else pull
+
+    def _crossings(self, term: Term, account: Account) -> tuple[Floats, Floats, Floats]:
+        """When it crosses the edge, at what distance from the centre, and how fast that distance grows."""
+        t, path = account.samples.t, account.path
+        times = account.switches(term) if term.has_field else np.zeros(0)
+        if term.schedule is not None:
+            # A boost at the edge breaks the flight there.
+            breaks = np.array([each.t for each in account.transitions if each.is_flying] + [np.inf])
+            nearest = breaks[np.argmin(abs(breaks - term.schedule.times[:, None]), axis=1)]
+            at_break = abs(nearest - term.schedule.times) < 2.5 * account.samples.step
+            times = np.union1d(np.setdiff1d(times, term.schedule.times[at_break]), nearest[at_break])
+        outward = path.position - term.point("centre")
+        return times, np.interp(times, t, abs(outward)), np.interp(times, t, dot(path.velocity, unit(outward)))
+
+    def derived(self, term: Term, account: Account) -> dict[str, Measured]:
+        times, radii, rates = self._crossings(term, account)
+        if "field_radius" in self.fixed or not len(times):
+            return {"field_radius": account.number(term, "field_radius")} if "field_radius" in self.fixed else {}
+        # A game notices the edge only as a tick begins, and an unseen tick may be shorter than a frame.
+        tick = account.gauge.tick or account.samples.step
+        blurs = 0.4 * tick * abs(rates) + account.samples.noise
+        radius = pooled([Measured(*each) for each in zip(radii, blurs, strict=True)])
+        centre = math.hypot(*(account.number(term, name).error for name in ("centre_x", "centre_y"))) / math.sqrt(2)
+        return {"field_radius": account.gauge.number(radius.value, math.hypot(radius.error, centre), 1)}
+
+    def events(self, term: Term, account: Account) -> Iterator[Event]:
+        gauge, step = account.gauge, account.samples.step
+        for t, _, rate in zip(*self._crossings(term, account), strict=True):
+            state = account.state_at(t - step)
+            moments = t + 0.29 * step * account.normal_draws()
+            velocity = state.velocity(moments)
+            parameters = {"speed": gauge.speed(abs(velocity))}
+            if rate < 0:
+                steepness = dot(unit(velocity), unit(term.point("centre") - state.position(moments)))
+                boosts = account.claim(each for each in account.unclaimed if each.t == t and _keeps_direction(each))
+                parameters["entry_angle"] = from_draws(np.arcsin(np.clip(steepness, -1, 1)), "rad")
+                parameters["speed_factor"] = (
+                    gauge.of(abs(boosts[0].after / boosts[0].before)) if boosts else Measured(1.0)
+                )
+            yield Event("enter_field" if rate < 0 else "leave_field", float(t), parameters)
+
+    def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
+        if len(account.law.of(Central)) > 1:
+            return {}
+        return period_of_turn(account.path.position - term.point("centre"), account, account.is_on(term))
+
+    def doubts(self, term: Term, account: Account) -> Iterator[str]:
+        outward = (account.path.position - term.point("centre"))[account.is_on(term)]
+        if len(outward) < 3:
+            yield "The body is hardly seen inside the field."
+            return
+        yield from self.exponent_doubts(term, account, abs(outward))
+        times, radii, rates = self._crossings(term, account)
+        allowed = 2 * account.samples.step * abs(rates) + 0.03 * radii
+        if len(times) and np.max(radii - allowed) > np.min(radii + allowed):
+            yield "The pull starts and stops at different distances, so the field's edge is not one circle."
+        elif len(times) and abs(outward).max() > 1.1 * radii.max():
+            yield "The pull acts further out than where it starts or stops, so the field's edge is not a circle."
+        if (angle := float(np.ptp(np.unwrap(np.angle(outward))))) < _SHORT_ARC * (0.5 if term.has_field else 1):
+            yield f"The path covers only {np.degrees(angle):.0f}° round the centre, too little to be sure that it is one."
+
+    @classmethod
+    def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
+        values = term.parameters
+        pull = words.subject("push" if values["strength"].value < 0 else "pull", term, body)
+        edge = f"inside {show(values['field_radius'])}" if "field_radius" in values else ""
+        yield words.sentence(pull, form_of(term), f", {edge}" if edge and values["exponent"].value else edge)
+        if "softening" in values:
+            yield f"It is softened within about {show(values['softening'])} of the centre."
+        if "exponent" in term.fixed:
+            yield "That form was given, not tested."
+        elif body.verdict == "good" and values["exponent"].rules_out(-2):
+            yield "It is not inverse-square."
+        yield f"Its centre is at {words.point(term, 'centre')}."
+
+
+class EnterField(EventRule):
+    """The field tells these events itself."""
+
+    def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
+        return position, velocity * values.get("speed_factor", 1.0)
+
+    def noun(self, body: Findings | None) -> str:
+        return "enters field"
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        if angle := events[0].parameters.get("entry_angle"):
+            yield f"It enters the field at {show(angle)} to its edge."
+        factors = (event.parameters.get("speed_factor") for event in events)
+        if boosts := [show(factor) for factor in factors if factor and factor.rules_out(1)]:
+            yield f"Entering a field multiplies the speed by {words.listed(list(dict.fromkeys(boosts))[:3])}."
+
+    def summary(self, events: Sequence[Event]) -> dict[str, Measured]:
+        return {"entry_angle": events[0].parameters["entry_angle"]}
+
+
+class LeaveField(EventRule):
+    def noun(self, body: Findings | None) -> str:
+        return "leaves field"
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        yield from ()
+
+
+def _keeps_direction(transition: Transition) -> bool:
+    return abs(cmath.phase(transition.after[0] / transition.before[0])) < 0.15
+
+
+def _meeting_points(z: Vectors, acceleration: Vectors) -> Vectors:
+    """Where the lines of two accelerations cross, for pairs of samples a short way apart."""
+    apart = max(len(z) // 12, 1)
+    normal = 1j * acceleration[apart::2]
+    with np.errstate(all="ignore"):
+        first = acceleration[:-apart:2]
+        points = z[:-apart:2] + first * dot(z[apart::2] - z[:-apart:2], normal) / dot(first, normal)
+    return points[np.isfinite(points)]
+
+
+def _best_edges(
+    centres: Vectors, z: Vectors, left: Vectors, error: Floats, exponent: float
+) -> tuple[Floats, Floats, Floats]:
+    """For each centre: the robust gain of a pull towards it, its strength, and its radius, which may be infinite."""
+    inward = centres[:, None] - z
+    distance = abs(inward) + 1e-30
+    pull, rows = inward * distance ** (exponent - 1) / error, np.arange(len(centres))[:, None]
+    seen, order = left / error, np.argsort(distance, axis=1)
+    # The strength is taken from where the pull points the right way, so that another planet does not spoil it.
+    trust = 1 / (1 + (dot(seen, 1j * unit(pull)) / (1 + 0.1 * abs(seen))) ** 2) * abs(seen) ** 2 / (9 + abs(seen) ** 2)
+    strength = np.sum(trust * dot(seen, unit(pull)), axis=1) / (np.sum(trust * abs(pull), axis=1) + 1e-300)
+    gains = np.log1p(abs(seen) ** 2 / 4) - np.log1p(abs(seen - strength[:, None] * pull) ** 2 / 4)
+    totals = np.cumsum(gains[rows, order], axis=1)
+    totals[:, -1] += 2
+    last = np.argmax(totals, axis=1)[:, None]
+    edges = np.pad(distance[rows, order], ((0, 0), (0, 1)), constant_values=np.inf)
+    return totals[rows, last][:, 0], strength, (edges[rows, last] + edges[rows, last + 1])[:, 0] / 2

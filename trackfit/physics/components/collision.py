@@ -1,0 +1,70 @@
+"""Two tracked bodies that hit each other."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from trackfit.physics import words
+from trackfit.physics.account import Account, Transition
+from trackfit.physics.components.bounce import blurred_ratio
+from trackfit.physics.digits import show
+from trackfit.physics.event_rule import EventRule
+from trackfit.physics.measured import Gauge, from_draws
+from trackfit.physics.records import Event, Findings
+from trackfit.physics.scalars import dot, unit
+from trackfit.text import one_line
+
+
+class Collision(EventRule):
+    """Two bodies near each other that are pushed opposite ways at the same moment."""
+
+    turn = 20
+    in_headline = True
+
+    def claims(self, account: Account) -> Sequence[Transition]:
+        return [each for each in account.unclaimed if _partner(each, account)]
+
+    def events(self, claimed: Sequence[Transition], account: Account) -> list[Event]:
+        pairs = ((own, partner) for own in claimed if (partner := _partner(own, account)))
+        return [self._event(own, *partner, account.gauge) for own, partner in pairs]
+
+    def _event(self, own: Transition, other: Transition, name: str, gauge: Gauge) -> Event:
+        normal = unit(own.change - other.change)
+        mass = dot(own.change, normal) / -dot(other.change, normal)
+        parameters = {
+            "restitution": blurred_ratio(
+                -dot(own.after - other.after, normal) / dot(own.before - other.before, normal)
+            ),
+            "mass_ratio": blurred_ratio(mass),
+            "normal": from_draws(np.angle(normal), "rad"),
+        }
+        for when, mine, theirs in (("before", own.before, other.before), ("after", own.after, other.after)):
+            parameters[f"momentum_{when}"] = gauge.speed(abs(mine + mass * theirs))
+            parameters[f"energy_{when}"] = gauge.energy((abs(mine) ** 2 + mass * abs(theirs) ** 2) / 2)
+        return Event(self.kind, (own.t + other.t) / 2, parameters, name)
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        for other in dict.fromkeys(event.other for event in events):
+            hits = [event for event in events if event.other == other]
+            name, values = one_line(other or "another body"), hits[0].parameters
+            text = f"It collides with {name}" + (f" {words.how_often(len(hits))}, first" if len(hits) > 1 else "")
+            text += f" at {hits[0].t:.2f} s"
+            yield text + (f", with a restitution of {show(values['restitution'])}." if "restitution" in values else ".")
+            if "mass_ratio" in values:
+                yield f"The mass of {name} is {show(values['mass_ratio'])} times its own."
+
+
+def _partner(own: Transition, account: Account) -> tuple[Transition, str] | None:
+    for body in account.others:
+        within, reach = 2.5 * account.samples.step, 0.5 * max(account.samples.extent, body.samples.extent)
+        first = bisect_left(body.transitions, own.t - within, key=lambda each: each.t)
+        for other in body.transitions[first : first + 2]:
+            apart, push = own.place - other.place, own.change[0]
+            is_opposed = (
+                dot(unit(push), unit(other.change[0])) < -0.8 and dot(own.before[0] - other.before[0], push) < 0
+            )
+            is_seen = not (own.is_last or other.is_last)
+            if other.t < own.t + within and is_seen and is_opposed and abs(apart) < reach and dot(apart, push) >= 0:
+                return other, body.name
+    return None

@@ -1,0 +1,73 @@
+"""A jump that comes down faster, or more slowly, than it went up."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from trackfit.motion.arrays import long_runs, runs
+from trackfit.physics.account import Account
+from trackfit.physics.clues import Clues
+from trackfit.physics.component import Force, Parameter
+from trackfit.physics.components.gravity import downward_gravity
+from trackfit.physics.digits import show
+from trackfit.physics.law import Law, Term
+from trackfit.physics.measured import Measured
+from trackfit.physics.records import Findings, FittedTerm
+
+
+class FallingGravity(Force):
+    """More gravity whenever the body is not rising."""
+
+    parameters = (Parameter("accel", 1, -2),)
+
+    def acceleration(self, t: Any, position: Any, velocity: Any, accel: Any) -> Any:
+        return -1j * accel
+
+    def guard(self, term: Term, position: Any, velocity: Any) -> Any:
+        return 1e-9 - velocity.imag
+
+    def additions(self, clues: Clues, law: Law) -> Iterator[Term]:
+        if downward_gravity(law) and not law.has(FallingGravity):
+            yield self.term().scheduled(clues.remembered(_when_not_rising))
+
+    def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
+        return law.replacing(index, law[index].scheduled(clues.remembered(_when_not_rising)))
+
+    def prior_cost(self, term: Term, law: Law) -> float:
+        gravity = downward_gravity(law)
+        return self.cost if gravity and term.size > -0.9 * gravity.size else math.inf
+
+    def name(self, term: Term) -> str:
+        return "a heavier fall" if term.size >= 0 else "a lighter fall"
+
+    def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
+        return gravities(account)
+
+    @classmethod
+    def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
+        falling = body.quantities.get("gravity_falling")
+        yield f"On the way down it is {show(falling)}." if falling else f"A fall adds {show(term.parameters['accel'])}."
+
+
+def _when_not_rising(clues: Clues) -> Any:
+    rising = np.zeros(len(clues.samples), bool)
+    climb, height = clues.motion.velocity.imag, clues.samples.z.imag
+    for start, end in zip(*runs(climb > 0), strict=True):
+        rising[start:end] = height[end - 1] - height[start] > 8 * clues.samples.noise
+    # Noise on level ground is no rise, though it may run on into one.
+    level = long_runs(abs(climb) < clues.surroundings.blur, 6)
+    return clues.schedule_of(~rising | level)
+
+
+def gravities(account: Account) -> dict[str, Measured]:
+    """Gravity while rising and while falling."""
+    if not (gravity := downward_gravity(account.law)):
+        return {}
+    rising = account.draws(gravity, "accel")
+    falling = rising + sum(account.draws(term, "accel") for term in account.law.of(FallingGravity))
+    return {
+        "gravity_rising": account.gauge.acceleration(rising),
+        "gravity_falling": account.gauge.acceleration(falling),
+    }

@@ -1,0 +1,56 @@
+"""The ends of a flight: coming to rest, and a hit after which the law no longer holds."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from trackfit.physics.account import Account, Transition
+from trackfit.physics.components.central import Central
+from trackfit.physics.digits import show
+from trackfit.physics.event_rule import EventRule
+from trackfit.physics.measured import Measured
+from trackfit.physics.records import Event, Findings
+from trackfit.physics.scalars import dot, unit
+
+_GENTLE = 0.08
+"""Of the top speed."""
+
+
+class Stop(EventRule):
+    turn = 41
+
+    def claims(self, account: Account) -> Sequence[Transition]:
+        slow = _GENTLE * float(abs(account.path.velocity).max())
+        return [
+            each for each in account.unclaimed if each.to_rest and not each.from_rest and abs(each.before[0]) < slow
+        ]
+
+    def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
+        return position, 0j
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        yield from ()
+
+
+class Impact(EventRule):
+    turn = 42
+
+    def claims(self, account: Account) -> Sequence[Transition]:
+        return [each for each in account.unclaimed if (each.to_rest or each.is_last) and not each.from_rest]
+
+    def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
+        found = {"speed": account.gauge.speed(abs(transition.before))}
+        if centres := [term.point("centre") for term in account.law.of(Central)]:
+            outward = min((transition.place - centre for centre in centres), key=abs)
+            blur = 0.3 * account.samples.step * abs(dot(transition.before[0], unit(outward)))
+            found["radius"] = account.gauge.number(abs(outward), math.hypot(blur, account.samples.noise), 1)
+        return found
+
+    def summary(self, events: Sequence[Event]) -> dict[str, Measured]:
+        return {f"impact_{name}": number for name, number in events[-1].parameters.items()}
+
+    def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
+        return position, 0j
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        if radius := events[-1].parameters.get("radius"):
+            yield f"It hits {show(radius)} from the centre."

@@ -1,0 +1,151 @@
+"""A platformer's jumps and landings."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from trackfit.motion.arrays import Vectors
+from trackfit.motion.segments import clusters
+from trackfit.physics import words
+from trackfit.physics.account import Account, Transition
+from trackfit.physics.components.falling_gravity import gravities
+from trackfit.physics.components.gravity import downward_gravity
+from trackfit.physics.components.keys import Keys
+from trackfit.physics.digits import show
+from trackfit.physics.event_rule import EventRule
+from trackfit.physics.measured import Measured, from_draws, pooled
+from trackfit.physics.records import Event, Findings
+
+
+class Jump(EventRule):
+    """Leaving the ground upwards, or doing so again in the air."""
+
+    turn = 30
+    in_headline = True
+
+    def claims(self, account: Account) -> Sequence[Transition]:
+        if not is_jumper(account):
+            return ()
+        least = 0.3 * max(each.after[0].imag for each in account.transitions if _takes_off(each, account))
+        return [e for e in account.unclaimed if not e.is_last and min(e.after[0].imag, e.change[0].imag) > least]
+
+    def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
+        in_air = {} if _takes_off(transition, account) else {"vy_before": account.gauge.speed(transition.before.imag)}
+        return {"vy": account.gauge.speed(transition.after.imag)} | in_air
+
+    def quantities(self, claimed: Sequence[Transition], account: Account) -> dict[str, Measured]:
+        speeds = [from_draws(each.after.imag) for each in claimed if _takes_off(each, account)]
+        if not speeds or not (gravity := downward_gravity(account.law)):
+            return {}
+        values, errors = np.array([(speed.value, speed.error + 1e-9) for speed in speeds]).T
+        # The commonest take-off is the jump; a springboard's is not. Among equals, the highest is the full one.
+        usual = next(iter(clusters(values, errors, 1 + 0.1 * values / values.max(), 0.04, 1)), values.max())
+        mean = pooled(
+            [speed for speed in speeds if abs(speed.value - usual) < 0.05 * usual + 2 * speed.error] or speeds
+        )
+        speed, pull, gauge = (
+            mean.value + mean.error * account.normal_draws(),
+            account.draws(gravity, "accel"),
+            account.gauge,
+        )
+        # Whether gravity acts before or after the jump within a tick does not show in the path.
+        typed = speed + pull[0] * (gauge.tick or 0) / 2 * account.normal_draws()
+        found = {"jump_speed": gauge.speed(typed), "jump_height": gauge.of(speed**2 / (2 * pull), 1)}
+        return gravities(account) | found | {"time_to_apex": gauge.of(speed / pull, 0, 1)}
+
+    def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
+        return position, complex(velocity.real, values["vy"])
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        found, text = body.quantities, f"It jumps {words.how_often(len(events))}"
+        if "jump_speed" in found:
+            text += f". A full jump takes off at {show(found['jump_speed'])} and is {show(found['jump_height'])} high"
+        yield f"{text}."
+        if in_air := sum("vy_before" in event.parameters for event in events):
+            yield f"It jumps again in the air {words.how_often(in_air)}."
+
+
+class Land(EventRule):
+    """Coming down on a surface without a bounce."""
+
+    turn = 31
+
+    def claims(self, account: Account) -> Sequence[Transition]:
+        is_running = any(_lands(each, account) and each.is_flying for each in account.transitions)
+        if not (is_jumper(account) or is_running):
+            return ()
+        return [each for each in account.unclaimed if _lands(each, account) and (each.is_flying or is_jumper(account))]
+
+    def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
+        height = account.gauge.number(transition.place.imag, account.samples.noise, 1)
+        return {"speed": account.gauge.speed(-transition.before.imag), "y": height}
+
+    def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
+        return position, complex(velocity.real, 0)
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        yield from ()
+
+
+class CutJump(EventRule):
+    """A rise that is checked at once: by a ceiling if it stops dead, and otherwise by letting go of the key."""
+
+    turn = 32
+
+    def claims(self, account: Account) -> Sequence[Transition]:
+        rising = [each for each in account.unclaimed if each.is_flying and each.before[0].imag > 0]
+        return [e for e in rising if -e.change[0].imag > abs(e.change[0].real)] if is_jumper(account) else ()
+
+    def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
+        after = transition.after.imag
+        return {"vy": account.gauge.speed(after), "speed_factor": from_draws(after / transition.before.imag)}
+
+    def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
+        return position, complex(velocity.real, min(velocity.imag, velocity.imag * values["speed_factor"]))
+
+    def noun(self, body: Findings | None) -> str:
+        return "jump cut short"
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        factors = [event.parameters["speed_factor"] for event in events]
+        if cuts := [factor for factor in factors if factor.value > 0.15]:
+            yield f"Letting go cuts a jump short {words.how_often(len(cuts))}, leaving {show(pooled(cuts))} of its speed."
+        if len(cuts) < len(factors):
+            yield f"A jump is stopped dead, as by a ceiling, {words.how_often(len(factors) - len(cuts))}."
+
+
+def _is_grounded(velocity: Vectors, acceleration: complex, account: Account) -> bool:
+    gravity = downward_gravity(account.law)
+    slow = 0.1 * abs(account.path.velocity.imag).max()
+    return bool(gravity and abs(velocity[0].imag) < slow and abs(acceleration.imag) < 0.3 * gravity.size)
+
+
+def _takes_off(transition: Transition, account: Account) -> bool:
+    leaves = transition.after[0].imag > 0.15 * abs(account.path.velocity.imag).max() and not transition.is_last
+    return leaves and _is_grounded(transition.before, transition.acceleration_before, account)
+
+
+def _lands(transition: Transition, account: Account) -> bool:
+    arrives = (
+        transition.before[0].imag < 0
+        and not transition.is_last
+        and abs(transition.leap) < 0.05 * account.samples.extent
+    )
+    is_flying = not _is_grounded(transition.before, transition.acceleration_before, account)
+    return arrives and is_flying and _is_grounded(transition.after, transition.acceleration_after, account)
+
+
+def is_jumper(account: Account) -> bool:
+    """Whether it takes off from the ground that it runs on, or from where it has landed."""
+    return account.remembered(_is_jumper)
+
+
+def _is_jumper(account: Account) -> bool:
+    has_landed = account.law.has(Keys)
+    for each in account.transitions:
+        if abs(each.leap) > 0.05 * account.samples.extent:
+            has_landed = account.law.has(Keys)
+        elif _takes_off(each, account) and (has_landed or each.is_flying):
+            return True
+        has_landed |= _lands(each, account)
+    return False

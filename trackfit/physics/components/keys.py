@@ -1,0 +1,129 @@
+"""Running under held keys: one push that goes either way."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from trackfit.physics import words
+from trackfit.physics.account import Account
+from trackfit.physics.clues import Clues
+from trackfit.physics.component import Force, Moment, Parameter
+from trackfit.physics.components.gravity import Gravity
+from trackfit.physics.components.linear_drag import LinearDrag
+from trackfit.physics.components.running import control_doubts, running_quantities
+from trackfit.physics.components.speed_limit import SpeedLimit
+from trackfit.physics.controls import Controls, read_controls
+from trackfit.physics.digits import show
+from trackfit.physics.law import Law, Term
+from trackfit.physics.measured import Measured
+from trackfit.physics.records import Findings, FittedTerm
+from trackfit.physics.scalars import dot, dry_friction, larger, unit
+
+_KEY, _SECOND_KEY, _RELEASE = np.eye(3)
+
+
+class Keys(Force):
+    """A push left or right, or up and down too, while a key is held, and friction or drag once it is let go.
+
+    Its level is three vectors: the key that is held, the same for a second pace, and the axes on which it slows.
+    """
+
+    parameters = (
+        Parameter("accel", 1, -2),
+        Parameter("decel", 1, -2, lower=0, optional=True),
+        Parameter("drag", 0, -1, lower=0, optional=True),
+        Parameter("turning", 1, -2, optional=True),
+        Parameter("second_accel", 1, -2, lower=0, optional=True),
+    )
+    choices: ClassVar = {"axis": ("x", "both", "y")}
+    switched = True
+    cost = 0.5
+
+    def effect(
+        self, moment: Moment, level: Any, accel: Any, decel: Any, drag: Any, turning: Any, second_accel: Any
+    ) -> Any:
+        step, total = moment.surroundings.step, 0j
+        for axis in self.axes:
+            key, second_key, release = (dot(each, axis) for each in level) if np.ndim(level) else (level, 0, 0)
+            speed = dot(moment.velocity, axis)
+            # The share of this step for which the key opposes the motion.
+            ahead = larger(-speed * unit(key) / (abs(accel + turning) * step + 1e-100), 0)
+            opposing = ahead - larger(ahead - 1, 0)
+            slowing = dry_friction(decel, speed, 0.0, step) - drag * speed
+            total = total + axis * (key * (accel + turning * opposing) + second_key * second_accel + release * slowing)
+        return total
+
+    @property
+    def axes(self) -> tuple[complex, ...]:
+        return {"x": (1 + 0j,), "y": (1j,), "both": (1 + 0j, 1j)}[self.choice("axis")]
+
+    def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
+        if any(term.component.switched and term.component.parameters[1:] for term in law):
+            return
+        moving = [axis for axis in (1 + 0j, 1j) if np.ptp(dot(clues.samples.z, axis)) > 0.05 * clues.samples.extent]
+        names = ["x"] * (1 in moving) + ["both" if 1 in moving else "y"] * (1j in moving and not len(law))
+        for keys in (Keys(axis=name) for name in names):
+            for controls in read_controls([clues.along(axis) for axis in keys.axes]):
+                extended = law + keys._term_for(controls)
+                if controls.top_speed:
+                    axis = "x" if keys.axes == (1,) else "each"
+                    extended += SpeedLimit(axis=axis).term(speed=controls.top_speed)
+                if not (controls.drag and controls.drags_always):
+                    yield keys.reschedule(len(law), clues, extended)
+                else:
+                    drag = LinearDrag(axis=keys.choice("axis")).term(rate=controls.drag)
+                    yield keys.reschedule(len(law), clues, extended + drag)
+
+    def _term_for(self, controls: Controls) -> Term:
+        accel, slowings = controls.pushes[0], controls.slowings
+        values = {"accel": accel} | dict(zip(["second_accel"], controls.pushes[1:], strict=False))
+        if controls.drag and not controls.drags_always:
+            values["drag"] = controls.drag
+        elif slowings:
+            values["decel"], slowings = min(slowings[:2]), slowings[:2] if len(slowings) > 1 else ()
+        return self.term(**values, **{"turning": max(slowings) - accel} if slowings else {})
+
+    def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
+        term, values = law[index], law[index].values
+        options = [_RELEASE] * bool(values["decel"] or values["drag"]) + [_KEY, -_KEY, 0 * _KEY]
+        options += [_SECOND_KEY, -_SECOND_KEY] * bool(values["second_accel"])
+        # Where slowing down is as quick as speeding up, it is put down to letting go and not to the opposite key.
+        wary = law.replacing(index, term.with_values(turning=values["turning"] or 0.08 * term.size))
+        levels = np.zeros((len(clues.samples), 3), complex)
+        for axis in self.axes:
+            levels += axis * np.array(options)[clues.modes(wary, [{index: axis * each} for each in options], axis)]
+        return law.replacing(index, term.scheduled(clues.schedule_of(levels)))
+
+    def prior_cost(self, term: Term, law: Law) -> float:
+        """A body that is pushed only one way, and never falls, is more likely a car."""
+        held = np.zeros(1) if term.schedule is None else term.schedule.levels[:, 0]
+        is_one_way = len(set(held[held != 0].tolist())) < 2 and not law.has(Gravity)
+        return super().prior_cost(term, law) + 3 * is_one_way
+
+    def name(self, term: Term) -> str:
+        return "keys"
+
+    def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
+        decel = account.draws(term, "decel") if term.values["decel"] else None
+        speed = np.max([abs(dot(account.path.velocity, axis)) for axis in self.axes], axis=0)
+        return running_quantities(account, account.draws(term, "accel"), decel, speed)
+
+    def doubts(self, term: Term, account: Account) -> Iterator[str]:
+        yield from control_doubts(term, account)
+
+    @classmethod
+    def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
+        values = {name: show(number) for name, number in term.parameters.items()}
+        ways = {"x": "left or right", "y": "up or down", "both": "along either axis"}[term.choices.get("axis", "x")]
+        second = f", or at times with {values['second_accel']}" if "second_accel" in values else ""
+        yield f"A held key pushes it {ways} with {values['accel']}{second}."
+        losses = [
+            f"by {values[name]}" if name == "decel" else f"by b·v with b = {values[name]}"
+            for name in ("decel", "drag")
+            if name in values
+        ]
+        if losses:
+            yield f"Once the key is let go, it slows {words.listed(losses)}."
+        if "turning" in values:
+            yield f"A key against the motion pushes with {values['turning']} more."

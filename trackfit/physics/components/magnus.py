@@ -1,0 +1,30 @@
+"""The lift on a spinning ball."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from trackfit.physics.component import Force, Parameter
+from trackfit.physics.digits import show
+from trackfit.physics.law import Term
+from trackfit.physics.records import Findings, FittedTerm
+
+
+class Magnus(Force):
+    """A push to the left of the velocity, in proportion to the speed. A negative rate pushes to the right."""
+
+    parameters = (Parameter("rate", 0, -1),)
+    cost = 1.5
+    noun = "Lift"
+
+    def acceleration(self, t: Any, position: Any, velocity: Any, rate: Any) -> Any:
+        return 1j * rate * velocity
+
+    def name(self, term: Term) -> str:
+        return "lift"
+
+    @classmethod
+    def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
+        rate = term.parameters["rate"]
+        size, side = show(replace(rate, value=abs(rate.value))), "left" if rate.value > 0 else "right"
+        yield f"Lift, as on a spinning ball, is k·v to the {side} of the path, with k = {size}."

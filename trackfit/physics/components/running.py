@@ -1,0 +1,49 @@
+"""What is told of any body that is driven by held keys."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from trackfit.motion.arrays import Floats, long_runs, middle, runs
+from trackfit.physics.account import Account
+from trackfit.physics.components.speed_limit import SpeedLimit
+from trackfit.physics.law import Term
+from trackfit.physics.measured import Measured, from_draws
+
+
+def running_quantities(account: Account, accel: Floats, decel: Floats | None, speed: Floats) -> dict[str, Measured]:
+    """Given draws of the net gain and loss of speed, and the fitted speed at each sample."""
+    gauge = account.gauge
+    found = {"run_accel": gauge.acceleration(accel)}
+    if decel is not None:
+        found["run_decel"] = gauge.acceleration(decel)
+    caps = [term for term in account.law.of(SpeedLimit) if term.component.choice("axis") != "down"]
+    if (top := account.draws(caps[0], "speed") if caps else steady_speed(account, speed)) is not None:
+        found |= {"top_speed": gauge.speed(top), "time_to_top_speed": gauge.of(top / accel, 0, 1)}
+        found |= {} if decel is None else {"time_to_stop": gauge.of(top / decel, 0, 1)}
+    return found
+
+
+def steady_speed(account: Account, speed: Floats) -> Floats | None:
+    """Draws of the highest speed that the body keeps for a while, from its fitted speed at each sample."""
+    is_steady = long_runs(abs(np.diff(speed, prepend=np.inf)) < 0.002 * speed, 8)
+    if not is_steady.any():
+        return None
+    top = middle(speed[is_steady & (speed > 0.9 * speed[is_steady].max())])
+    at_top = is_steady & (abs(speed - top) < 0.05 * top)
+    if top < 0.7 * middle(speed, 0.98):
+        return None
+    starts, ends = runs(at_top)
+    longest = np.argmax(ends - starts)
+    velocity = account.state_at(account.samples.t[(starts[longest] + ends[longest]) // 2]).v
+    error = np.hypot(from_draws(abs(velocity)).error, np.std(speed[at_top]) / np.sqrt(len(starts)))
+    return top + error * account.normal_draws()
+
+
+def control_doubts(term: Term, account: Account) -> Iterator[str]:
+    """A control that switches freely can mimic any force, so it must be seen to switch, and not too often."""
+    switches = len(account.switches(term))
+    if term.component.on is None and switches + sum(each.from_rest for each in account.transitions) < 2:
+        yield f"The {term.name} is not seen to both start and stop, so another force could pass for it."
+    if 10 * switches > len(account.samples) * account.samples.axes:
+        yield f"The {term.name} switches so often that other forces could hide in it."

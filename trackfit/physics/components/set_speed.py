@@ -1,0 +1,62 @@
+"""Speed that a key sets at once, or that a wall takes away."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from trackfit.motion.arrays import middle
+from trackfit.physics import words
+from trackfit.physics.account import Account, Transition
+from trackfit.physics.components.jump import is_jumper
+from trackfit.physics.components.keys import Keys
+from trackfit.physics.components.running import steady_speed
+from trackfit.physics.digits import show
+from trackfit.physics.event_rule import EventRule
+from trackfit.physics.measured import Measured
+from trackfit.physics.records import Event, Findings
+
+
+class SetSpeed(EventRule):
+    turn = 35
+
+    def claims(self, account: Account) -> Sequence[Transition]:
+        if is_jumper(account) or account.law.has(Keys) or _walks(account):
+            least = 0.1 * abs(account.path.velocity).max()
+            return [e for e in account.unclaimed if not e.is_last and (e.is_flying or abs(e.change[0]) > least)]
+        return ()
+
+    def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
+        upright = {} if is_jumper(account) else {"vy": account.gauge.speed(transition.after.imag)}
+        return {"vx": account.gauge.speed(transition.after.real)} | upright
+
+    def quantities(self, claimed: Sequence[Transition], account: Account) -> dict[str, Measured]:
+        if account.law.has(Keys) or not (claimed or is_jumper(account)):
+            return {}
+        velocity = account.path.velocity
+        speed = abs(velocity.real) if is_jumper(account) else np.maximum(abs(velocity.real), abs(velocity.imag))
+        top = steady_speed(account, speed) if np.ptp(account.samples.z.real) > 20 * account.samples.noise else None
+        return {} if top is None else {"top_speed": account.gauge.speed(top)}
+
+    def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
+        return position, complex(values["vx"], values.get("vy", velocity.imag))
+
+    def noun(self, body: Findings | None) -> str:
+        return "change of pace"
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        top = body.quantities.get("top_speed")
+        if top and not any(term.kind == Keys.kind for term in body.terms):
+            yield f"A key sets its speed at once, to {show(top)}."
+        else:
+            yield f"Its speed changes at once, as at a wall, {words.how_often(len(events))}."
+
+
+def _walks(account: Account) -> bool:
+    """Whether no force acts, and it sets off from rest more than once or turns corners, always at one speed."""
+    starts = [each for each in account.transitions if not (each.to_rest or each.is_last)]
+    if len(account.law) or len(starts) < 3 or not any(each.from_rest for each in starts):
+        return False
+    velocity = np.array([each.after[0] for each in starts])
+    paces = np.maximum(abs(velocity.real), abs(velocity.imag)), abs(velocity)
+    is_square = np.cos(8 * np.angle(velocity)) > 0.9
+    return any(np.mean(is_square & (abs(pace / middle(pace) - 1) < 0.05)) > 0.7 for pace in paces)

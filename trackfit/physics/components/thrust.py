@@ -1,0 +1,163 @@
+"""An engine: a rocket's, or a car's throttle."""
+
+import cmath
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from trackfit.motion.segments import clusters
+from trackfit.motion.turning import turn_rate
+from trackfit.physics import words
+from trackfit.physics.account import Account
+from trackfit.physics.clues import Clues
+from trackfit.physics.component import Force, Moment, Parameter
+from trackfit.physics.components.brake import Brake
+from trackfit.physics.components.friction import Friction
+from trackfit.physics.components.gravity import DOWN, Gravity
+from trackfit.physics.components.linear_drag import LinearDrag
+from trackfit.physics.components.running import control_doubts, running_quantities
+from trackfit.physics.components.speed_limit import SpeedLimit
+from trackfit.physics.controls import read_controls
+from trackfit.physics.digits import show
+from trackfit.physics.law import Law, Term
+from trackfit.physics.measured import Measured, from_draws
+from trackfit.physics.records import Findings, FittedTerm
+from trackfit.physics.scalars import turned, unit
+
+_MOST_ENGINES = 4
+_SIDES = {
+    "fixed": ("to the right", "upwards", "to the left", "downwards", "the x axis"),
+    "velocity": ("along the path", "to the path's left", "against the motion", "to the path's right", "the path"),
+}
+
+
+class Thrust(Force):
+    """A constant push while it is on, in a direction counted from the x axis, the body's heading or its path."""
+
+    parameters = (
+        Parameter("accel", 1, -2),
+        Parameter("direction", angle=True, usual=(0, -DOWN, math.pi, DOWN, -math.pi)),
+        # Games differ in whether they turn or push first.
+        Parameter("turn_lead", lower=-2, upper=2, optional=True, coordinate=True),
+    )
+    choices: ClassVar = {"aim": ("fixed", "heading", "velocity")}
+    switched = True
+    along_path = True
+    cost = 1.5
+    noun = "Engine"
+
+    def effect(self, moment: Moment, level: Any, accel: Any, direction: Any, turn_lead: Any) -> Any:
+        aim, surroundings = self.choice("aim"), moment.surroundings
+        if aim == "heading":
+            direction = direction + surroundings.heading(moment.t + turn_lead * surroundings.step)
+        forward = (moment.forward or unit(moment.velocity)) if aim == "velocity" else 1
+        return level * accel * turned(direction) * forward
+
+    def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
+        if not len(law):
+            yield from self._cars(clues.seen_by(Law(steered=True)))
+        if law.steered or len(law.of(Thrust)) >= _MOST_ENGINES:
+            return
+        segments, heading = clues.segments, clues.samples.heading
+        unexplained = clues.unexplained_in_segments(law)
+        aims: dict[str, Any] = {"fixed": 1.0}
+        if heading is not None and np.ptp(heading) > 0.05:
+            aims["heading"] = segments.mean(turned(heading)) + 1e-100
+        for aim, facing in aims.items():
+            for push in clusters(unexplained / facing, segments.error / abs(facing), segments.count, 0.15, 1):
+                engine = Thrust(aim=aim).term(["direction"], accel=abs(push), direction=cmath.phase(push))
+                yield self.reschedule(len(law), clues, law + engine)
+
+    def _cars(self, clues: Clues) -> Iterator[Law]:
+        for controls in read_controls([clues.along(1 + 0j)]):
+            push, brakes, law = controls.pushes[0], sorted(controls.slowings[:2]), Law(steered=True)
+            friction = brakes.pop(0) if brakes and not controls.coasts else 0.0
+            law += Thrust(aim="velocity").term(accel=push + friction)
+            for brake in brakes[:1]:
+                law += Brake().term(accel=brake - friction)
+            if friction:
+                law += Friction().term(accel=friction)
+            if controls.drag:
+                drag = LinearDrag().term(rate=controls.drag)
+                law += drag if controls.drags_always else drag.scheduled(clues.schedule_of(np.ones(len(clues.samples))))
+            if controls.top_speed:
+                law += SpeedLimit().term(speed=controls.top_speed)
+            yield self.reschedule(0, clues, law)
+
+    def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
+        if not law.steered:
+            return super().reschedule(index, clues, law)
+        pedals = [at for at, term in enumerate(law) if term.component.switched]
+        idling = [at for at, term in enumerate(law) if term.schedule and at not in pedals]
+        modes = [idling, *([pedal] for pedal in pedals)]
+        return clues.scheduled(law, [{at: float(at in mode) for at in pedals + idling} for mode in modes])
+
+    def adjustable(self, term: Term) -> list[str]:
+        names = {"fixed": ["direction"], "heading": ["direction", "turn_lead"], "velocity": []}[self.choice("aim")]
+        return [name for name in names if name not in self.fixed]
+
+    def prior_cost(self, term: Term, law: Law) -> float:
+        is_askew = self.choice("aim") != "heading" and "direction" not in term.held
+        return super().prior_cost(term, law) + is_askew + (law.of(Thrust)[0] is not term)
+
+    def derived(self, term: Term, account: Account) -> dict[str, Measured]:
+        direction = from_draws(account.draws(term, "direction"), "rad")
+        return {"direction": replace(direction, value=math.remainder(direction.value, math.tau))}
+
+    def per_tick(self, term: Term, account: Account) -> dict[str, Measured]:
+        drags = [each for each in account.law.of(LinearDrag) if each.schedule is None]
+        if len(drags) != 1 or not (tick := account.gauge.tick):
+            return {}
+        push = from_draws(account.draws(term, "accel") / (1 - account.draws(drags[0], "rate") * tick))
+        return {"accel_before_damping": account.gauge.per_tick(push.value, push.error, 1, -2)}
+
+    def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
+        law, samples, gauge = account.law, account.samples, account.gauge
+        if term is not max(law.of(Thrust), key=lambda engine: engine.size):
+            return {}
+        push, found = account.draws(term, "accel"), {}
+        if weights := [each for each in law.of(Gravity) if each.size]:
+            found["thrust_to_weight"] = gauge.of(abs(push / account.draws(weights[0], "accel")))
+        else:
+            friction = next((account.draws(each, "accel") for each in law.of(Friction)), None)
+            net = push if friction is None else push - friction
+            found |= running_quantities(account, net, friction, abs(account.path.velocity))
+            drags = [each for each in law.of(LinearDrag) if each.schedule is None and each.size > 0]
+            if drags and not law.has(SpeedLimit):
+                found["top_speed"] = gauge.speed(net / account.draws(drags[0], "rate"))
+            if drags:
+                found = {name: number for name, number in found.items() if not name.startswith("time_to")}
+        if samples.heading is not None and (rate := turn_rate(samples.t, samples.heading)):
+            found["turn_rate"] = Measured(*rate, "rad/s")
+            if gauge.tick:
+                found["turn_per_tick"] = Measured(rate[0] * gauge.tick, rate[1] * gauge.tick, "rad")
+        return found
+
+    def doubts(self, term: Term, account: Account) -> Iterator[str]:
+        yield from control_doubts(term, account)
+
+    @classmethod
+    def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
+        engine, found = words.subject("engine", term, body), body.quantities
+        yield words.sentence(
+            engine, "pushes with", words.per_mass(term, "accel"), _towards(term), words.times_used(term)
+        )
+        if words.number_among_kind(term, body) < 2:
+            if "thrust_to_weight" in found:
+                yield f"The thrust is {show(found['thrust_to_weight'])} times the weight."
+            if "turn_rate" in found:
+                each = f", or {show(found['turn_per_tick'])} a tick" if "turn_per_tick" in found else ""
+                yield f"It turns at {show(found['turn_rate'])}{each}."
+
+
+def _towards(term: FittedTerm) -> str:
+    direction = term.parameters.get("direction", Measured(0.0))
+    quarters = words.quarter_turns(direction)
+    if term.aim == "heading":
+        # A tracked angle counts from the first pose, so it does not say which side of the body is its front.
+        return "along the heading" if quarters == 0 else "in a direction that turns with the body"
+    *sides, axis = _SIDES[term.aim or "fixed"]
+    return f"at {show(direction)} from {axis}" if quarters is None else sides[quarters]

@@ -1,0 +1,62 @@
+"""Leaving the screen by one edge and coming in by the other."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from trackfit.motion.arrays import middle
+from trackfit.physics import words
+from trackfit.physics.account import Account, Transition
+from trackfit.physics.digits import show
+from trackfit.physics.event_rule import EventRule
+from trackfit.physics.measured import Measured, pooled
+from trackfit.physics.records import Event, Findings
+from trackfit.physics.scalars import dot
+
+
+class Wrap(EventRule):
+    turn = 10
+    in_headline = True
+
+    def claims(self, account: Account) -> Sequence[Transition]:
+        return [each for each in account.unclaimed if each.is_flying and _periods(each, account)]
+
+    def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
+        blur = abs(transition.change[0]) * transition.gap / 2 + account.samples.noise
+        periods = _periods(transition, account).items()
+        return {f"period_{axis}": account.gauge.number(period, blur, 1) for axis, period in periods}
+
+    def summary(self, events: Sequence[Event]) -> dict[str, Measured]:
+        seen = {
+            axis: [e.parameters[f"period_{axis}"] for e in events if f"period_{axis}" in e.parameters] for axis in "xy"
+        }
+        return {f"wrap_{'width' if axis == 'x' else 'height'}": pooled(own) for axis, own in seen.items() if own}
+
+    def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
+        x, y = (
+            math.copysign(values.get(f"period_{axis}", 0), v)
+            for axis, v in (("x", velocity.real), ("y", velocity.imag))
+        )
+        return position - complex(x, y), velocity
+
+    def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
+        sides = {"wrap_width": "wide", "wrap_height": "high"}
+        sizes = [f"{show(body.quantities[name])} {word}" for name, word in sides.items() if name in body.quantities]
+        yield f"It wraps round a screen that is {words.listed(sizes)}, {words.how_often(len(events))}."
+
+
+def _periods(transition: Transition, account: Account) -> dict[str, float]:
+    """The width or height of the screen that this transition crosses. Empty if it is no wrap."""
+    velocity, z = (transition.before[0] + transition.after[0]) / 2, account.samples.z
+    push = middle(abs(account.path.acceleration), 0.95) * transition.gap
+    if abs(transition.change[0]) > 0.2 * abs(velocity) + push:
+        return {}
+    periods = {}
+    for name, axis in (("x", 1 + 0j), ("y", 1j)):
+        leap, span = dot(transition.leap, axis), float(np.ptp(dot(z, axis)))
+        if abs(leap) > max(0.8 * span, 0.2 * account.samples.extent) and leap * dot(velocity, axis) < 0:
+            periods[name] = abs(leap)
+        elif abs(leap) > 0.05 * account.samples.extent + push * transition.gap:
+            return {}
+    return periods

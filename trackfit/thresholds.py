@@ -1,0 +1,69 @@
+"""Every number by which the fitter decides something. Scores and prices are in units of chi-squared."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    # The score
+    price_per_log_row: float = 2.2
+    """A constant, a switch time or a coordinate of a fresh start costs this many times the log of the row count."""
+    clear_lead: float = 10.0
+    """A rival that loses by less is not ruled out."""
+    slowest_band: int = 10
+    """How many of the residuals' slowest cosines share one variance. Fewer would forgive any smooth miss."""
+    lens: float = 0.006
+    """How far a lens or a slanted view may bend a path, as a share of its reach: one standard deviation."""
+
+    # Cutting a track into smooth pieces
+    longest_segment: int = 48
+    """In samples. It bounds the cost of segmentation; longer stretches are joined again afterwards."""
+    longest_gap: float = 8.5
+    """In samples. After a longer gap the motion starts afresh."""
+    kick: float = 40.0
+    """The velocity jumps where a smooth join fits worse than a free one by this much."""
+    outlier: float = 4.5
+    """In standard deviations."""
+    fewest_samples: int = 4
+    """For any fit at all."""
+
+    # The clock
+    longest_freeze: int = 12
+    """In frames. A longer stop is rest, and not a repeated frame."""
+    most_ticks_a_frame: int = 6
+    lag_price: float = 3.5
+    """For each tick by which a frame is early or late."""
+
+    # The search
+    beam: int = 2
+    """How many laws are extended at each depth."""
+    deepest: int = 7
+    """How many times a law is extended."""
+    excerpt: int = 1200
+    """In samples. The law of a longer track is chosen on this many, and then fitted to all."""
+    misfit_share: float = 0.2
+    """A stretch may be left out if the law misses its acceleration by this share, and by far more than elsewhere."""
+
+    # The verdict
+    least_explained: float = 0.85
+    """Of the moving rows, for `good`."""
+    hopeless_explained: float = 0.5
+    """Of the moving rows. Below this the track is `unexplained`."""
+    hopeless_miss: float = 0.01
+    """Of the path's extent. A law that misses by more, and by more than the noise, leaves it `unexplained`."""
+    tracking_error: float = 0.35
+    """In pixels. A smaller miss may be the tracker's own, however smooth it is."""
+    loosest_constant: float = 0.2
+    """A constant with a larger relative error is not measured."""
+    fewest_spare: int = 8
+    """Measurements beyond the unknowns, for a law to have been tested."""
+    sure: float = 4.0
+    """In standard deviations: a value that lies further off is ruled out."""
+
+    def price(self, rows: int) -> float:
+        """What one more unknown must gain."""
+        return self.price_per_log_row * math.log(max(rows, 30))
+
+
+THRESHOLDS = Thresholds()
