@@ -46,6 +46,8 @@ class Thresholds:
     """A stretch may be left out if the law misses its acceleration by this share, and by far more than elsewhere."""
 
     # The verdict
+    at_noise: float = 1.9
+    """Residuals with up to this many times the noise's variance are the noise: smooth noise is measured too small."""
     least_explained: float = 0.85
     """Of the moving rows, for `good`."""
     hopeless_explained: float = 0.5

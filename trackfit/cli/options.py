@@ -87,6 +87,11 @@ fitting = _together(
         help="The game's ticks per second. Default: find it.",
     ),
     click.option(
+        "--clock",
+        type=click.Choice(["auto", "file"]),
+        help="file: trust the timestamps. Default: mend repeated and skipped frames where the motion shows them.",
+    ),
+    click.option(
         "--integrator",
         metavar="NAME",
         help="explicit_euler, semi_implicit_euler, average_velocity or continuous. Default: try each.",

@@ -1,130 +1,149 @@
 """Everything that is reported about one body."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
-from trackfit.fitting.jumps import Jump
-from trackfit.fitting.measures import Gauge
-from trackfit.fitting.parts import explained_share, label_rows, parts_of
-from trackfit.fitting.prepare import FEWEST_SAMPLES, Subject
-from trackfit.fitting.result import Body, Verdict
-from trackfit.fitting.ruling import Ruling
-from trackfit.fitting.solver import Fit
-from trackfit.fitting.states import States, measured
-from trackfit.fitting.story import Story
-from trackfit.fitting.table import Table
-from trackfit.fitting.terms import terms_of
-from trackfit.fitting.turning import turn_rate
-from trackfit.physics.events import Event, Measured
-from trackfit.physics.forces import Force, Gravity, Thrust, unit_vector
+from trackfit.fitting import verdict
+from trackfit.fitting.kinematics import KinematicsTable
+from trackfit.fitting.result import Arc, Body, Rival, Step, Verdict
+from trackfit.fitting.selection.choice import Choice
+from trackfit.fitting.states import States
+from trackfit.fitting.terms import fitted_terms, in_order_met, rough_terms
+from trackfit.fitting.transitions import explained_share, parts_of, tell_apart
+from trackfit.motion.arrays import dot, unit
+from trackfit.motion.prepare import Prepared
+from trackfit.physics.account import Account
+from trackfit.physics.event_rule import EventRule
 from trackfit.physics.integrators import CONTINUOUS, Integrator
-from trackfit.physics.kinematics import dot, path_length
-from trackfit.tracks.record import Floats
+from trackfit.physics.measured import Gauge, Measured, from_draws
+from trackfit.physics.records import Event
+from trackfit.thresholds import THRESHOLDS
 
 
-def unfitted(name: str, subject: Subject, t: Floats) -> Body:
+def unfitted(name: str, body: Prepared) -> Body:
     """An object that stands still, or whose track is too short or too broken for any law."""
-    labels = label_rows(subject, None, t)
-    still = subject.rest.mean() > 0.9 if len(t) else False
-    reason = (
-        "It does not move, so it shows no law."
-        if still
-        else f"It is not seen in smooth motion for {FEWEST_SAMPLES} points in a row."
-    )
-    kinematics = Table(subject, None, labels, t).kinematics()
-    law = "at rest" if still else "unknown"
-    verdict: Verdict = "doubtful" if still else "unexplained"
-    return Body(name, law, verdict, (reason,), 0.0, 0.0, (), (), {}, (), (), parts_of(labels, t), None, kinematics)
+    labels = np.where(body.rest, "rest", "unexplained")
+    still = bool(len(labels)) and body.rest.mean() > 0.9
+    broken = f"It is not seen in smooth motion for {THRESHOLDS.fewest_samples} points in a row."
+    reason = "It does not move, so it shows no law." if still else broken
+    kinematics = KinematicsTable(body, None, labels, body.t).kinematics()
+    judged: Verdict = "doubtful" if still else "unexplained"
+    law, parts = "at rest" if still else "unknown", parts_of(labels, body.t)
+    return Body(name, law, judged, (reason,), 0.0, 0.0, (), (), {}, (), (), parts, None, kinematics)
 
 
 class Findings:
-    """`fit` is the ruling's own, or this body's share of it."""
+    def __init__(self, name: str, body: Prepared, choice: Choice, gauge: Gauge):
+        fit = choice.fit
+        self.body, self.choice, self.gauge = body, choice, gauge
+        self.states = states = States(fit, choice.covariance)
+        rows = np.searchsorted(body.whole.rows, fit.samples.rows)
+        self.t = body.t.copy()
+        self.t[rows] = fit.samples.t
+        self.t = np.maximum.accumulate(np.minimum(self.t, np.append(fit.samples.t, np.inf)[np.searchsorted(rows, np.arange(len(self.t)))]))
+        start, transitions, self.labels = tell_apart(body, states, self.t)
+        held = {key: fit.law.value(key) + error * states.normal_draws() for key, error in choice.held_errors.items()}
+        self.account = Account(
+            name=name,
+            law=fit.law,
+            samples=fit.samples.in_world(body.whole.take(rows)),
+            path=states.path,
+            gauge=gauge,
+            constants=states.constants | held,
+            start=start,
+            state_at=states.near,
+            transitions=transitions,
+            unclaimed=list(transitions),
+            is_exact=fit.problem.stepping.integrator is CONTINUOUS,
+            normal_draws=states.normal_draws,
+        )
 
-    def __init__(self, name: str, subject: Subject, ruling: Ruling, fit: Fit, t: Floats, gauge: Gauge):
-        self.name, self.subject, self.ruling, self.fit, self.t, self.gauge = name, subject, ruling, fit, t, gauge
-        self.states = ruling.states if fit is ruling.fit else States(fit)
-        self.labels = label_rows(subject, fit, t)
-        self.story = Story(subject, self.states, self.labels, t)
-
-    def body(self, collisions: Mapping[Jump, Event]) -> Body:
-        fit, gauge, ruling = self.fit, self.gauge, self.ruling
-        boosts = {place: gauge.number(*ruling.constants[place, "speed_factor"]) for place in fit.law.fields}
-        events, quantities = self.story.tell(collisions, boosts, gauge)
-        moments = [fit.flight.t[0], fit.flight.t[-1], *(e.t for e in events if e.kind in ("launch", "stop", "impact"))]
-        terms = terms_of(fit, ruling.constants, gauge, (min(moments), max(moments)))
-
-        table = Table(self.subject, self.states, self.labels, self.t)
+    def told(self, doubts: tuple[str, ...]) -> Body:
+        """`doubts` are the tracks' own."""
+        account, choice, gauge = self.account, self.choice, self.gauge
+        fit, samples, path = choice.fit, account.samples, account.path
+        events, quantities, own_doubts = _story(account)
+        table = KinematicsTable(self.body, self.states, self.labels, self.t)
         if check := table.cross_check(gauge):
             quantities["work_energy_friction"] = check.friction
-        quantities |= {"path_length": self._path_length(), **self._of_engines()}
-        explained = explained_share(self.labels)
-        verdict, reasons = ruling.verdict(explained, self._restarts(events, quantities), gauge.length_unit or "")
+        quantities["path_length"] = self._path_length()
+        explained, rms = explained_share(self.labels), float(np.sqrt(np.mean(abs(samples.z - path.position) ** 2)))
+        judged, reasons = verdict.judge(choice, explained, rms, [*doubts, *own_doubts], gauge.length_unit or "")
         return Body(
-            name=self.name,
-            law=fit.law.name,
-            verdict=verdict,
+            name=account.name,
+            law=fit.law.only(in_order_met(fit.law)).name,
+            verdict=judged,
             reasons=reasons,
-            rms=fit.rms,
+            rms=rms,
             explained=explained,
-            terms=terms,
+            terms=fitted_terms(account),
             events=tuple(events),
             quantities=quantities,
             integrators=self._integrators(),
-            rivals=ruling.rivals(gauge),
+            rivals=tuple(Rival(each.law.name, each.score, each.rms, rough_terms(each.law, gauge)) for each in choice.rivals),
             parts=parts_of(self.labels, self.t),
             cross_check=check,
             kinematics=table.kinematics(),
+            arcs=self._arcs(),
+            step=Step(fit.problem.grid.step, fit.problem.stepping.ticks),
+            steered=fit.law.steered,
         )
 
-    def _restarts(self, events: list[Event], quantities: Mapping[str, Measured]) -> int:
-        has_taps = "tap_velocity" in quantities or "tap_kick" in quantities
-        causes = ("bounce", "collision", "launch", "enter_field", *["impulse"] * has_taps)
-        flight = self.fit.flight
-        moments = np.array([-np.inf, *(event.t for event in events if event.kind in causes), np.inf])
-        starts = flight.t[flight.bounds[0][1:]]
-        latest = moments[np.searchsorted(moments, starts + 2 * flight.step) - 1]
-        return int(np.sum(latest < flight.t[flight.bounds[1][:-1]] - 2 * flight.step))
+    def _arcs(self) -> tuple[Arc, ...]:
+        states, samples = self.states, self.choice.fit.samples
+        first, last = samples.bounds
+        nodes = self.choice.fit.problem.grid.of_sample[first]
+        z, v = states.position[nodes], states.stored_velocity[nodes]
+        return tuple(Arc(*row) for row in np.column_stack([samples.t[first], samples.t[last], z.real, z.imag, v.real, v.imag]).tolist())
+
+    def _path_length(self) -> Measured:
+        """A break is bridged by way of its corner, unless the body leaps there."""
+        account = self.account
+        z, t, is_break = account.path.position, account.samples.t, np.diff(account.samples.piece) != 0
+        length = float(np.sum(abs(np.diff(z))[~is_break]))
+        corners = 0.0
+        for each in account.transitions:
+            after = int(np.searchsorted(t, each.t))
+            for sample, place, is_flying in ((after - 1, each.place, not each.from_rest), (after, each.place + each.leap, each.is_flying or each.from_rest)):
+                if is_flying and 0 <= sample < len(t):
+                    corners += abs(z[sample] - place)
+        # A game's corner is cut by the tick that holds it, so only half of what it adds is sure.
+        strides = np.array([abs(each.change[0]) for each in account.transitions]) * (self.gauge.tick or 0)
+        error = math.hypot(math.sqrt(2 * self.choice.fit.slow_variance) * account.samples.noise, 0.25 * strides.sum())
+        return self.gauge.number(length + corners, error, 1)
 
     def _integrators(self) -> tuple[str, ...]:
         # A camera's frames fall at any moment after a release, but a game's fall on its ticks.
-        alike = [fit.integrator for fit in self.ruling.alike]
-        starting = [
-            i for i in alike if self._starts_on_a_tick(i) or (i is CONTINUOUS and not self.fit.flight.tick_seen)
-        ]
-        return tuple(dict.fromkeys(integrator.name for integrator in starting or alike))
+        alike, is_seen = self.choice.integrators, self.choice.fit.samples.tick_seen
+        starting = [each for each in alike if self._starts_on_a_tick(each) or (each is CONTINUOUS and not is_seen)]
+        return tuple(integrator.name for integrator in starting or alike)
 
     def _starts_on_a_tick(self, integrator: Integrator) -> bool:
         """A release from rest has no velocity on one tick, which shifts a path by half a tick between integrators."""
-        start, tick = self.states.starts[0], self.fit.flight.tick
-        if not (tick and self.story.is_released and start.a) or self.fit.law.engine_count:
+        account, tick = self.account, self.gauge.tick
+        start, first = account.start, next(iter(account.transitions), None)
+        is_released = first and first.from_rest and abs(first.after[0]) < 0.3 * abs(start.a) * account.samples.step
+        if not (tick and is_released) or any(term.schedule for term in account.law) or self.choice.fit.problem.stepping.ticks > 1:
             return True
-        ticks = measured(dot(start.v, unit_vector(start.a)) / (abs(start.a) * tick))
-        doubt = 4 * ticks.error + 0.05
+        ticks = from_draws(dot(start.v, unit(start.a)) / (abs(start.a) * tick))
+        doubt = THRESHOLDS.sure * ticks.error + 0.05
         return doubt > 0.3 or abs(math.remainder(ticks.value - integrator.lead, 1)) < doubt
 
-    def _path_length(self) -> Measured:
-        error = math.sqrt(2 * self.states.scale) * self.fit.flight.noise
-        return self.gauge.number(float(path_length(self.fit.z)[-1]), error, 1)
 
-    def _of_engines(self) -> dict[str, Measured]:
-        thrust, weight = self._size_draws(Thrust), self._size_draws(Gravity)
-        found = {}
-        if thrust is not None and weight is not None and weight.all():
-            found["thrust_to_weight"] = self.gauge.of(abs(thrust / weight))
-        flight = self.subject.flight
-        if thrust is not None and flight.heading is not None and (rate := turn_rate(flight.t, flight.heading)):
-            found["turn_rate"] = Measured(*rate, "rad/s")
-            if self.gauge.tick:
-                found["turn_per_tick"] = Measured(rate[0] * self.gauge.tick, rate[1] * self.gauge.tick, "rad")
-        return found
-
-    def _size_draws(self, kind: type[Force]) -> Floats | None:
-        """Of the strongest term of this kind."""
-        law, keys, changes = self.fit.law, self.fit.keys, self.states.constants
-        places = [place for place, action in enumerate(law) if isinstance(action.force, kind)]
-        if not places:
-            return None
-        key = max(places, key=lambda place: abs(law[place].size)), "accel"
-        return law.value(key) + (changes[:, keys.index(key)] if key in keys else np.zeros(len(changes)))
+def _story(account: Account) -> tuple[list[Event], dict[str, Measured], list[str]]:
+    """The events, quantities and doubts that the law's components and then the event rules give."""
+    events: list[Event] = []
+    quantities: dict[str, Measured] = {}
+    doubts: list[str] = []
+    for term in account.law:
+        events += term.component.events(term, account)
+        quantities |= term.component.quantities(term, account)
+        doubts += term.component.doubts(term, account)
+    for rule in sorted((kind() for kind in EventRule.known.values()), key=lambda rule: rule.turn):
+        claimed = account.claim(rule.claims(account))
+        events += rule.events(claimed, account)
+        own = sorted((event for event in events if event.kind == rule.kind), key=lambda event: event.t)
+        quantities |= rule.quantities(claimed, account) | (rule.summary(own) if own else {})
+        doubts += rule.doubts(claimed, account)
+    return sorted(events, key=lambda event: event.t), quantities, doubts

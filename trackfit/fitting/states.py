@@ -1,118 +1,83 @@
-"""A fit's true velocities and accelerations, and random draws of its states that carry their errors."""
+"""A fit's true velocities and accelerations, and random draws of its constants and states that carry their errors."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from trackfit.fitting.evidence import variance_scale
-from trackfit.fitting.solver import Fit
-from trackfit.fitting.system import System
-from trackfit.physics.events import Measured
-from trackfit.physics.kinematics import Indices, Vectors
-from trackfit.physics.law import Law
-from trackfit.tracks.record import Floats
+from trackfit.fitting.solver.gauss_newton import Fit, acceleration_at_nodes
+from trackfit.motion.arrays import Floats, Indices, Vectors
+from trackfit.motion.polynomials import Motion
+from trackfit.physics.account import State
+from trackfit.physics.law import Key
+from trackfit.physics.step import Dynamics
 
-DRAWS = 160
-
-
-@dataclass(frozen=True, eq=False)
-class State:
-    """The motion near one moment. `z` and `v` hold the best value first, and then random draws of it."""
-
-    t: float
-    z: Vectors
-    v: Vectors
-    a: complex
-
-    def position(self, t: Any) -> Vectors:
-        return self.z + (self.v + 0.5 * self.a * (t - self.t)) * (t - self.t)
-
-    def velocity(self, t: Any) -> Vectors:
-        return self.v + self.a * (t - self.t)
-
-
-def measured(draws: Any, unit: str = "", angle: bool = False) -> Measured:
-    """The best value, with the scatter of the draws about it."""
-    off = draws[1:] - draws[0]
-    off = (off + np.pi) % (2 * np.pi) - np.pi if angle else off
-    return Measured(float(draws[0]), float(np.sqrt(np.mean(off * off))), unit)
-
-
-def acceleration_at(fit: Fit, law: Law, nodes: Any = slice(None)) -> Vectors:
-    """What this law gives at nodes of the fit's grid."""
-    flight, grid = fit.flight, fit.flight.grid
-    t = grid.t[nodes]
-    heading = 1.0 if flight.heading is None else grid.spread(flight.heading)[nodes]
-    shares = [action.on_share(t, t + grid.step) for action in law]
-    return law.acceleration(shares, heading)(t, fit.z[nodes], fit.v[nodes])
+DRAWS = 128
+_OWN_STATES = 12
+"""Each state costs a pass over the whole track, so later ones borrow the errors of these."""
 
 
 class States:
-    def __init__(self, fit: Fit):
-        self.fit = fit
-        self.scale = variance_scale(fit)
-        self.random = np.random.default_rng(0)
-        self.acceleration = acceleration_at(fit, fit.law)
-        self.velocity = fit.v + self.acceleration * (fit.integrator.lead * fit.flight.grid.step)
+    def __init__(self, fit: Fit, covariance: Floats):
+        problem, grid, at = fit.problem, fit.problem.grid, fit.trajectory
+        self.fit, self.random, self._asked = fit, np.random.default_rng(0), 0
+        dynamics = Dynamics(at.law, at.law.levels(grid.t, grid.t + grid.span), problem.tick_surroundings)
+        self.position, self.stored_velocity = dynamics.constrained(at.z, at.v)
+        self.acceleration = acceleration_at_nodes(problem, type(at)(at.law, self.position, self.stored_velocity))
+        self.velocity = self.stored_velocity + self.acceleration * (problem.stepping.lead * grid.step)
+        self._changes = self._draws(covariance[None])[0]
+
+    def normal_draws(self) -> Floats:
+        return self._draws(np.ones((1, 1, 1)))[0, :, 0]
 
     @cached_property
-    def system(self) -> System:
-        return self.fit.system()
+    def constants(self) -> dict[Key, Floats]:
+        constants, fit = self.fit.iterate.constants, self.fit
+        draws = (constants.value(column, fit.changes[column] + self._changes[:, column]) for column in range(len(constants)))
+        return {key: np.append(fit.law.value(key), own[1:]) for key, own in zip(constants.keys, draws, strict=True)}
 
     @cached_property
-    def constants(self) -> Floats:
-        """Draws of the change in the constants, shared by all states."""
-        return self._draws(self.fit.covariance[None])[0]
+    def path(self) -> Motion:
+        """At each sample, in the world's coordinates."""
+        nodes, every = self.fit.problem.grid.of_sample, np.arange(len(self.fit.samples))
+        return Motion(*self._in_world(every, self.position[nodes], self.velocity[nodes], self.acceleration[nodes]))
 
-    @cached_property
-    def starts(self) -> list[State]:
-        return self.at(self.fit.flight.grid.of_sample[self.fit.flight.bounds[0]])
+    def _in_world(self, sample: Indices | int, z: Vectors, v: Vectors, a: Vectors) -> tuple[Vectors, Vectors, Vectors]:
+        samples = self.fit.samples
+        if samples.curve is None or samples.tangent is None:
+            return z, v, a
+        tangent = samples.tangent[sample]
+        return samples.curve[sample] + tangent * (z - samples.z[sample]).real, tangent * v.real, tangent * a.real
 
-    @cached_property
-    def ends(self) -> list[State]:
-        return self.at(self.fit.flight.grid.of_sample[self.fit.flight.bounds[1]])
+    def at(self, samples: Indices) -> list[State]:
+        """At most one sample of each piece."""
+        nodes, iterate = self.fit.problem.grid.of_sample[samples], self.fit.iterate
+        shared = np.einsum("dk,kni->ndi", self._changes, iterate.state_slopes[:, nodes])
+        own = self._draws(iterate.system.state_covariance(nodes) * self.fit.slow_variance)
+        self._latest = np.ascontiguousarray(shared + own).view(complex)
+        if axis := self.fit.samples.axis:
+            self._latest = (self._latest / axis).real * axis
+        return [self._state(sample, changes) for sample, changes in zip(samples, self._latest, strict=True)]
 
-    def at(self, nodes: Indices) -> list[State]:
-        """At most one node of each piece."""
-        grid = self.fit.flight.grid
-        shared = np.einsum("dk,kni->ndi", self.constants, self.system.solution[1:, nodes, :4])
-        changes = np.ascontiguousarray(shared + self._draws(self.system.state_covariance(nodes))).view(complex)
-        if self.fit.flight.axis is not None:
-            changes = (changes * np.conj(self.fit.flight.axis)).real * self.fit.flight.axis
-        return [
-            State(
-                grid.t[n],
-                self.fit.z[n] + change[:, 0],
-                self.velocity[n] + change[:, 1] / grid.step,
-                self.acceleration[n],
-            )
-            for n, change in zip(nodes, changes, strict=True)
-        ]
+    def _state(self, sample: int, changes: Vectors) -> State:
+        grid = self.fit.problem.grid
+        node = grid.of_sample[sample]
+        z, v = self.position[node] + changes[:, 0], self.velocity[node] + changes[:, 1] / grid.step
+        z, v, a = self._in_world(sample, z, v, self.acceleration[node])
+        return State(float(grid.t[node]), z, v, complex(a))
 
-    def node_before(self, t: float) -> int:
-        """The last node that nothing at this moment has touched."""
-        grid = self.fit.flight.grid
-        return max(int(np.searchsorted(grid.t, t - 0.6 * grid.step)) - 1, 0)
-
-    def before(self, t: float) -> State:
-        return self.at(np.array([self.node_before(t)]))[0]
-
-    def switch_error(self, place: int, which: int) -> float:
-        """In seconds."""
-        for term, switches in enumerate(self.system.switches):
-            if switches.place == place and which in switches.which:
-                index = int(np.searchsorted(switches.which, which))
-                shared = self.system.delays[term][1:, index] * self.system.slack
-                alone = self.system.switch_variance(term, index)
-                return float(np.sqrt(self.scale * abs(alone + shared @ self.fit.covariance @ shared)))
-        return 0.0
+    def near(self, t: float) -> State:
+        """At the last sample up to this time."""
+        sample = max(int(np.searchsorted(self.fit.samples.t, t, side="right")) - 1, 0)
+        self._asked += 1
+        return self.at(np.array([sample]))[0] if self._asked <= _OWN_STATES else self._state(sample, self._latest[0])
 
     def _draws(self, covariances: Floats) -> Floats:
-        """(matrices, 1 + DRAWS, size), where the first draw is zero."""
+        """(matrices, 1 + DRAWS, size), where the first draw is zero. They have just these covariances."""
+        count = covariances.shape[1]
         sizes = np.sqrt(abs(np.einsum("nii->ni", covariances))) + 1e-300
         spread, axes = np.linalg.eigh(np.nan_to_num(covariances / sizes[:, :, None] / sizes[:, None, :]))
-        normal = self.random.standard_normal((len(covariances), 1 + DRAWS, covariances.shape[1]))
-        normal[:, 0] = 0
-        return (normal * np.sqrt(self.scale * abs(spread))[:, None]) @ axes.transpose(0, 2, 1) * sizes[:, None]
+        normal = np.zeros((len(covariances), 1 + DRAWS, count))
+        normal[:, 1:] = self.random.standard_normal((len(covariances), DRAWS, count))
+        if 0 < count < DRAWS and len(covariances) == 1:
+            normal[0, 1:] = np.linalg.qr(normal[0, 1:])[0] * np.sqrt(DRAWS)
+        return (normal * np.sqrt(abs(spread))[:, None]) @ axes.transpose(0, 2, 1) * sizes[:, None]

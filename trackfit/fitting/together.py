@@ -1,4 +1,4 @@
-"""One law for several tracks: their flights are laid end to end, as pieces of one."""
+"""One law for several tracks: their samples are laid end to end, as pieces of one."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,20 +9,17 @@ from pathlib import PurePath
 import numpy as np
 
 from trackfit.errors import InputError
-from trackfit.fitting.contest import Contest, best_fits
-from trackfit.fitting.edges import with_fields_on
-from trackfit.fitting.evidence import usual_miss, variance_scale
-from trackfit.fitting.flight import Flight
-from trackfit.fitting.result import Clock
-from trackfit.fitting.ruling import Ruling
-from trackfit.fitting.settle import Task
-from trackfit.fitting.solver import Fit, solve
+from trackfit.fitting.selection.choice import Choice, choose
+from trackfit.fitting.selection.task import Task
+from trackfit.fitting.solver.gauss_newton import Fit, Iterate, Trajectory
+from trackfit.fitting.solver.grid import Grid
+from trackfit.motion.samples import Samples
+from trackfit.physics.clues import Clues
 from trackfit.physics.law import Law
+from trackfit.physics.schedule import Schedule
 from trackfit.tracks.record import Tracks
 
-Share = tuple[Ruling, Fit]
-"""A ruling, and its law on one body's own flight."""
-_GAP = 20
+_GAP = 100
 """In samples."""
 
 
@@ -45,75 +42,65 @@ def merge(sources: Sequence[Tracks]) -> Tracks:
         objects=tuple(objects),
         source=", ".join(source.source for source in sources if source.source),
         scale_error=max(source.scale_error for source in sources),
+        time_error=max(source.time_error for source in sources),
+        doubts=tuple(dict.fromkeys(doubt for source in sources for doubt in source.doubts)),
         notes=tuple(dict.fromkeys(note for source in sources for note in source.notes)),
     )
 
 
-def joint_clock(clocks: Sequence[Clock]) -> Clock:
-    if len(clocks) == 1:
-        return clocks[0]
-    rates = [clock.tick_hz or 0.0 for clock in clocks]
-    agree = min(rates) > 0.99 * max(rates)
-    return replace(
-        clocks[0] if agree else Clock(note="The recordings' clocks differ, so each was corrected by itself."),
-        repeated_frames=sum(clock.repeated_frames for clock in clocks),
-        skipped_ticks=sum(clock.skipped_ticks for clock in clocks),
-    )
-
-
-def fit_together(contests: Sequence[Contest | None], task: Task) -> list[Share | None]:
-    singles = best_fits(contests)
-    joint, delays, first_rows = _end_to_end(singles)
-    contest = task.search(joint)
-    for single in singles if contest.flight is joint else ():
-        if not single.law.engine_count and (fit := contest.seed(with_fields_on(joint, single), single.integrator)):
-            contest.climb(fit)
-    if contest.best is None:
+def choose_together(bodies: Sequence[Samples], task: Task) -> list[Choice | None]:
+    """Each body's share of the one law, which is None for a body that the law leaves out wholly."""
+    joint, delays, first_rows = _end_to_end(bodies)
+    if not (choice := choose(Clues(joint), task)):
         raise InputError("No law can be fitted to these tracks together. Fit them one at a time.")
-    ruling = Ruling(contest, task.unasked_rivals(contest))
-    shares = (_share(ruling.fit, *parts) for parts in zip(singles, delays, first_rows, strict=True))
-    return [(ruling, next(shares)) if single else None for single in contests]
+    return [_share(choice, *each) for each in zip(bodies, delays, first_rows, strict=True)]
 
 
-def _end_to_end(singles: Sequence[Fit]) -> tuple[Flight, list[float], list[int]]:
-    """The joint flight, and how far each one's times and rows were moved to make it."""
-    flights = [fit.flight for fit in singles]
-    if len({flight.axis for flight in flights if flight.curve is None}) > 1:
+def _end_to_end(bodies: Sequence[Samples]) -> tuple[Samples, list[float], list[int]]:
+    """The joint samples, and how far each body's times and rows were moved to make them."""
+    if len({body.axis for body in bodies}) > 1:
         raise InputError("Tracks that are fitted together need the same coordinates, but some have only x or only y.")
-    step, delays, first_rows = max(flight.step for flight in flights), [0.0], [0]
-    for before, after in pairwise(flights):
+    step, delays, first_rows = max(body.step for body in bodies), [0.0], [0]
+    for before, after in pairwise(bodies):
         delays.append(delays[-1] + before.t[-1] + _GAP * step - after.t[0])
-        first_rows.append(first_rows[-1] + int(before.rows[-1]) + 1)
-    noises = [
-        max(fit.flight.noise, min(usual_miss(fit), 2 * fit.flight.noise), 0.02 * fit.flight.pixel) for fit in singles
-    ]
-    ticks = [flight.tick or 0.0 for flight in flights]
-    has_heading = all(flight.heading is not None for flight in flights)
-    joint = Flight(
-        t=np.concatenate([flight.t + delay for flight, delay in zip(flights, delays, strict=True)]),
-        z=np.concatenate([flight.z if flight.curve is None else flight.curve for flight in flights]),
-        piece=np.concatenate([flight.piece + 2 * first for flight, first in zip(flights, first_rows, strict=True)]),
-        rows=np.concatenate([flight.rows + first for flight, first in zip(flights, first_rows, strict=True)]),
-        heading=np.concatenate([f.heading for f in flights if f.heading is not None]) if has_heading else None,
-        axis=next((flight.axis for flight in flights if flight.curve is None), None),
-        pixel=float(np.median([flight.pixel for flight in flights])),
-        noise=min(noises),
-        jitter=max(flight.jitter for flight in flights),
-        tick=min(ticks) or None,
-        tick_seen=all(flight.tick_seen for flight in flights),
-        weight=np.repeat(min(noises) / np.array(noises), [len(flight) for flight in flights]),
+        first_rows.append(first_rows[-1] + int(before.rows[-1]) + 2)
+    noises, headings = np.array([body.noise for body in bodies]), [body.heading for body in bodies]
+    rows, piece, segment = (
+        np.concatenate([getattr(body, name) + first for body, first in zip(bodies, first_rows, strict=True)])
+        for name in ("rows", "piece", "segment")
+    )
+    joint = replace(
+        bodies[0],
+        t=np.concatenate([body.t + delay for body, delay in zip(bodies, delays, strict=True)]),
+        z=np.concatenate([body.z for body in bodies]),
+        rows=rows,
+        piece=piece,
+        segment=segment,
+        heading=None if any(each is None for each in headings) else np.concatenate(headings),
+        noise=float(noises.min()),
+        jitter=max(body.jitter for body in bodies),
+        tick=min(body.tick or 0.0 for body in bodies) or None,
+        tick_seen=all(body.tick_seen for body in bodies),
+        weight=np.repeat(noises.min() / noises, [len(body) for body in bodies]),
     )
     return joint, delays, first_rows
 
 
-def _share(joint: Fit, single: Fit, delay: float, first_row: int) -> Fit:
-    """The joint law on one flight, with the joint fit's covariance."""
-    part = joint.flight.take(np.isin(joint.flight.rows, single.flight.rows + first_row))
-    flight = replace(part, t=single.flight.t, rows=single.flight.rows, noise=single.flight.noise, weight=None)
-    law = Law(tuple(replace(a, switches=None if a.switches is None else a.switches - delay) for a in joint.law))
-    own = solve(flight, Law(tuple(replace(a, held=frozenset(a.values)) for a in law)), joint.integrator)
-    if own is None:
-        raise InputError("One of the tracks does not obey the others' law at all. Fit them one at a time.")
-    law = Law(tuple(replace(action, switches=moved.switches) for action, moved in zip(law, own.law, strict=True)))
-    own = replace(own, law=law, keys=joint.keys)
-    return replace(own, covariance=joint.covariance * variance_scale(joint) / variance_scale(own))
+def _share(choice: Choice, body: Samples, delay: float, first_row: int) -> Choice | None:
+    """The joint fit on one body's own samples and clock."""
+    fit, joint = choice.fit, choice.fit.samples
+    own = np.flatnonzero(np.isin(joint.rows, body.rows + first_row))
+    if len(own) < 3:
+        return None
+    part = joint.take(own)
+    samples = replace(part, t=part.t - delay, rows=part.rows - first_row)
+    terms = (t.scheduled(t.schedule and Schedule(t.schedule.times - delay, t.schedule.levels)) for t in fit.law)
+    nodes = slice(fit.problem.grid.of_sample[own[0]], fit.problem.grid.of_sample[own[-1]] + 1)
+    at = Trajectory(Law(tuple(terms), fit.law.steered), fit.trajectory.z[nodes], fit.trajectory.v[nodes])
+    grid = Grid.of(samples, fit.problem.grid.step)
+    problem = replace(fit.problem, samples=samples, grid=grid, surroundings=Clues(samples).surroundings, lens=0.0)
+    iterate, count = Iterate(problem, at, at.law.free, fit.slow_variance), len(at.law.free)
+    shared = Fit(problem, at, iterate, np.zeros(count), fit.converged)
+    scale = np.array(fit.iterate.constants.sizes) / iterate.constants.sizes
+    scale **= np.array([1 + parameter.squared for parameter in iterate.constants.parameters], int)
+    return replace(choice, fit=shared, covariance=choice.covariance[:count, :count] * np.outer(scale, scale))

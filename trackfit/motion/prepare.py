@@ -28,6 +28,8 @@ class Prepared:
     """The game's time of each row."""
     rest: Mask
     """For each row."""
+    seen: Samples
+    """One for each moment, on the game's clock."""
     moving: Samples
     """Empty if it never moves."""
 
@@ -105,7 +107,7 @@ def _segmented(timeline: Timeline, wholes: Sequence[Samples]) -> tuple[list[Samp
 
 def _prepared(whole: Samples, body: Samples | None, t: Floats) -> Prepared:
     if body is None:
-        return Prepared(whole, t, np.zeros(len(whole), bool), whole.take(slice(0)))
+        return Prepared(whole, t, np.zeros(len(whole), bool), whole.take(slice(0)), whole.take(slice(0)))
     body = _with_residual_noise(body)
     rest = resting(body)
     moving = body.cut(1 + np.flatnonzero(np.diff(rest))).take(~rest)
@@ -113,9 +115,9 @@ def _prepared(whole: Samples, body: Samples | None, t: Floats) -> Prepared:
         moving = _with_residual_noise(moving)
         is_stray = moving.windows.spread(moving.windows.count < 3)
         moving = moving.take(~is_stray) if is_stray.mean() < 0.5 else moving
-        is_kicked = kicks(moving.t, moving.z, moving.segment, moving.errors, moving.axes)
-        moving = moving.cut(moving.windows.first[1:][is_kicked])
-    return Prepared(whole, t, rest[np.searchsorted(body.t, t)], moving)
+        is_kicked = kicks(moving.t, moving.z, moving.segment, moving.errors, moving.axes, THRESHOLDS.kick)
+        moving = moving.cut(moving.windows.first[1:][is_kicked]).without_scraps()
+    return Prepared(whole, t, rest[np.searchsorted(body.t, t)], body, moving)
 
 
 def _with_residual_noise(samples: Samples) -> Samples:

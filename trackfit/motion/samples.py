@@ -64,10 +64,23 @@ class Samples:
         return replace(self, piece=piece, segment=np.cumsum(new))
 
     def without(self, left_out: Any) -> Samples:
-        """Without these stretches, and without pieces that are then too short to say anything about a force."""
-        kept = self.cut(1 + np.flatnonzero(np.diff(left_out))).take(~left_out)
-        first, last = kept.bounds
-        return kept.take(np.repeat(last - first >= 2, last - first + 1))
+        """Without these stretches, after each of which the motion starts afresh."""
+        return self.cut(1 + np.flatnonzero(np.diff(left_out))).take(~left_out).without_scraps()
+
+    def without_scraps(self) -> Samples:
+        """Without the pieces that are too short to say anything about a force."""
+        first, last = self.bounds
+        is_kept = last - first + 1 >= THRESHOLDS.fewest_samples
+        return self if is_kept.all() else self.take(np.repeat(is_kept, last - first + 1))
+
+    def within_pieces(self, times: Floats) -> Floats:
+        """Those of the times that fall between two samples of one piece."""
+        after = np.searchsorted(self.t, times)
+        return times[(after > 0) & (after < len(self)) & (self.piece[after - 1] == self.piece[after % len(self)])]
+
+    def in_world(self, measured: Samples) -> Samples:
+        """With the positions and headings of these same rows as they were measured, if the path was unrolled."""
+        return self if self.curve is None else replace(self, z=measured.z, heading=measured.heading, axis=measured.axis)
 
     def segmented(self) -> tuple[Samples, float]:
         """With its segments found afresh, and the score of describing it by those alone."""

@@ -55,8 +55,8 @@ def label_modes(
     return np.repeat(modes[::-1], lengths)
 
 
-def kicks(t: Floats, z: NDArray[Any], labels: Indices, noise: Floats, axes: int) -> Mask:
-    """For each boundary between segments, whether the position or the velocity jumps there."""
+def kicks(t: Floats, z: NDArray[Any], labels: Indices, noise: Floats, axes: int, least: float) -> Mask:
+    """For each boundary between segments, whether the position or the velocity jumps there, by `least` in chi-squared."""
     first, last = bounds_of(labels)
     if len(first) < 2:
         return np.zeros(0, bool)
@@ -77,7 +77,7 @@ def kicks(t: Floats, z: NDArray[Any], labels: Indices, noise: Floats, axes: int)
     step = 1 / (count[:, 0] - 1)
     bend = 2 * np.maximum(abs(sides[:, 2]), abs(sides[:, 2] + sides[:, 5])) * step**2
     is_sharp = abs(sides[:, 3]) + abs(sides[:, 4]) * step > 2 * bend
-    return is_sharp & (_regress(joins, seen)[1].min(axis=0) - free > THRESHOLDS.kick * variance)
+    return is_sharp & (_regress(joins, seen)[1].min(axis=0) - free > least * variance)
 
 
 def _regress(design: Floats, seen: NDArray[Any]) -> tuple[NDArray[Any], Floats]:

@@ -100,11 +100,7 @@ class Account:
 
     def switches(self, term: Term) -> Floats:
         """The times at which it is seen to go on or off, in unbroken flight."""
-        if term.schedule is None:
-            return np.zeros(0)
-        after = np.searchsorted(self.samples.t, term.schedule.times)
-        piece = np.pad(self.samples.piece, 1, constant_values=(-1, -2))
-        return term.schedule.times[piece[after] == piece[after + 1]]
+        return self.samples.within_pieces(term.schedule.times) if term.schedule else np.zeros(0)
 
     def claim(self, transitions: Iterable[Transition]) -> list[Transition]:
         """Take these out of those that are not explained yet."""

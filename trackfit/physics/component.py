@@ -105,6 +105,8 @@ class Component:
     """A control that is on at some times and off at others."""
     along_path: ClassVar[bool] = False
     """It can act on a body that steers, whose path is given."""
+    does_even_work: ClassVar[bool] = False
+    """It takes the same energy for each unit of path, which work and energy alone can check."""
     needs_exact_motion: ClassVar[bool] = False
     noun: ClassVar[str] = ""
     """What a table calls it, where that is not its kind."""
@@ -146,7 +148,7 @@ class Component:
             raise UsageError(f"{self.kind}: {name} must be a finite number, not {setting}.")
 
     def choice(self, name: str) -> str:
-        return self.chosen.get(name) or self.choices[name][0]
+        return self.chosen.get(name) or next(iter(self.choices[name]), "")
 
     def term(self, free: Iterable[str] = (), **values: float) -> Term:
         """This component with these values. An optional or usual constant that is not given, or `free`, is held."""
@@ -172,6 +174,10 @@ class Component:
     def potential(self, position: Any, *args: Any, **values: Any) -> Any:
         """The potential energy, where it has one."""
         return 0.0
+
+    def centre(self, term: Term) -> complex | None:
+        """The fixed point that it pulls towards, if its pull depends only on the distance from one."""
+        return None
 
     def guard(self, term: Term, position: Any, velocity: Any) -> Any:
         """Positive where the state switches it on, or None if it is the player or nothing that does."""
@@ -214,8 +220,8 @@ class Component:
         """The constants that the search may hold at a usual value, or set free."""
         return [p.name for p in self.parameters if (p.optional or p.usual) and p.name not in self.fixed]
 
-    def simpler_forms(self, term: Term) -> Iterator[Term]:
-        """Besides those that hold a constant at a usual value."""
+    def variants(self, index: int, law: Law) -> Iterator[Law]:
+        """The law with this term, at `index`, in each other form that changing a constant cannot give."""
         yield from ()
 
     def prior_cost(self, term: Term, law: Law) -> float:

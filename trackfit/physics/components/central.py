@@ -67,6 +67,9 @@ class Central(PowerLaw):
         radius = np.hypot(np.minimum(abs(position - (centre_x + 1j * centre_y)), field_radius), softening) + 1e-30
         return strength * (np.log(radius) if exponent == -1 else radius ** (exponent + 1) / (exponent + 1))
 
+    def centre(self, term: Term) -> complex | None:
+        return term.point("centre")
+
     def guard(self, term: Term, position: Any, velocity: Any) -> Any:
         return term.values["field_radius"] - abs(position - term.point("centre")) if term.has_field else None
 
@@ -108,9 +111,11 @@ class Central(PowerLaw):
             term = term.with_values(field_radius=float(distance[order[np.argmax(gains)]]) * 1.001)
         return super().reschedule(index, clues, law.replacing(index, term))
 
-    def simpler_forms(self, term: Term) -> Iterator[Term]:
+    def variants(self, index: int, law: Law) -> Iterator[Law]:
+        term = law[index]
         if term.has_field and "field_radius" not in self.fixed:
-            yield replace(term, values=term.arguments, schedule=None)
+            freed = (replace(each, inside=()) if index in each.inside else each for each in law)
+            yield Law(tuple(freed)).replacing(index, replace(term, values=term.arguments, schedule=None))
 
     def prior_cost(self, term: Term, law: Law) -> float:
         is_odd = "softening" not in term.held and term.values["exponent"] != -2

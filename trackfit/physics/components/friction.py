@@ -16,6 +16,7 @@ class Friction(Resistance):
 
     parameters = (Parameter("accel", 1, -2),)
     stage = 1
+    does_even_work = True
 
     def effect(self, moment: Moment, level: Any, accel: Any) -> Any:
         return level * dry_friction(accel, moment.velocity, moment.applied, moment.surroundings.step)

@@ -31,6 +31,17 @@ class Resistance(Force, abstract=True):
             bare = [field for field in fields if all(field not in term.inside for term in own)]
             yield from (replace(self.term(), inside=(field,)) for field in bare)
 
+    def variants(self, index: int, law: Law) -> Iterator[Law]:
+        """Everywhere, in all the fields, or in each field with a size of its own."""
+        term, own = law[index], [at for at, each in enumerate(law) if each.component.kind == self.kind]
+        if not law.fields or index != own[0] or self.inside is not None:
+            return
+        for inside in {(), law.fields} - {term.inside if len(own) == 1 else None}:
+            yield law.replacing(index, replace(term, inside=inside)).only([at for at in range(len(law)) if at not in own[1:]])
+        if len(own) == 1 and len(law.fields) > 1:
+            first, *others = (replace(term, inside=(field,)) for field in law.fields)
+            yield Law((*law.replacing(index, first), *others))
+
     def prior_cost(self, term: Term, law: Law) -> float:
         """A game seldom has two kinds of resistance."""
         others = [each for each in law if each.component.resists and each.component.kind != self.kind]

@@ -4,31 +4,31 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from trackfit.fitting.flight import Flight
-from trackfit.fitting.measures import Gauge
-from trackfit.fitting.parts import Labels
-from trackfit.fitting.prepare import Subject
 from trackfit.fitting.result import CrossCheck, Kinematics
-from trackfit.fitting.solver import Fit
-from trackfit.fitting.states import States, acceleration_at
-from trackfit.physics.forces import Friction, Gravity, unit_vector
-from trackfit.physics.kinematics import Motion, Vectors, dot, path_length, smooth
+from trackfit.fitting.solver.gauss_newton import Fit
+from trackfit.fitting.states import States
+from trackfit.fitting.transitions import Labels
+from trackfit.motion.arrays import Floats, Vectors, dot, middle, path_length, unit
+from trackfit.motion.prepare import Prepared
+from trackfit.motion.samples import Samples
+from trackfit.motion.smoothing import Smoothed, smooth
 from trackfit.physics.law import Law
-from trackfit.tracks.record import Floats
+from trackfit.physics.measured import Gauge
+from trackfit.physics.step import Dynamics
 
 _SHORTEST_SMOOTHED = 8
 _SPEED_NOISE = 0.002
 """Smoothing widens until this share of the speed is left as noise, or the turns forbid more."""
 
 
-class Table:
-    def __init__(self, subject: Subject, states: States | None, labels: Labels, t: Floats):
-        self.subject, self.states, self.labels, self.t = subject, states, labels, t
-        self.flight = _smoothable(subject, states.fit if states else None, labels, t)
+class KinematicsTable:
+    def __init__(self, body: Prepared, states: States | None, labels: Labels, t: Floats):
+        self.body, self.states, self.labels, self.t = body, states, labels, t
+        self.flight = _smoothable(body, states.fit if states else None, labels, t)
         self.motion = _smoothed(self.flight) if len(self.flight) > 1 else None
 
     def kinematics(self) -> Kinematics:
-        whole = self.subject.whole
+        whole = self.body.whole
         columns = {field.name: np.full(len(whole), np.nan) for field in fields(Kinematics)}
         velocity = np.where(self.labels == "rest", 0j, complex(np.nan, np.nan))
         acceleration, travelled = velocity.copy(), np.zeros(len(whole))
@@ -53,19 +53,15 @@ class Table:
             columns |= {prefix + missing: np.full(len(whole), np.nan) for prefix in ("v", "a", "sim_", "sim_v")}
         return Kinematics(**columns)
 
-    def _by_row(self, flight: Flight, values: np.ndarray, otherwise: np.ndarray | None = None) -> np.ndarray:
+    def _by_row(self, flight: Samples, values: np.ndarray, otherwise: np.ndarray | None = None) -> np.ndarray:
         """A repeated frame has the values of the one that it repeats."""
         sample = np.minimum(np.searchsorted(flight.t, self.t), len(flight) - 1)
         nothing = complex(np.nan, np.nan) if np.iscomplexobj(values) else np.nan
         return np.where(flight.t[sample] == self.t, values[sample], nothing if otherwise is None else otherwise)
 
     def _under_law(self, states: States, acceleration: Vectors) -> dict[str, Floats]:
-        fit, z = states.fit, self.subject.whole.z
-        flight, law, nodes = fit.flight, fit.law, fit.flight.grid.of_sample
-        position, velocity = flight.z - fit.misses, states.velocity[nodes]
-        if flight.curve is not None:
-            tangent = unit_vector(smooth(flight.t, flight.curve, flight.piece, 3).velocity)
-            position, velocity = flight.curve + tangent * (position - flight.z).real, tangent * velocity.real
+        flight, law, z = states.fit.samples, states.fit.law, self.body.whole.z
+        position, velocity = states.path.position, states.path.velocity
         energy = abs(velocity) ** 2 / 2 + law.potential(position)
         lost = self._by_row(flight, energy[0] - energy)
         position, velocity = self._by_row(flight, position), self._by_row(flight, velocity)
@@ -74,14 +70,13 @@ class Table:
         columns["sim_potential"] = np.where(
             np.isnan(lost), np.nan, law.potential(np.where(np.isnan(lost), z, position))
         )
-        if places := [place for place, action in enumerate(law) if action.is_central]:
-            centres = np.array([law[place].centre for place in places])
-            chosen = _ruling_centre(law, places, z)
+        if pulls := _centres(law):
+            centres = np.array(list(pulls.values()))
+            chosen = _ruling_centre(law, pulls, z)
             inward = centres[chosen] - z
-            pulls = [acceleration_at(fit, law.only([place]), nodes) for place in places]
-            others = np.array([self._by_row(flight, states.acceleration[nodes] - pull) for pull in pulls])
+            others = np.array([self._by_row(flight, _acceleration_without(states, index)) for index in pulls])
             columns |= {"radius": abs(inward), "sim_radius": abs(centres[chosen] - position)}
-            columns["pull"] = dot(acceleration - others[chosen, np.arange(len(z))], unit_vector(inward))
+            columns["pull"] = dot(acceleration - others[chosen, np.arange(len(z))], unit(inward))
         return columns
 
     def cross_check(self, gauge: Gauge) -> CrossCheck | None:
@@ -94,7 +89,7 @@ class Table:
             return None
         travelled, kinetic = path_length(motion.position), abs(motion.velocity) ** 2 / 2
         gain = motion.velocity_gain
-        usable = (gain < 1.5 * np.median(gain)) & np.isin(flight.t, self.states.fit.flight.t) & np.isfinite(level)
+        usable = (gain < 1.5 * middle(gain)) & np.isin(flight.t, self.states.fit.samples.t) & np.isfinite(level)
         first, last = flight.bounds
         piece = np.argmax((travelled[last] - travelled[first]) * (np.add.reduceat(usable, first) > 4))
         samples = first[piece] + np.flatnonzero(usable[first[piece] : last[piece] + 1])
@@ -107,26 +102,27 @@ class Table:
             for place in pair
         )
         blur = np.hypot(flight.noise, flight.jitter * np.sqrt(k1 + k2)) * np.sqrt(
-            min(self.states.fit.inflation, motion.reach)
+            min(self.states.fit.slow_variance, motion.reach)
         )
-        error = float(np.median(gain) * blur * np.sqrt(2 * (k1 + k2)))
-        radius = float(level[samples[pair[0]]]) if law.has_centre else None
+        error = float(middle(gain) * blur * np.sqrt(2 * (k1 + k2)))
+        radius = float(level[samples[pair[0]]]) if _centres(law) else None
         friction = gauge.number((k1 - k2) / (s2 - s1), error / (s2 - s1), 1, -2)
         return CrossCheck(t1, t2, k1, k2, s2 - s1, radius, friction)
 
 
-def _smoothable(subject: Subject, fit: Fit | None, labels: Labels, t: Floats) -> Flight:
+def _smoothable(body: Prepared, fit: Fit | None, labels: Labels, t: Floats) -> Samples:
     """The moving samples, in pieces that end at every event."""
-    flight = subject.flight
+    flight = body.moving
     if fit is None:
         return flight
-    row = np.searchsorted(subject.whole.rows, flight.rows)
+    row = np.searchsorted(body.whole.rows, flight.rows)
     flight = replace(flight, t=t[row]).take(~np.isin(labels[row], ("outlier", "rest")))
     flight = flight.take(np.append(True, np.diff(flight.t) > 0))
-    known = np.isin(flight.t, fit.flight.t)
+    known = np.isin(flight.t, fit.samples.t)
     breaks = np.flatnonzero((np.diff(flight.piece) != 0) & ~(known[1:] & known[:-1]) | np.diff(known)) + 1
-    starts = np.append(np.searchsorted(flight.t, fit.flight.t[fit.flight.bounds[0]]), breaks)
-    switches = np.searchsorted(flight.t, [time for a in fit.law if a.switches is not None for time in a.switches])
+    starts = np.append(np.searchsorted(flight.t, fit.samples.t[fit.samples.bounds[0]]), breaks)
+    switches = np.searchsorted(flight.t, [time for term in fit.law if term.schedule for time in term.schedule.times])
+    starts = np.append(starts, _arrivals_at_limits(fit, flight))
     # The velocity is unbroken at a switch, so a burn too brief to smooth by itself is smoothed with its neighbours.
     cuts = np.unique(np.concatenate([starts, switches, [len(flight)]]))
     roomy = np.diff(cuts) >= _SHORTEST_SMOOTHED
@@ -134,38 +130,70 @@ def _smoothable(subject: Subject, fit: Fit | None, labels: Labels, t: Floats) ->
     return replace(flight, piece=0 * flight.piece).cut(starts[(starts > 0) & (starts < len(flight))])
 
 
-def _smoothed(flight: Flight) -> Motion:
+def _smoothed(flight: Samples) -> Smoothed:
     steps = np.diff(flight.z)
-    stride = float(np.quantile(abs(steps), 0.6)) + 1e-300
+    stride = middle(abs(steps), 0.6) + 1e-300
     blur = np.hypot(flight.noise, flight.jitter * stride / flight.step)
     wanted = (3.1 * blur / (stride * _SPEED_NOISE)) ** (2 / 3)
     apart = max(1, min(len(steps) // 4, int(20 * blur / stride)))
     chords = flight.z[apart:] - flight.z[:-apart]
     turn = (
-        np.quantile(abs(np.angle(chords[apart:] * np.conj(chords[:-apart]))), 0.7) / apart if len(chords) > apart else 1
+        middle(abs(np.angle(chords[apart:] * np.conj(chords[:-apart]))), 0.7) / apart if len(chords) > apart else 1
     )
     reach = int(np.clip(min(wanted, 0.55 / (turn + 1e-9), len(flight) / 6), 2, 400))
     return smooth(flight.t, flight.z, flight.piece, reach, 3 if len(flight) > 12 else 2)
 
 
-def _ruling_centre(law: Law, places: list[int], z: Vectors) -> np.ndarray:
+def _arrivals_at_limits(fit: Fit, flight: Samples) -> np.ndarray:
+    """The samples at which a limit on the state begins or ceases to bind, so that smoothing does not overshoot it."""
+    grid, at = fit.problem.grid, fit.trajectory
+    limits = at.law.only([index for index, term in enumerate(at.law) if term.schedule is None])
+    dynamics = Dynamics(limits, [1.0] * len(limits), fit.problem.tick_surroundings)
+    if not dynamics.constraints:
+        return np.zeros(0, np.intp)
+    faster = at.v * 1.0001
+    binds = abs(dynamics.constrained(at.z, faster)[1] - faster) > 1e-6 * abs(at.v)
+    changes = np.searchsorted(flight.t, grid.t[1:][np.diff(binds)])
+    return changes[np.diff(changes, prepend=-9) > 3] if 10 * len(changes) < len(flight) else changes[:0]
+
+
+def _centres(law: Law) -> dict[int, complex]:
+    """By the index of its term, each fixed point that the law pulls towards."""
+    centres = {index: term.component.centre(term) for index, term in enumerate(law)}
+    return {index: centre for index, centre in centres.items() if centre is not None}
+
+
+def _acceleration_without(states: States, index: int) -> Vectors:
+    fit, t = states.fit, states.fit.samples.t
+    levels = fit.law.levels(t - fit.problem.grid.step / 2, t + fit.problem.grid.step / 2)
+    whole, alone = (
+        Dynamics(law, own, fit.problem.tick_surroundings).acceleration(t, states.path.position, states.path.velocity)
+        for law, own in ((fit.law, levels), (fit.law.only([index]), levels[index : index + 1]))
+    )
+    return whole - alone
+
+
+def _field_radii(law: Law, centres: dict[int, complex], z: Vectors) -> tuple[Floats, np.ndarray]:
+    """(centres, positions): the distance from each centre, and whether that is inside its field."""
+    guards = (law[index].component.guard(law[index], z, 0 * z) for index in centres)
+    inside = np.array([np.ones(len(z), bool) if guard is None else guard > 0 for guard in guards])
+    return abs(z - np.array(list(centres.values()))[:, None]), inside
+
+
+def _ruling_centre(law: Law, centres: dict[int, complex], z: Vectors) -> np.ndarray:
     """The nearest centre whose field holds the body, or else the nearest."""
-    distance = np.array([abs(z - law[place].centre) for place in places])
-    radii = np.array([law[place].values.get("field_radius", np.inf) for place in places])
-    return np.argmin(distance + 2 * distance.max() * (distance > radii[:, None]), axis=0)
+    distance, inside = _field_radii(law, centres, z)
+    return np.argmin(distance + 2 * distance.max() * ~inside, axis=0)
 
 
 def _level(law: Law, z: Vectors) -> Floats | None:
     """What the potential depends on, or NaN outside the fields; None where the check does not apply."""
-    pulls = [action for action in law if not isinstance(action.force, Friction)]
-    has_friction = len(pulls) < len(law.actions)
-    if pulls and all(action.is_central for action in pulls):
-        distance = np.array([abs(z - action.centre) for action in pulls])
-        inside = distance < np.array([action.values.get("field_radius", np.inf) for action in pulls])[:, None]
+    pulls, centres = [term for term in law if not term.component.does_even_work], _centres(law)
+    if pulls and len(centres) == len(pulls):
+        distance, inside = _field_radii(law, centres, z)
         return np.where(inside.sum(axis=0) == 1, (distance * inside).sum(axis=0), np.nan)
-    if has_friction and all(isinstance(action.force, Gravity) for action in pulls):
-        return law.potential(z)
-    return None
+    is_conservative = all(term.schedule is None and np.any(law.only([law.terms.index(term)]).potential(z)) for term in pulls)
+    return law.potential(z) if len(pulls) < len(law) and is_conservative else None
 
 
 def _furthest_level_pair(level: Floats) -> tuple[int, float] | None:

@@ -1,0 +1,66 @@
+"""The one score by which laws, breaks, switches, lags and left-out rows are all ranked. Lower is better."""
+
+import numpy as np
+
+from trackfit.fitting.solver import errors
+from trackfit.fitting.solver.gauss_newton import Fit
+from trackfit.motion.arrays import Floats, Vectors, long_runs
+from trackfit.motion.polynomials import Windows
+from trackfit.motion.samples import Samples
+from trackfit.thresholds import THRESHOLDS
+
+_HIGHEST_DEGREE = 24
+
+
+class Ledger:
+    """Scores residuals on a part of the `reference` samples. The rest are described by their segments, at a price."""
+
+    def __init__(self, reference: Samples, samples: Samples):
+        self.price, self.count = THRESHOLDS.price(len(reference)), len(reference)
+        self.index = np.searchsorted(reference.rows, samples.rows)
+        is_out = np.ones(len(reference), bool)
+        is_out[self.index] = False
+        is_stretch = long_runs(is_out, 3)
+        self.filling = np.zeros(len(reference), complex)
+        if is_stretch.any():
+            own = reference.whiten(reference.z - reference.motion.position) / reference.noise
+            self.filling = is_stretch * own / np.maximum(abs(own) / 2, 1)
+        # A segment pays for its parabola, and for each row as well: it is no law, and predicts nothing.
+        segments = float(reference.windows.mean(1.0 * is_stretch).sum())
+        unknowns = 2 * samples.axes * len(samples.bounds[0]) + (3 * samples.axes + 1) * segments + samples.curve_unknowns
+        lags = np.count_nonzero(abs(samples.t - reference.t[self.index]) > 0.1 * reference.step)
+        strays = np.count_nonzero(is_out & ~is_stretch)
+        self.fixed = self.price * unknowns + THRESHOLDS.outlier**2 / 2 * strays + THRESHOLDS.lag_price * lags
+        self.spare = samples.axes * (len(samples) - 2 * len(samples.bounds[0]))
+
+    def cosines(self, residuals: Floats, is_slope: bool = False) -> Floats:
+        """The spectrum of residuals, or of their slopes, that have x and y interleaved on the last axis."""
+        filled = np.tile(self.filling * (not is_slope), (*residuals.shape[:-1], 1))
+        filled[..., self.index] = np.ascontiguousarray(residuals[..., : 2 * len(self.index)]).view(complex)
+        return errors.spectrum(filled.view(float), self.count)
+
+    def score(self, cosines: Floats, unknowns: float, lens_terms: Floats | None = None, lens: float = 0.0) -> float:
+        """`unknowns` is the law's prior cost with its constants and switches."""
+        bend = float(lens_terms @ lens_terms) / lens**2 if lens and lens_terms is not None else 0.0
+        # With few rows to spare, any law fits.
+        crowding = 2 * min(unknowns, 20) ** 2 / max(self.spare - min(unknowns, 20), 1)
+        total = errors.misfit(cosines) + bend + self.price * unknowns + crowding + self.fixed
+        return total if total == total else np.inf
+
+    def of_smooth_curve(self, fit: Fit) -> float:
+        """The score of a polynomial through each piece, which assumes no law at all."""
+        samples = fit.samples
+        windows, left, unknowns = Windows(samples.t, samples.piece), samples.z.view(float).reshape(-1, 2).T.copy(), 0
+        basis = [each[0] for each in windows.basis(min(_HIGHEST_DEGREE, int(windows.count.max()) // 2))]
+        sizes = []
+        for polynomial in basis:
+            sizes.append(windows.sum(left * polynomial))
+            left -= windows.spread(sizes[-1]) * polynomial
+        gains = np.array(sizes) ** 2 / (3 * windows.mean(samples.errors**2)) - self.price
+        gains[:2] = np.inf
+        degrees = np.argmax(np.cumsum(np.minimum(gains, 1e12), axis=0), axis=0)
+        for order in range(2, len(basis)):
+            left += windows.spread(sizes[order] * (order > degrees)) * basis[order]
+            unknowns += np.count_nonzero(order <= degrees)
+        residuals: Vectors = samples.whiten(left[0] + 1j * left[1]) / samples.noise
+        return self.score(self.cosines(residuals.view(float)), unknowns)

@@ -1,0 +1,175 @@
+"""Screen laws quickly by their weak form, and extend the best of them in a beam search.
+
+The law's acceleration is taken at the measured states and integrated twice, and each segment's straight line is left
+free. So nothing is differentiated and nothing is simulated, and a stretch that no law explains weighs little.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from trackfit.fitting.selection.neighbours import Neighbourhood
+from trackfit.fitting.selection.task import Task
+from trackfit.fitting.solver.constants import NUDGE, Constants
+from trackfit.fitting.solver.linear import Linearisation
+from trackfit.motion.arrays import Floats, Mask, Vectors, middle
+from trackfit.motion.polynomials import integrate_twice
+from trackfit.physics.clues import Clues
+from trackfit.physics.law import Key, Law
+from trackfit.thresholds import THRESHOLDS
+
+_TOLERANCE = 0.02
+"""Of a segment's bend. Finer points are left to the full fit."""
+_WARINESS = 1.5
+"""Prices are this many times higher here, since the weak form takes the noise for white."""
+_FINISHED_AT_EACH_DEPTH = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Screened:
+    law: Law
+    misfit: float
+    """Above that of the segments' own polynomials."""
+    score: float
+
+
+class WeakForm:
+    """The weak form on one view of the samples."""
+
+    def __init__(self, clues: Clues, task: Task):
+        samples = clues.samples
+        self.clues, self.task, self.windows = clues, task, samples.windows
+        self.bends = self.windows.without_lines(samples.z)
+        self.variance = self.windows.mean(samples.errors**2 + (_TOLERANCE * abs(self.bends)) ** 2)
+        self.floor = self._misfit(samples.z - samples.motion.position)
+
+    def _relative_variances(self, residuals: Vectors) -> Floats:
+        """(2, segments), for x and y."""
+        return 1 + self.windows.mean(np.array([residuals.real, residuals.imag]) ** 2) / self.variance
+
+    def _misfit(self, residuals: Vectors) -> float:
+        total = float(np.log(self._relative_variances(residuals)).sum(axis=0) @ self.windows.count)
+        return total if total == total else math.inf
+
+    def _shape(self, acceleration: Vectors) -> Vectors:
+        return self.windows.without_lines(integrate_twice(self.clues.samples.t, acceleration))
+
+    def scored(self, law: Law, residuals: Vectors | None = None) -> Screened:
+        samples = self.clues.samples
+        misfit = self._misfit(self.bends - self._shape(self.clues.predicted(law)) if residuals is None else residuals)
+        switches = sum(len(self.clues.samples.within_pieces(term.schedule.times)) for term in law if term.schedule)
+        unknowns = self.task.cost(law) + switches + samples.curve_unknowns / _WARINESS
+        return Screened(law, misfit - self.floor, misfit - self.floor + _WARINESS * self.clues.price * unknowns)
+
+    def _linearised(self, law: Law, keys: list[Key]) -> tuple[Constants, Linearisation, Vectors, Vectors]:
+        constants, stack = Constants(law, keys, self.clues.samples), np.eye(1 + len(keys))[:, :, None]
+        accelerations = np.broadcast_to(self.clues.predicted(law, overrides=constants.nudged(stack[1:])), (len(stack), len(self.bends)))
+        shapes = self._shape(np.concatenate([accelerations[:1], (accelerations[0] - accelerations[1:]) / NUDGE]))
+        residuals, slopes = self.bends - shapes[0], np.ascontiguousarray(shapes[1:])
+        weights = self.windows.spread(self.variance * self._relative_variances(residuals)).T.ravel() ** -0.5
+        linear = Linearisation(residuals.view(float) * weights, slopes.view(float) * weights, constants.room())
+        return constants, linear, residuals, slopes
+
+    def fitted(self, law: Law, iterations: int) -> Screened:
+        """By reweighted Gauss-Newton."""
+        keys = [key for key in law.free if _is_dynamic(law, key)]
+        best = self.scored(law)
+        for _ in range(iterations if keys and math.isfinite(best.misfit) else 0):
+            constants, linear, _, _ = self._linearised(best.law, keys)
+            changes, earlier = linear.best(range(len(keys))), best
+            for fraction in (1, 0.3, 0.1):
+                if (moved := self.scored(constants.moved(fraction * changes))).misfit < best.misfit:
+                    best = moved
+                    break
+            if earlier.misfit - best.misfit < 2 + 0.01 * best.misfit:
+                break
+        return best
+
+    def polished(self, best: Screened) -> Screened:
+        """With terms and constants added, swapped and dropped, one at a time, while that pays."""
+        for _ in range(THRESHOLDS.deepest):
+            if not math.isfinite(best.misfit):
+                break
+            near = Neighbourhood(best.law, self.clues, self.task, _is_dynamic)
+            constants, linear, residuals, slopes = self._linearised(near.widest, near.keys)
+            outcomes = (each for each in near.outcomes(constants, linear) if each[0].freed or each[0].held)
+            options = sorted((self.scored(law, residuals + changes @ slopes) for _, law, changes in outcomes), key=_score)
+            hopeful = (self.fitted(option.law, 3) for option in options[:2] if option.score < best.score - 1)
+            if not (better := next((each for each in hopeful if each.score < best.score - 1), None)):
+                break
+            best = better
+        return best
+
+    def finished(self, screened: Screened) -> Screened:
+        best = self.polished(self.fitted(screened.law, 4))
+        if any(term.schedule for term in best.law) and not self.explains(best):
+            again = self.fitted(self.clues.rescheduled(best.law), 3)
+            best = self.polished(again) if again.score < best.score - 1 else best
+        return best
+
+    def explains(self, screened: Screened) -> bool:
+        return screened.misfit < 2 * self.clues.samples.axes * len(self.windows) + self.clues.price
+
+    def misfits(self, law: Law) -> Mask:
+        """The samples of the segments that the law misses grossly, and by far more than the others."""
+        clues, segments = self.clues, self.clues.segments
+        miss = abs(clues.unexplained_in_segments(law))
+        usual, size = (middle(self.windows.spread(values)) for values in (miss, abs(segments.acceleration)))
+        bad = (miss > 6 * segments.error + 5 * usual) & (miss > THRESHOLDS.misfit_share * size)
+        roughness = self.windows.mean(abs(clues.samples.z - clues.motion.position) ** 2 / clues.samples.errors**2)
+        return self.windows.spread(bad | (roughness > 50 * max(middle(self.windows.spread(roughness)), 1)))
+
+
+def _is_dynamic(law: Law, key: Key) -> bool:
+    return not law[key[0]].component.declared[key[1]].geometric
+
+
+def _score(screened: Screened) -> float:
+    return screened.score
+
+
+class Screening:
+    def __init__(self, clues: Clues, task: Task):
+        self.clues, self.task = clues, task
+        self._forms: dict[bool, WeakForm] = {}
+        self.found: list[Screened] = []
+
+    def form(self, law: Law) -> WeakForm:
+        if law.steered not in self._forms:
+            self._forms[law.steered] = WeakForm(self.clues.seen_by(law), self.task)
+        return self._forms[law.steered]
+
+    def search(self) -> list[Screened]:
+        """Each law that the beam came to, the best first."""
+        form = self.form(Law())
+        empty = form.scored(Law())
+        self.found = [empty, plain := form.polished(empty)]
+        beam = [] if form.explains(plain) and plain.score < 10 * self.clues.price else [empty, plain][: 1 + (plain is not empty)]
+        for depth in range(THRESHOLDS.deepest):
+            leader = min(self.found, key=_score)
+            children = sorted((child for parent in beam for child in self.extensions(parent)), key=_score)
+            self.found += (children := _distinct(children))
+            if not children or (depth and children[0].score > leader.score):
+                break
+            beam = [child for child in children[: THRESHOLDS.beam] if child.score < 3 * children[0].score]
+            if self.form(children[0].law).explains(children[0]) and children[0].score < 100 * self.clues.price:
+                break
+        return _distinct(sorted(self.found, key=_score))
+
+    def extensions(self, parent: Screened) -> list[Screened]:
+        """The laws that the components propose from this one and that screen better than it, the best first."""
+        proposals = self.task.proposals(self.clues.seen_by(parent.law), parent.law)
+        rough = sorted((self.form(law).fitted(law, 2) for law in proposals), key=_score)
+        hopeful = [each for each in rough if each.misfit < parent.misfit or each.score < parent.score]
+        finished = [self.form(each.law).finished(each) for each in _distinct(hopeful)[:_FINISHED_AT_EACH_DEPTH]]
+        return sorted((each for each in finished if each.score < parent.score + 2 * self.clues.price), key=_score)
+
+
+def _distinct(laws: list[Screened]) -> list[Screened]:
+    """The first of each form."""
+    forms: dict[tuple[object, ...], Screened] = {}
+    for each in laws:
+        form = sorted((term.name, *term.component.chosen.values(), term.schedule is None) for term in each.law)
+        forms.setdefault((each.law.steered, *map(str, form)), each)
+    return list(forms.values())

@@ -1,0 +1,1 @@
+"""Fit one law to one set of samples."""

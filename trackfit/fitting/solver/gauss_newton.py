@@ -1,0 +1,244 @@
+"""Fit a law's simulated trajectory to the positions, by Gauss-Newton on every step at once."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from trackfit.fitting.solver import errors
+from trackfit.fitting.solver.constants import Constants
+from trackfit.fitting.solver.grid import Grid
+from trackfit.fitting.solver.jacobian import Switches, defects, differentiate, has_loose_switches, stepped
+from trackfit.fitting.solver.linear import Linearisation
+from trackfit.fitting.solver.system import System
+from trackfit.motion.arrays import Floats, Vectors
+from trackfit.motion.samples import Samples
+from trackfit.physics.component import Surroundings
+from trackfit.physics.law import Key, Law
+from trackfit.physics.schedule import Schedule
+from trackfit.physics.step import Stepping
+
+_MOST_ITERATIONS = 16
+_USUAL_SLOW_VARIANCE = 3.0
+"""Of the noise's, before any residuals show it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """All that stays the same while a law is fitted."""
+
+    samples: Samples
+    grid: Grid
+    surroundings: Surroundings
+    stepping: Stepping
+    lens: float = 0.0
+    """The standard deviation of each of the lens's terms, or zero for no lens."""
+
+    @cached_property
+    def bends(self) -> Vectors:
+        return errors.lens_bends(self.samples) if self.lens else np.zeros((0, len(self.samples)), complex)
+
+    @cached_property
+    def tick_surroundings(self) -> Surroundings:
+        return replace(self.surroundings, step=self.grid.step / self.stepping.ticks, blur=0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """A law, and the integrator's stored state at each node."""
+
+    law: Law
+    z: Vectors
+    v: Vectors
+
+
+class Iterate:
+    """The problem linearised about one trajectory. The columns are the constants in `keys` and then the lens's terms.
+
+    `others` are more ways of stepping, whose residuals are wanted too.
+    """
+
+    def __init__(self, problem: Problem, at: Trajectory, keys: list[Key], slow_variance: float, others: Sequence[Stepping] = ()):
+        samples, grid = problem.samples, problem.grid
+        self.problem, self.at = problem, at
+        self.constants, self.switches = Constants(at.law, keys, samples), Switches.of(at.law, grid)
+        jacobian = differentiate(
+            self.constants, self.switches, problem.stepping, grid, problem.tick_surroundings, at.z, at.v, samples.extent
+        )
+        self.system = System(samples, grid, jacobian, self.switches)
+        differences = [self._defects_under(other) - jacobian.defects for other in others]
+        pushes = np.concatenate([jacobian.by_constant, np.reshape(differences, (-1, len(grid), 4)), jacobian.defects[None]])
+        response = self.system.respond(pushes, np.concatenate([[samples.z - at.z[grid.of_sample]], -problem.bends]))
+        own, columns = len(pushes) - 1, np.r_[: len(keys), len(pushes) : len(response.states)]
+        self._state, self._states = response.states[own], response.states[columns]
+        self.other_residuals = response.residuals[len(keys) : own] + response.residuals[own]
+        prior = np.where(np.arange(len(columns)) < len(keys), 0, slow_variance / (problem.lens**2 or 1))
+        self.linear = Linearisation(response.residuals[own], response.residuals[columns], self.constants.room(), prior)
+
+    def _defects_under(self, stepping: Stepping) -> Floats:
+        other = replace(self.problem, stepping=stepping)
+        at = restepped(self.problem, self.at, stepping)
+        return defects(stepped(at.law, stepping, other.grid, other.tick_surroundings, at.z, at.v), other.grid, at.z, at.v)
+
+    @property
+    def state_slopes(self) -> Floats:
+        """(columns, nodes, 4)"""
+        return self._states
+
+    def moved(self, changes: Floats, fraction: float = 1.0) -> Trajectory:
+        law, grid = self.constants.moved(fraction * changes), self.problem.grid
+        shift = fraction * (self._state + np.tensordot(changes, self._states, 1)).view(complex)
+        delays = self.linear.after(changes)[2 * len(self.problem.samples) :]
+        for index in np.unique(self.switches.term).tolist():
+            own, schedule = self.switches.term == index, law[index].schedule
+            assert schedule is not None
+            times = schedule.times.copy()
+            times[self.switches.which[own]] += fraction * np.clip(delays[own], -3, 3) * self.system.slack
+            # Switches that would pass each other meet half way.
+            times = (np.maximum.accumulate(times) + np.minimum.accumulate(times[::-1])[::-1]) / 2
+            law = law.replacing(index, law[index].scheduled(Schedule(times, schedule.levels)))
+        return Trajectory(law, self.at.z + shift[:, 0], self.at.v + shift[:, 1] / grid.step)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A law at its best on one set of samples."""
+
+    problem: Problem
+    trajectory: Trajectory
+    iterate: Iterate
+    changes: Floats
+    """Those that lead from the last iterate to the trajectory."""
+    converged: bool
+
+    @property
+    def samples(self) -> Samples:
+        return self.problem.samples
+
+    @property
+    def law(self) -> Law:
+        return self.trajectory.law
+
+    @cached_property
+    def residuals(self) -> Vectors:
+        """Whitened and in units of the noise, with the lens's bend taken out."""
+        return self.iterate.linear.after(self.changes)[: 2 * len(self.samples)].view(complex)
+
+    @cached_property
+    def excess(self) -> float:
+        """The residuals' variance over the noise's."""
+        return float(np.mean(abs(self.residuals) ** 2)) / self.samples.axes
+
+    @property
+    def lens_terms(self) -> Floats:
+        return self.changes[len(self.iterate.constants) :]
+
+    @cached_property
+    def unknowns(self) -> int:
+        starts = 2 * self.samples.axes * len(self.samples.bounds[0])
+        return len(self.iterate.constants) + len(self.iterate.switches) + starts
+
+    @cached_property
+    def variances(self) -> Floats:
+        return errors.variances(errors.spectrum(self.residuals.view(float), len(self.samples)), self.unknowns, self.samples)
+
+    @property
+    def slow_variance(self) -> float:
+        """Of the errors that a law's constants can be confused with, over the noise's."""
+        return float(self.variances[:, 0].sum()) / self.samples.axes
+
+
+def acceleration_at_nodes(problem: Problem, at: Trajectory) -> Vectors:
+    """The mean over the step from each node."""
+    grid = problem.grid
+    return (stepped(at.law, problem.stepping, grid, problem.tick_surroundings, at.z, at.v)[1] - at.v) / grid.span
+
+
+def restepped(problem: Problem, at: Trajectory, stepping: Stepping) -> Trajectory:
+    """The same path, with the velocities that another way of stepping would store."""
+    if not (lead := problem.stepping.lead - stepping.lead):
+        return at
+    return replace(at, v=at.v + acceleration_at_nodes(problem, at) * (lead * problem.grid.step))
+
+
+def first_trajectory(problem: Problem, law: Law, start: Fit | None) -> Trajectory:
+    """From an earlier fit where it has the same rows, and otherwise from the smoothed track."""
+    samples, grid, motion = problem.samples, problem.grid, problem.samples.motion
+    if start is not None and start.law.steered == law.steered:
+        earlier = restepped(start.problem, start.trajectory, problem.stepping)
+        if start.problem.grid is grid:
+            return replace(earlier, law=law)
+    z, v = motion.position, motion.velocity - motion.acceleration * (problem.stepping.lead * grid.step)
+    if start is not None and start.law.steered == law.steered:
+        _, here, there = np.intersect1d(samples.t, start.samples.t, assume_unique=True, return_indices=True)
+        z, nodes = z.copy(), start.problem.grid.of_sample[there]
+        z[here], v[here] = earlier.z[nodes], earlier.v[nodes]
+    if len(grid) == len(samples):
+        return Trajectory(law, z, v)
+    # A cubic across each gap, as a straight line through a long one could pass through a centre.
+    before = np.minimum(np.searchsorted(samples.t, grid.t, side="right") - 1, len(samples) - 2)
+    span, chord = np.diff(samples.t)[before], np.diff(z)[before]
+    s, early, late = (grid.t - samples.t[before]) / span, v[before] * span - chord, v[before + 1] * span - chord
+    position = z[before] + s * chord + s * (1 - s) * ((1 - s) * early - s * late)
+    return Trajectory(law, position, grid.spread(v))
+
+
+def solve(problem: Problem, law: Law, start: Fit | None = None, hopeless: float = math.inf) -> Fit | None:
+    """The best fit near these constants, or None if it blows up. It gives up on an `excess` above `hopeless`."""
+    with np.errstate(all="ignore"):
+        try:
+            slow_variance = start.slow_variance if start else _USUAL_SLOW_VARIANCE
+            return _descend(problem, first_trajectory(problem, law, start), slow_variance, hopeless)
+        except np.linalg.LinAlgError:
+            return None
+
+
+def _descend(problem: Problem, at: Trajectory, slow_variance: float, hopeless: float) -> Fit | None:
+    keys, count = at.law.free, problem.samples.axes * len(problem.samples)
+    best: Fit | None = None
+    lowest, promised, fraction, setbacks, changes = math.inf, math.inf, 1.0, 0, np.zeros(0)
+    for attempt in range(_MOST_ITERATIONS):
+        iterate = Iterate(problem, _with_given_edges(at, problem.grid), keys, slow_variance)
+        linear, columns = iterate.linear, np.arange(len(iterate.linear.slopes))
+        standing = linear.best(columns[len(keys) :])
+        now = _objective(linear, standing)
+        close = 0.3 + 0.3 * now / count + 2e-3 * now * (now > 4 * count)
+        if not now < lowest + close:
+            fraction, setbacks = fraction * 0.3, setbacks + 1
+            if best is None or setbacks > (1 if best.converged else 4):
+                return best
+            at = best.iterate.moved(changes, fraction)
+            continue
+        changes = linear.best(columns)
+        hoped = _objective(linear, changes)
+        delays = linear.after(changes)[2 * len(problem.samples) :]
+        left = now - hoped + float(delays @ delays)
+        # The linear model's promise is taken only once the last one was kept.
+        if abs(hoped - promised) < 10 * close and left < 20 * close:
+            return Fit(problem, iterate.moved(changes), iterate, changes, True)
+        best = Fit(problem, iterate.moved(standing), iterate, standing, left < 0.02 * now + 4 * now / count)
+        if attempt and hoped > hopeless * count and now - hoped < 0.3 * (now - hopeless * count):
+            break
+        # A switch that has far to go makes a first iterate look better than it is.
+        lowest, promised, fraction = now if attempt else math.inf, hoped, min(1.0, 3 * fraction)
+        at = iterate.moved(changes, fraction)
+    return best
+
+
+def _objective(linear: Linearisation, changes: Floats) -> float:
+    residuals = linear.after(changes)
+    return float(residuals @ residuals + linear.prior @ changes**2)
+
+
+def _with_given_edges(at: Trajectory, grid: Grid) -> Trajectory:
+    """A field whose radius is given switches just where the trajectory crosses that."""
+    law = at.law
+    for index in law.fields:
+        if not has_loose_switches(term := law[index]) and term.component.on is None:
+            depth = term.component.guard(term, at.z, at.v)
+            before = np.flatnonzero((depth[1:] > 0) != (depth[:-1] > 0))
+            times = grid.t[before] + np.diff(grid.t)[before] * depth[before] / (depth[before] - depth[before + 1])
+            law = law.replacing(index, term.scheduled(Schedule(times, 1.0 * (depth[np.append(0, before + 1)] > 0))))
+    return replace(at, law=law)

@@ -1,0 +1,105 @@
+"""One step from every node at once, with its derivatives by finite differences."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from trackfit.fitting.solver.constants import NUDGE, Constants
+from trackfit.fitting.solver.grid import Grid
+from trackfit.motion.arrays import Floats, Indices, Vectors
+from trackfit.physics.component import Surroundings
+from trackfit.physics.law import Law, Term
+from trackfit.physics.step import Dynamics, Stepping
+
+_DELAY = 1e-4
+"""Of a step."""
+
+
+@dataclass(frozen=True, eq=False)
+class Switches:
+    """The switch times that a fit may move."""
+
+    term: Indices
+    which: Indices
+    """Each one's index in its term's schedule."""
+    node: Indices
+    """The node from which the step that holds it starts."""
+
+    @staticmethod
+    def of(law: Law, grid: Grid) -> Switches:
+        found = [np.zeros((3, 0), np.intp)]
+        for index, term in enumerate(law):
+            if term.schedule is not None and has_loose_switches(term):
+                node = np.searchsorted(grid.t, term.schedule.times, side="right") - 1
+                which = np.flatnonzero(grid.linked[node])
+                found.append(np.array([np.full(len(which), index), which, node[which]]))
+        return Switches(*np.concatenate(found, axis=1))
+
+    def __len__(self) -> int:
+        return len(self.node)
+
+
+def has_loose_switches(term: Term) -> bool:
+    """Whether its switches are unknowns, rather than being given or following from a given edge."""
+    component = term.component
+    return component.on is None and not any(edge.name in component.fixed for edge in component.edge_parameters[:1])
+
+
+@dataclass(frozen=True, eq=False)
+class Jacobian:
+    """Each array has x, y, vx and vy on its last axis, with velocities as lengths per step."""
+
+    defects: Floats
+    """(nodes, 4): the state after a step from each node, less that at the next."""
+    by_state: Floats
+    """(4, nodes, 4)"""
+    by_constant: Floats
+    by_delay: Floats
+    """(switches, 4): for each step's worth of delay."""
+
+
+def as_real(position: Vectors, velocity: Vectors, step: float) -> Floats:
+    out = np.empty((*np.broadcast_shapes(position.shape, velocity.shape), 2), complex)
+    out[..., 0], out[..., 1] = position, velocity * step
+    return out.view(float)
+
+
+def stepped(law: Law, stepping: Stepping, grid: Grid, surroundings: Surroundings, z: Vectors, v: Vectors) -> tuple[Vectors, Vectors]:
+    """The state one step after each node."""
+    return Dynamics(law, law.levels(grid.t, grid.t + grid.span), surroundings).step(stepping, grid.t, z, v, grid.span)
+
+
+def defects(after: tuple[Vectors, Vectors], grid: Grid, z: Vectors, v: Vectors) -> Floats:
+    return as_real(after[0] - np.roll(z, -1), after[1] - np.roll(v, -1), grid.step) * grid.linked[:, None]
+
+
+def differentiate(
+    constants: Constants,
+    switches: Switches,
+    stepping: Stepping,
+    grid: Grid,
+    surroundings: Surroundings,
+    z: Vectors,
+    v: Vectors,
+    extent: float,
+) -> Jacobian:
+    """Every small change is one row of a stack, so that the law is evaluated only once."""
+    law, stack = constants.law, np.eye(5 + len(constants))[:, :, None]
+    small = 0.03 * NUDGE * extent
+    position, velocity = z + small * (stack[1] + 1j * stack[2]), v + small / grid.step * (stack[3] + 1j * stack[4])
+    levels = law.levels(grid.t, grid.t + grid.span)
+    dynamics = Dynamics(law, levels, surroundings, constants.nudged(stack[5:]))
+    after = dynamics.step(stepping, grid.t, position, velocity, grid.span)
+    states = as_real(*after, grid.step)
+    slopes = (states[1:] - states[0]) * grid.linked[:, None]
+
+    by_delay, at = np.zeros((0, 4)), switches.node
+    if len(switches):
+        delayed = [level if np.isscalar(level) else level[..., at] for level in levels]
+        for index in np.unique(switches.term).tolist():
+            own, schedule = switches.term == index, law[index].schedule
+            assert schedule is not None
+            delayed[index][..., own] -= _DELAY * np.diff(schedule.levels, axis=0)[switches.which[own]].T
+        later = Dynamics(law, delayed, surroundings).step(stepping, grid.t[at], z[at], v[at], grid.span[at])
+        by_delay = (as_real(*later, grid.step) - states[0, at]) / _DELAY
+    return Jacobian(defects((after[0][0], after[1][0]), grid, z, v), slopes[:4] / small, slopes[4:] / NUDGE, by_delay)

@@ -1,0 +1,86 @@
+"""The banded linear system behind one Gauss-Newton step on a whole trajectory (direct multiple shooting).
+
+With s the correction to the state at each node, W the weights, r the residuals and d the defects, it solves
+
+    minimise |W (r - position of s)|²   subject to   s[k + 1] = A[k] s[k] + d[k]
+
+through its Karush-Kuhn-Tucker equations, whose unknowns are s and a multiplier for each link. Nodes touch only their
+neighbours, so the cost is linear in their number. A switch time loosens one link in one direction, which leaves the
+band as it is. The effect of a change in a constant is one more right-hand side.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg.lapack import dgbtrf, dgbtrs
+
+from trackfit.fitting.solver.grid import Grid
+from trackfit.fitting.solver.jacobian import Jacobian, Switches
+from trackfit.motion.arrays import Floats, Indices, Vectors
+from trackfit.motion.samples import Samples
+
+_BAND = 7
+_DIAGONAL = 2 * _BAND
+_SWITCH_SLACK = 2.0
+"""How many samples a switch time may easily move by in one iteration."""
+_DAMPING = 1e-7
+"""On the start of each piece, where a constraint may leave a direction that nothing measures."""
+_ROW, _COLUMN = (index.ravel() for index in np.indices((4, 4)))
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """What each right-hand side does, on the first axis."""
+
+    states: Floats
+    """(sides, nodes, 4)"""
+    residuals: Floats
+    """Whitened and in units of the noise: x and y of each sample, and then each switch's delay over its slack."""
+
+
+class System:
+    def __init__(self, samples: Samples, grid: Grid, jacobian: Jacobian, switches: Switches):
+        self.samples, self.grid, self.switches = samples, grid, switches
+        self.slack = _SWITCH_SLACK * samples.step
+        self.loosened = jacobian.by_delay * (self.slack / grid.step / samples.noise)
+        # LAPACK's band storage: band[node, c, _DIAGONAL + r - c] is row r and column c, counted from that node's first.
+        band = np.zeros((len(grid), 8, 3 * _BAND + 1))
+        for column, unit in enumerate((1 + 0j, 1j)):
+            weight = samples.whiten(samples.whiten(np.full(len(samples), unit)))
+            band[grid.of_sample, column, _DIAGONAL - column] = weight.real
+            band[grid.of_sample, column, _DIAGONAL - column + 1] = weight.imag
+        band[np.roll(~grid.linked, 1), :4, _DIAGONAL] += _DAMPING
+        carry = -jacobian.by_state.transpose(1, 2, 0).reshape(-1, 16)
+        band[:, _COLUMN, _DIAGONAL + 4 + _ROW - _COLUMN] = carry
+        band[:, 4 + _ROW, _DIAGONAL - 4 - _ROW + _COLUMN] = carry
+        band[:-1, 4:, _DIAGONAL + 4] = band[1:, :4, _DIAGONAL - 4] = grid.linked[:-1, None]
+        give = self.loosened[:, _ROW] * self.loosened[:, _COLUMN]
+        np.subtract.at(band, (switches.node[:, None], 4 + _COLUMN, _DIAGONAL + _ROW - _COLUMN), give)
+        band[~grid.linked, 4:, _DIAGONAL] = -1
+        self.factors, self.pivots, _ = dgbtrf(band.reshape(-1, 3 * _BAND + 1).T, _BAND, _BAND, overwrite_ab=True)
+
+    def respond(self, pushes: Floats, seen: Vectors) -> Response:
+        """To `pushes` (sides, nodes, 4) on the links for the first sides, and to `seen` residuals for the last.
+
+        The sides overlap by one: the last push and the first residuals are one side, the fit's own.
+        """
+        samples, nodes, first_seen = self.samples, self.grid.of_sample, len(pushes) - 1
+        sides = np.zeros((first_seen + len(seen), len(self.grid), 8))
+        sides[: len(pushes), :, 4:] = pushes
+        sides.view(complex)[first_seen:, nodes, 0] = samples.whiten(samples.whiten(seen))
+        solution = self._solve(sides)
+        left = -solution.view(complex)[:, nodes, 0]
+        left[first_seen:] += seen
+        delays = np.einsum("kni,ni->kn", solution[:, self.switches.node, 4:], self.loosened)
+        whitened = np.ascontiguousarray(samples.whiten(left)).view(float)
+        return Response(solution[..., :4], np.concatenate([whitened, delays], axis=1) / samples.noise)
+
+    def _solve(self, sides: Floats) -> Floats:
+        solved, _ = dgbtrs(self.factors, _BAND, _BAND, sides.reshape(len(sides), -1).T, self.pivots, overwrite_b=True)
+        return solved.T.reshape(sides.shape)
+
+    def state_covariance(self, nodes: Indices) -> Floats:
+        """(nodes, 4, 4), were the constants known. At most one node of each piece may be asked for."""
+        sides = np.zeros((4, len(self.grid), 8))
+        sides[:, nodes, :4] = np.eye(4)[:, None]
+        return self._solve(sides)[:, nodes, :4].transpose(1, 0, 2) * self.samples.noise**2

@@ -1,0 +1,133 @@
+"""The moments at which a fitted motion starts afresh, and a label for every row of the track."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trackfit.fitting.result import Part
+from trackfit.fitting.states import States
+from trackfit.motion.arrays import Floats, bounds_of, dot, long_runs, middle, path_length, runs
+from trackfit.motion.prepare import Prepared
+from trackfit.physics.account import State, Transition
+
+type Labels = NDArray[np.str_]
+_CONTACT = 0.1
+"""In seconds. Rows that are left out for no longer, between two pieces, are the contact itself."""
+_MAIN_FLIGHT = 0.6
+"""Of the distance moved. What follows a shorter flight is more of the motion, and not its aftermath."""
+_AIMING = 0.3
+"""Of the launch speed. Slower motion before it is the player's aiming."""
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """A piece of flight or a rest, by its first and last row."""
+
+    first: int
+    last: int
+    start: State
+    end: State
+    is_rest: bool = False
+
+
+def tell_apart(body: Prepared, states: States, t: Floats) -> tuple[State, list[Transition], Labels]:
+    """The state at the start of the flight, the transitions, and each row's label. `t` is the time of each row."""
+    samples, z = states.fit.samples, body.whole.z
+    rows = np.searchsorted(body.whole.rows, samples.rows)
+    first, last = samples.bounds
+    flights = list(map(_Stretch, rows[first], rows[last], states.at(first), states.at(last), strict=True))
+    rests = [_rest(body, start, end, t, flights[0].start) for start, end in zip(*runs(body.rest), strict=True)]
+    labels = np.where(body.rest, "rest", "unexplained").astype("<U12")
+    for flight in flights:
+        labels[flight.first : flight.last + 1] = "outlier"
+    labels[np.isin(t, samples.t) & ~body.rest] = "flight"
+    is_main = abs(np.diff(samples.z))[np.diff(samples.piece) == 0].sum() > _MAIN_FLIGHT * _travel(body)
+
+    transitions: list[Transition] = []
+    stretches = sorted(flights + rests, key=lambda stretch: stretch.first)
+    for before, after in pairwise([None, *stretches, None]):
+        between = slice(before.last + 1 if before else 0, after.first if after else len(t))
+        is_open = labels[between] == "unexplained"
+        is_brief = is_open.sum() <= max(3, _CONTACT / samples.step)
+        if before and after and is_brief:
+            transitions += [] if before.is_rest and after.is_rest else [_meeting(before, after, samples.step, samples.noise)]
+            label = "outlier"
+        elif is_brief and is_open.sum() < 3:
+            label = "outlier"
+        elif before and not before.is_rest and (ending := _ending(before, z[between], t[between], samples.step)):
+            transitions.append(ending)
+            label = "after_impact" if is_main else "unexplained"
+        elif before and before.is_rest and labels[max(before.first - 1, 0)] == "after_impact":
+            label = "after_impact"
+        else:
+            following = next((each for each in flights if each.first >= between.stop), None)
+            speed = path_length(z[between])[-1] / (np.ptp(t[between]) + samples.step)
+            is_aiming = is_main and following and speed < _AIMING * abs(following.start.v[0]) and (not before or before.is_rest)
+            label = "rest" if is_aiming else "unexplained"
+            if is_aiming and after is following and after:
+                transitions.append(_meeting(_rest(body, after.first - 1, after.first, t, after.start), after, samples.step, samples.noise))
+        labels[between][is_open] = label
+    return flights[0].start, transitions, labels
+
+
+def _travel(body: Prepared) -> float:
+    steps = abs(np.diff(body.whole.z)) * ~body.rest[1:]
+    return float(np.minimum(steps, 3 * middle(steps[steps > 0], 0.95)).sum())
+
+
+def _rest(body: Prepared, start: int, end: int, t: Floats, like: State) -> _Stretch:
+    def state(some: slice, row: int) -> State:
+        z = body.whole.z[start:end][some]
+        return State(t[row], np.full(len(like.z), complex(middle(z.real), middle(z.imag))), 0 * like.v, 0j)
+
+    return _Stretch(start, end - 1, state(slice(12), start), state(slice(-12, None), end - 1), True)
+
+
+def _meeting(before: _Stretch, after: _Stretch, step: float, noise: float) -> Transition:
+    """At the moment at which the two, each carried on, come closest."""
+    one, other = before.end, after.start
+    moving, resting = (other, one) if before.is_rest else (one, other)
+    gap, is_gentle = other.t - one.t, False
+    if (before.is_rest or after.is_rest) and moving.a:
+        # A body that is let go starts where its speed is zero, and one that slides to a stop ends there.
+        t = moving.t - float(dot(moving.v[0], moving.a)) / abs(moving.a) ** 2
+        near = 6 * noise + abs(moving.a) * step**2
+        is_slow = abs(moving.velocity(t)[0]) < 0.3 * abs(moving.a) * (abs(moving.t - t) + step)
+        is_gentle = is_slow and abs(moving.position(t)[0] - resting.z[0]) < near and abs(t - moving.t) < gap + 30 * step
+    if not is_gentle:
+        t = (one.t + other.t) / 2
+        for _ in range(3):
+            apart, closing = (other.position(t)[0] - one.position(t)[0]), other.velocity(t)[0] - one.velocity(t)[0]
+            t = min(max(t - float(dot(apart, closing)) / (abs(closing) ** 2 + 1e-300), one.t - step), other.t + step)
+        if abs(apart) > 2 * abs(closing) * step + 10 * noise:
+            t = (one.t + other.t) / 2
+    place = complex(one.position(t)[0])
+    leap = complex(other.position(t)[0]) - place
+    return Transition(t, place, one.velocity(t), other.velocity(t), leap, one.a, other.a, gap, before.is_rest, after.is_rest)
+
+
+def _ending(flight: _Stretch, z: NDArray[np.complex128], t: Floats, step: float) -> Transition | None:
+    """A hit, if the body is checked as soon as the law stops holding."""
+    end, later = flight.end, min(len(z) - 1, 3)
+    if t[later] == t[0] or t[0] - end.t > 5 * step:
+        return None
+    velocity, expected = (z[later] - z[0]) / (t[later] - t[0]), end.velocity((t[0] + t[later]) / 2)[0]
+    if abs(velocity - expected) < 0.25 * abs(expected):
+        return None
+    rough = State(t[0], np.full(len(end.z), z[0]), np.full(len(end.z), velocity), 0j)
+    return replace(_meeting(flight, _Stretch(0, 0, rough, rough), step, np.inf), is_last=True)
+
+
+def explained_share(labels: Labels) -> float:
+    """Of the moving rows. A few rows at each contact do not count against the law."""
+    is_missed = (labels == "unexplained") | long_runs(labels == "outlier", 4)
+    flight = np.count_nonzero(labels == "flight")
+    return flight / max(flight + np.count_nonzero(is_missed) + np.count_nonzero(labels == "outlier") // 4, 1)
+
+
+def parts_of(labels: Labels, t: Floats) -> tuple[Part, ...]:
+    broad = np.where(labels == "outlier", "flight", labels)
+    first, last = bounds_of(broad)
+    return tuple(map(Part, broad[first].tolist(), t[first].tolist(), t[last].tolist(), strict=True))
