@@ -283,6 +283,9 @@ class Constraint(Component, abstract=True):
 
     stage = 2
 
+    def additions(self, clues: Clues, law: Law) -> Iterator[Term]:
+        yield from ()
+
     def project(self, position: Any, velocity: Any, *args: Any, **values: Any) -> tuple[Any, Any]:
         """The nearest position and velocity that it allows."""
         raise NotImplementedError(f"{type(self).__name__} must define project().")
