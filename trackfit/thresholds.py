@@ -36,10 +36,10 @@ class Thresholds:
     """For each tick by which a frame is early or late."""
 
     # The search
-    beam: int = 2
-    """How many laws are extended at each depth."""
-    deepest: int = 7
-    """How many times a law is extended."""
+    most_extensions: int = 10
+    """How many laws are extended by another term."""
+    patience: int = 3
+    """How many of those in a row may fail to give a new leader."""
     excerpt: int = 1200
     """In samples. The law of a longer track is chosen on this many, and then fitted to all."""
     misfit_share: float = 0.2

@@ -21,6 +21,7 @@ class States:
         problem, grid, at = fit.problem, fit.problem.grid, fit.trajectory
         self.fit, self.random, self._asked = fit, np.random.default_rng(0), 0
         dynamics = Dynamics(at.law, at.law.levels(grid.t, grid.t + grid.span), problem.tick_surroundings)
+        self._has_constraints = bool(dynamics.constraints)
         self.position, self.stored_velocity = dynamics.constrained(at.z, at.v)
         self.acceleration = acceleration_at_nodes(problem, type(at)(at.law, self.position, self.stored_velocity))
         self.velocity = self.stored_velocity + self.acceleration * (problem.stepping.lead * grid.step)
@@ -62,6 +63,9 @@ class States:
         grid = self.fit.problem.grid
         node = grid.of_sample[sample]
         z, v = self.position[node] + changes[:, 0], self.velocity[node] + changes[:, 1] / grid.step
+        if self._has_constraints:
+            law, t = self.fit.law, grid.t[node : node + 1]
+            z, v = Dynamics(law, law.levels(t, t + grid.span[node]), self.fit.problem.tick_surroundings, self.constants).constrained(z, v)
         z, v, a = self._in_world(sample, z, v, self.acceleration[node])
         return State(float(grid.t[node]), z, v, complex(a))
 

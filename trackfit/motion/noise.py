@@ -59,6 +59,8 @@ def _grain_on_axis(values: Floats, pixel: float, extent: float) -> float:
     is_whole = np.mean(np.cos(2 * np.pi * counts) * (abs(counts) > 0.5), axis=1) > 0.7
     # Motion at one steady speed lies on a grid of its own stride, so a coarse grid must also show in its changes.
     is_varied = np.count_nonzero(np.rint(changes / sizes[:, None]) == 1, axis=1) > 0.15 * len(steps)
+    # A steady stride that is nearly a whole number is found out over several steps.
+    is_whole &= np.mean(np.cos(2 * np.pi * (values[5:] - values[:-5]) / sizes[:, None]), axis=1) > 0.5
     return float(np.max(sizes * (is_whole & (is_varied | (sizes == pixel)))))
 
 

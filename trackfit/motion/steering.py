@@ -18,9 +18,9 @@ def unrolled(samples: Samples) -> Samples:
         tangent = unit(motion.velocity)
     travelled = np.concatenate([[0.0], np.cumsum(dot(np.diff(z), unit(tangent[1:] + tangent[:-1])))])
     off = dot(z - motion.position, 1j * tangent)
-    # The path's shape costs one number for each segment in which it bends.
+    # The path's shape costs two numbers for each segment in which it bends: where, and by how much.
     bends = abs(samples.windows.mean(dot(motion.acceleration, 1j * tangent))) * samples.windows.count**2
-    unknowns = np.count_nonzero(bends * samples.step**2 > 16 * samples.noise)
+    unknowns = 2 * np.count_nonzero(bends * samples.step**2 > 16 * samples.noise)
     axis = samples.axis and 1 + 0j
     straight = replace(samples, z=travelled + 1j * off, heading=None, axis=axis, curve=z - 1j * tangent * off)
     return replace(straight, tangent=tangent, curve_unknowns=int(unknowns))

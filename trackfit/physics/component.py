@@ -228,6 +228,10 @@ class Component:
         """`cost`, for this form of it in this law. It is infinite for a form that the search must not give."""
         return math.inf if (self.resists or self.switched) and term.size < 0 else self.cost
 
+    def least_cost(self) -> float:
+        """What it adds to any law in the price of constants, with those that it must have and a control's switches."""
+        return self.cost + sum(not (p.optional or p.usual) for p in self.parameters) + 4 * self.switched
+
     # What it tells
 
     def name(self, term: Term) -> str:

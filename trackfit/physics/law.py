@@ -49,6 +49,10 @@ class Term:
         """Whether it acts only within an edge."""
         return any(parameter.name in self.values for parameter in self.component.edge_parameters[:1])
 
+    @cached_property
+    def is_never_on(self) -> bool:
+        return self.schedule is not None and not self.schedule.levels.any()
+
     def point(self, name: str) -> complex:
         """The constants `name`_x and `name`_y as a vector."""
         return complex(self.values[f"{name}_x"], self.values[f"{name}_y"])

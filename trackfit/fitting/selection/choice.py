@@ -46,7 +46,7 @@ def choose(clues: Clues, task: Task) -> Choice | None:
             # A named law that leaves something unexplained is held against those of the search.
             unasked, free, _ = _searched(clues, replace(task, model=None))
             own = replace(task, model=None).cost(best.law) - task.cost(best.law)
-            rivals += _rivals(best.law, best.score + search.clues.price * min(own, 10), unasked.forecasts) if free else []
+            rivals += _rivals(best.law, best.score + search.clues.price * min(own, 10), unasked.others(free)) if free else []
         return _settled(search, best, sorted(rivals, key=lambda rival: rival.score)[:_MOST_RIVALS])
 
 
@@ -62,11 +62,9 @@ def _searched(clues: Clues, task: Task) -> tuple[Search, Candidate | None, list[
             if sketch.fit.excess < 3 * THRESHOLDS.at_noise or task.model:
                 whole = search.climbed(whole) if whole.fit.excess > 1.2 * sketch.fit.excess else whole
                 whole = search.extended(whole) if whole.fit.excess > 2 * sketch.fit.excess + 1 else whole
-            return search, whole, rivals if whole.law.name == sketch.law.name else _rivals(whole.law, whole.score, search.forecasts)
+            return search, whole, rivals if whole.law.name == sketch.law.name else _rivals(whole.law, whole.score, search.others(whole))
     best = search.run()
-    if best:
-        search.prospect(best)
-    return search, best, _rivals(best.law, best.score, search.forecasts) if best else []
+    return search, best, _rivals(best.law, best.score, search.others(best)) if best else []
 
 
 def _rivals(law: Law, score: float, forecasts: list[Forecast]) -> list[Forecast]:
@@ -76,7 +74,7 @@ def _rivals(law: Law, score: float, forecasts: list[Forecast]) -> list[Forecast]
     for other in sorted(forecasts, key=lambda forecast: forecast.score):
         names = Counter(term.name for term in other.law)
         is_wider = Counter(term.component.kind for term in other.law) >= Counter(term.component.kind for term in law)
-        is_idle = is_wider and len(other.law.free) > len(law.free) and other.score > score
+        is_idle = is_wider and Task().cost(other.law) > Task().cost(law) and other.score > score
         if names != own and not is_idle and math.isfinite(other.score):
             found.setdefault(" ".join(sorted(names.elements())), replace(other, score=other.score - score))
     return list(found.values())

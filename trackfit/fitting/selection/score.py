@@ -1,5 +1,7 @@
 """The one score by which laws, breaks, switches, lags and left-out rows are all ranked. Lower is better."""
 
+import math
+
 import numpy as np
 
 from trackfit.fitting.solver import errors
@@ -7,9 +9,25 @@ from trackfit.fitting.solver.gauss_newton import Fit
 from trackfit.motion.arrays import Floats, Vectors, long_runs
 from trackfit.motion.polynomials import Windows
 from trackfit.motion.samples import Samples
+from trackfit.physics.law import Law
 from trackfit.thresholds import THRESHOLDS
 
 _HIGHEST_DEGREE = 24
+
+
+def placing_cost(law: Law, samples: Samples) -> float:
+    """What it takes to say when and where the law's terms act, in the price of constants.
+
+    A switch at a break has its time already, and only the player's choice is left. A far centre is an unlikely one.
+    """
+    total = 0.0
+    for term in law:
+        if (centre := term.component.centre(term)) is not None:
+            total += 3 * math.log(max(abs(centre - samples.z[0]) / (2 * samples.extent), 1))
+        if term.schedule is not None:
+            timed = len(samples.within_pieces(term.schedule.times))
+            total += timed + 0.25 * term.component.switched * (len(term.schedule.times) - timed)
+    return total
 
 
 class Ledger:

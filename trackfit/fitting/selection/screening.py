@@ -1,4 +1,4 @@
-"""Screen laws quickly by their weak form, and extend the best of them in a beam search.
+"""Screen laws quickly by their weak form, and extend the best of them in a best-first search.
 
 The law's acceleration is taken at the measured states and integrated twice, and each segment's straight line is left
 free. So nothing is differentiated and nothing is simulated, and a stretch that no law explains weighs little.
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trackfit.fitting.selection.neighbours import Neighbourhood
+from trackfit.fitting.selection.score import placing_cost
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver.constants import NUDGE, Constants
 from trackfit.fitting.solver.linear import Linearisation
@@ -23,7 +24,11 @@ _TOLERANCE = 0.02
 """Of a segment's bend. Finer points are left to the full fit."""
 _WARINESS = 1.5
 """Prices are this many times higher here, since the weak form takes the noise for white."""
-_FINISHED_AT_EACH_DEPTH = 4
+_FINISHED_AT_EACH_DEPTH = 3
+_LITTLE = 0.12
+"""Of a misfit."""
+_CURABLE = 0.6
+"""The share of a law's misfit that further terms are expected to cure."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +36,16 @@ class Screened:
     law: Law
     misfit: float
     """Above that of the segments' own polynomials."""
-    score: float
+    complexity: float
+
+    @property
+    def score(self) -> float:
+        return self.misfit + self.complexity
+
+    @property
+    def promise(self) -> float:
+        """A plain law that misses can be mended by another term, but a pliant one only gets dearer."""
+        return (1 - _CURABLE) * self.misfit + self.complexity
 
 
 class WeakForm:
@@ -58,9 +72,8 @@ class WeakForm:
     def scored(self, law: Law, residuals: Vectors | None = None) -> Screened:
         samples = self.clues.samples
         misfit = self._misfit(self.bends - self._shape(self.clues.predicted(law)) if residuals is None else residuals)
-        switches = sum(len(self.clues.samples.within_pieces(term.schedule.times)) for term in law if term.schedule)
-        unknowns = self.task.cost(law) + switches + samples.curve_unknowns / _WARINESS
-        return Screened(law, misfit - self.floor, misfit - self.floor + _WARINESS * self.clues.price * unknowns)
+        unknowns = self.task.cost(law) + placing_cost(law, samples) + samples.curve_unknowns
+        return Screened(law, misfit - self.floor, _WARINESS * self.clues.price * unknowns)
 
     def _linearised(self, law: Law, keys: list[Key]) -> tuple[Constants, Linearisation, Vectors, Vectors]:
         constants, stack = Constants(law, keys, self.clues.samples), np.eye(1 + len(keys))[:, :, None]
@@ -88,7 +101,7 @@ class WeakForm:
 
     def polished(self, best: Screened) -> Screened:
         """With terms and constants added, swapped and dropped, one at a time, while that pays."""
-        for _ in range(THRESHOLDS.deepest):
+        for _ in range(THRESHOLDS.most_extensions):
             if not math.isfinite(best.misfit):
                 break
             near = Neighbourhood(best.law, self.clues, self.task, _is_dynamic)
@@ -133,7 +146,6 @@ class Screening:
     def __init__(self, clues: Clues, task: Task):
         self.clues, self.task = clues, task
         self._forms: dict[bool, WeakForm] = {}
-        self.found: list[Screened] = []
 
     def form(self, law: Law) -> WeakForm:
         if law.steered not in self._forms:
@@ -141,35 +153,66 @@ class Screening:
         return self._forms[law.steered]
 
     def search(self) -> list[Screened]:
-        """Each law that the beam came to, the best first."""
+        """Each law that the search came to, the best first.
+
+        It is a best-first search with a bound: no law is extended whose complexity alone costs as much as the leader.
+        """
         form = self.form(Law())
         empty = form.scored(Law())
-        self.found = [empty, plain := form.polished(empty)]
-        beam = [] if form.explains(plain) and plain.score < 10 * self.clues.price else [empty, plain][: 1 + (plain is not empty)]
-        for depth in range(THRESHOLDS.deepest):
-            leader = min(self.found, key=_score)
-            children = sorted((child for parent in beam for child in self.extensions(parent)), key=_score)
-            self.found += (children := _distinct(children))
-            if not children or (depth and children[0].score > leader.score):
+        leader, found = empty, {_form_of(empty.law): empty}
+        waiting, children, fruitless = [empty], [form.polished(empty)], 0
+        for _ in range(THRESHOLDS.most_extensions):
+            for child in children:
+                known = found.setdefault(_form_of(child.law), child)
+                if known is child or child.score < known.score - self.clues.price:
+                    found[_form_of(child.law)] = child
+                    waiting = [each for each in waiting if each is not known] + [child]
+            earlier, leader = leader, min(found.values(), key=_score)
+            fruitless = (fruitless + 1) * (leader.score > earlier.score - self.clues.price)
+            waiting = [each for each in waiting if self._is_worth_extending(each, leader)]
+            if not waiting or fruitless > THRESHOLDS.patience:
                 break
-            beam = [child for child in children[: THRESHOLDS.beam] if child.score < 3 * children[0].score]
-            if self.form(children[0].law).explains(children[0]) and children[0].score < 100 * self.clues.price:
-                break
-        return _distinct(sorted(self.found, key=_score))
+            parent = min(waiting, key=lambda each: (len(each.law) > 0, each.promise))
+            waiting.remove(parent)
+            children = self.extensions(parent, leader.score)
+        return _distinct(sorted([*found.values(), *children], key=_score))
 
-    def extensions(self, parent: Screened) -> list[Screened]:
-        """The laws that the components propose from this one and that screen better than it, the best first."""
-        proposals = self.task.proposals(self.clues.seen_by(parent.law), parent.law)
-        rough = sorted((self.form(law).fitted(law, 2) for law in proposals), key=_score)
-        hopeful = [each for each in rough if each.misfit < parent.misfit or each.score < parent.score]
-        finished = [self.form(each.law).finished(each) for each in _distinct(hopeful)[:_FINISHED_AT_EACH_DEPTH]]
+    def _is_worth_extending(self, each: Screened, leader: Screened) -> bool:
+        can_lead = each.complexity + 2 * _WARINESS * self.clues.price < leader.score
+        return can_lead and not self.form(each.law).explains(each)
+
+    def extensions(self, parent: Screened, bound: float = math.inf) -> list[Screened]:
+        """The laws that the components propose from this one and that screen better than it, the best first.
+
+        One whose complexity alone is well above the `bound`, or above the score of one found before it, is passed over.
+        """
+        clues, price = self.clues.seen_by(parent.law), _WARINESS * self.clues.price
+        rough: list[Screened] = []
+        finished: list[Screened] = []
+        for component in self.task.offered(parent.law):
+            if parent.complexity + price * component.least_cost() > bound + price:
+                continue
+            for law in self.task.proposals(component, clues, parent.law):
+                each = self.form(law).fitted(law, 2)
+                # One that leaves little is finished at once, as it may spare the dearer proposals.
+                if each.misfit < _LITTLE * parent.misfit and each.complexity < bound:
+                    finished.append(self.form(law).finished(each))
+                    bound = min(bound, finished[-1].score)
+                elif each.misfit < (1 - _LITTLE) * parent.misfit or each.score < parent.score:
+                    rough.append(each)
+        hopeful = _distinct(sorted((each for each in rough if each.complexity < bound), key=lambda each: each.promise))
+        finished += [self.form(each.law).finished(each) for each in hopeful[:_FINISHED_AT_EACH_DEPTH]]
         return sorted((each for each in finished if each.score < parent.score + 2 * self.clues.price), key=_score)
+
+
+def _form_of(law: Law) -> tuple[object, ...]:
+    form = sorted(str((term.name, *term.component.chosen.values(), term.schedule is None)) for term in law)
+    return law.steered, *form
 
 
 def _distinct(laws: list[Screened]) -> list[Screened]:
     """The first of each form."""
     forms: dict[tuple[object, ...], Screened] = {}
     for each in laws:
-        form = sorted((term.name, *term.component.chosen.values(), term.schedule is None) for term in each.law)
-        forms.setdefault((each.law.steered, *map(str, form)), each)
+        forms.setdefault(_form_of(each.law), each)
     return list(forms.values())

@@ -9,7 +9,7 @@ import numpy as np
 
 from trackfit.fitting.selection import revisions
 from trackfit.fitting.selection.neighbours import Neighbourhood, is_linear
-from trackfit.fitting.selection.score import Ledger
+from trackfit.fitting.selection.score import Ledger, placing_cost
 from trackfit.fitting.selection.screening import Screening
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver import uncertainty
@@ -60,7 +60,7 @@ class Search:
         self.clues, self.task = clues, task
         self.screening = Screening(clues, task)
         self.forecasts: list[Forecast] = []
-        """Of every law that was fitted or forecast."""
+        """Of every law that was fitted."""
         self.cleaned: dict[bool, Samples] = {}
         """The samples as revised so far, with no stretch left out, for laws that steer and those that do not."""
         self._settings: dict[Samples, tuple[Grid, Ledger]] = {}
@@ -95,11 +95,11 @@ class Search:
             self._settings[samples] = Grid.of(samples), Ledger(self.clues.seen_by(law).samples, samples)
         (grid, ledger), costs = self._settings[samples], self.steppings(law)
         stepping = stepping or (start and start.fit.problem.stepping)
-        stepping = stepping if stepping in costs else next(iter(costs))
+        stepping = stepping if stepping in costs else min(costs, key=lambda each: costs[each])
         problem = Problem(samples, grid, self.clues.seen_by(law).surroundings, stepping, lens)
         if not (fit := solve(problem, law, start and start.fit, 4 * start.fit.excess + 2 if start else math.inf)):
             return None
-        unknowns = self.task.cost(fit.law) + len(fit.iterate.switches)
+        unknowns = self.task.cost(fit.law) + placing_cost(fit.law, samples)
         score = ledger.score(ledger.cosines(fit.residuals.view(float)), unknowns, fit.lens_terms, lens) + costs[stepping]
         if not math.isfinite(score):
             return None
@@ -182,6 +182,10 @@ class Search:
             yield from (self.fitted(law, samples, best) for samples in revisions.cut_further(fit))
         hopeful = sorted((f for f in self.prospect(best).forecasts if f.score < best.score - 1), key=_score)
         yield from (self.fitted(each.law, fit.samples, best, each.stepping) for each in hopeful[:2])
+        if not best.is_at_noise and self.screening.form(law).explains(self.screening.form(law).scored(law)) and once("step"):
+            # On a tight orbit the ways of stepping drift too far apart for a linearisation.
+            plain = (each for each, cost in self.steppings(law).items() if cost < self.clues.price)
+            yield from (self.fitted(law, fit.samples, None, each) for each in plain if each != fit.problem.stepping)
         if once("variants"):
             yield from self._variants(best)
         if not best.is_at_noise and any(term.schedule for term in law) and once("reschedule"):
@@ -207,10 +211,13 @@ class Search:
             if own and other.score < own.score + 2 * self.clues.price:
                 yield self.fitted(other.law, best.fit.samples, best)
 
+    def others(self, best: Candidate) -> list[Forecast]:
+        """Every law that was fitted, and those next to the best. A forecast that beat it was tried, and did not hold."""
+        return self.forecasts + [each for each in self.prospect(best).forecasts if each.score > best.score - 1]
+
     def prospect(self, candidate: Candidate) -> Prospect:
         if candidate not in self._prospects:
             self._prospects[candidate] = Prospect(candidate, self)
-            self.forecasts += self._prospects[candidate].forecasts
         return self._prospects[candidate]
 
 
@@ -231,7 +238,7 @@ class Prospect:
     def _forecast(self, law: Law, stepping: Stepping, residuals: Floats, changes: Floats) -> Forecast:
         samples, ledger = self.candidate.fit.samples, self.candidate.ledger
         cosines = residuals + np.tensordot(changes, self._slopes, 1)
-        unknowns = self.task.cost(law) + sum(len(samples.within_pieces(t.schedule.times)) for t in law if t.schedule)
+        unknowns = self.task.cost(law) + placing_cost(law, samples)
         score = ledger.score(cosines, unknowns, changes[self.lens_columns], self.candidate.fit.problem.lens)
         rms = samples.noise * float(np.sqrt(np.sum(cosines**2) / len(samples)))
         return Forecast(law, stepping, score + self.costs[stepping], rms, changes)

@@ -20,25 +20,26 @@ class Task:
     model: Model | None = None
     integrator: Integrator | None = None
 
-    def _offered(self, law: Law) -> list[Component]:
+    def offered(self, law: Law) -> list[Component]:
+        """The components that may extend this law, the cheapest first."""
         if self.model is None:
-            return [kind() for kind in Component.known.values() if kind.along_path or not law.steered]
+            known = (kind() for kind in Component.known.values() if kind.along_path or not law.steered)
+            return sorted(known, key=lambda component: component.least_cost())
         return list({component.kind: component for component in self._matched(law)[1]}.values())
 
     def additions(self, clues: Clues, law: Law) -> list[Term]:
         """Terms of size zero that might be added."""
-        found = [term for component in self._offered(law) for term in component.additions(clues, law)]
+        found = [term for component in self.offered(law) for term in component.additions(clues, law)]
         if self.model is None:
             return found
         conformed = (self.conformed(law + term) for term in found if term.component.inside in (None, bool(term.inside)))
         return [each[-1] for each in conformed if len(each) > len(law) and not each[-1].size]
 
-    def proposals(self, clues: Clues, law: Law) -> Iterator[Law]:
-        for component in self._offered(law):
-            if self.model and component.on is not None:
-                yield self.conformed(law + component.started(clues, law))
-            else:
-                yield from map(self.conformed, component.propose(clues, law))
+    def proposals(self, component: Component, clues: Clues, law: Law) -> Iterator[Law]:
+        if self.model and component.on is not None:
+            yield self.conformed(law + component.started(clues, law))
+        else:
+            yield from (each for each in map(self.conformed, component.propose(clues, law)) if self.model or self.cost(each) < math.inf)
 
     def completed(self, clues: Clues, law: Law) -> Law:
         """With a first guess at each named term that it still lacks."""
@@ -50,7 +51,7 @@ class Task:
 
     def cost(self, law: Law) -> float:
         """The law's prior cost and its free constants, in the price of constants."""
-        costs = [term.component.prior_cost(term, law) for term in law]
+        costs = [math.inf if term.is_never_on else term.component.prior_cost(term, law) for term in law]
         if self.model is None:
             return sum(costs) + len(law.free)
         missing = len(self.model.components) - len(law)

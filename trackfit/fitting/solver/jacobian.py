@@ -7,7 +7,7 @@ import numpy as np
 from trackfit.fitting.solver.constants import NUDGE, Constants
 from trackfit.fitting.solver.grid import Grid
 from trackfit.motion.arrays import Floats, Indices, Vectors
-from trackfit.physics.component import Surroundings
+from trackfit.physics.component import Constraint, Surroundings
 from trackfit.physics.law import Law, Term
 from trackfit.physics.step import Dynamics, Stepping
 
@@ -31,7 +31,9 @@ class Switches:
         for index, term in enumerate(law):
             if term.schedule is not None and has_loose_switches(term):
                 node = np.searchsorted(grid.t, term.schedule.times, side="right") - 1
-                which = np.flatnonzero(grid.linked[node])
+                # A constraint puts the body in its place, so the moment at which it takes hold has no gradient.
+                takes_hold = isinstance(term.component, Constraint) and term.schedule.levels[1:] > 0
+                which = np.flatnonzero(grid.linked[node] & np.logical_not(takes_hold))
                 found.append(np.array([np.full(len(which), index), which, node[which]]))
         return Switches(*np.concatenate(found, axis=1))
 

@@ -1,5 +1,6 @@
 """Running under held keys: one push that goes either way."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
@@ -97,8 +98,10 @@ class Keys(Force):
 
     def prior_cost(self, term: Term, law: Law) -> float:
         """A body that is pushed only one way, and never falls, is more likely a car."""
-        held = np.zeros(1) if term.schedule is None else term.schedule.levels[:, 0]
+        held = np.zeros(1) if term.schedule is None else term.schedule.levels[:, :2].sum(axis=1)
         is_one_way = len(set(held[held != 0].tolist())) < 2 and not law.has(Gravity)
+        if self.choice("axis") != "x" and (law.has(Gravity) or held.imag.max() <= 0):
+            return math.inf  # A key that only ever pushes down is gravity.
         return super().prior_cost(term, law) + 3 * is_one_way
 
     def name(self, term: Term) -> str:

@@ -45,7 +45,8 @@ class SpeedLimit(Constraint):
         answer = 0
         for part in self._parts(moment.velocity) if moment.surroundings.blur else ():
             is_capped = abs(part) > speed - moment.surroundings.blur
-            answer = answer - is_capped * unit(part) * larger(dot(moment.applied, unit(part)), 0)
+            excess = larger(abs(part) - speed - 3 * moment.surroundings.blur, 0) / moment.surroundings.step
+            answer = answer - unit(part) * (is_capped * larger(dot(moment.applied, unit(part)), 0) + excess)
         return answer
 
     def started(self, clues: Clues, law: Law) -> Term:
@@ -59,6 +60,11 @@ class SpeedLimit(Constraint):
             cap = SpeedLimit(axis=axis)
             if (speed := cap._plateau(clues)) and not (taken and axis in ("whole", "each")):
                 yield clues.rescheduled(law + cap.term(speed=speed), only_controls=True)
+
+    def variants(self, index: int, law: Law) -> Iterator[Law]:
+        axis, term = self.choice("axis"), law[index]
+        for other in ("x", "down", "whole") if axis == "each" else ("down",) if axis == "whole" and not law.steered else ():
+            yield law.replacing(index, SpeedLimit(axis=other).term(speed=term.size))
 
     def _plateau(self, clues: Clues) -> float | None:
         """The highest speed, if the body keeps to it for a whole segment."""
