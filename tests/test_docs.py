@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from trackfit import Force
 from trackfit.cli import cli
-from trackfit.report.figures import animation
+from trackfit.reporting.figures import animation
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -7,93 +7,50 @@ result = trackfit.fit(tracks)
 trackfit.report(result, "results")
 """
 
-import sys
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from trackfit.errors import InputError, UsageError
 from trackfit.version import __version__
 
-__all__ = [
-    "Brake",
-    "Central",
-    "Force",
-    "Friction",
-    "Gravity",
-    "InputError",
-    "LinearDrag",
-    "Parameter",
-    "QuadraticDrag",
-    "Result",
-    "Thrust",
-    "Track",
-    "Tracks",
-    "UsageError",
-    "__version__",
-    "fit",
-    "inspect",
-    "load",
-    "read",
-    "report",
-    "simulate",
-    "track",
-    "write",
-]
+if TYPE_CHECKING:
+    from trackfit.fitting import Result as Result
+    from trackfit.library import fit as fit
+    from trackfit.library import load as load
+    from trackfit.physics import Force as Force
+    from trackfit.physics import Parameter as Parameter
+    from trackfit.physics.components import *
+    from trackfit.reporting import report as report
+    from trackfit.simulation import simulate as simulate
+    from trackfit.tracking import inspect as inspect
+    from trackfit.tracking import track as track
+    from trackfit.tracks import Track as Track
+    from trackfit.tracks import Tracks as Tracks
+    from trackfit.tracks import read as read
+    from trackfit.tracks import write as write
 
 # Each name is imported when it is first used, so that a command pays only for the libraries that it needs.
-_HOMES = {
-    "fitting": ("Result", "fit"),
-    "physics": (
-        "Brake",
-        "Central",
-        "Force",
-        "Friction",
-        "Gravity",
-        "LinearDrag",
-        "Parameter",
-        "QuadraticDrag",
-        "Thrust",
-    ),
-    "report": ("load",),
-    "simulation": ("simulate",),
-    "tracking": ("inspect", "track"),
-    "tracks": ("Track", "Tracks", "read", "write"),
+_NAMES = {
+    "fitting": "Result",
+    "library": "fit load",
+    "physics": "Force Parameter",
+    "physics.components": "Attraction Brake Central FallingGravity Formula Friction Gravity JumpCut Keys LinearDrag "
+    "Magnus QuadraticDrag Rope SpeedLimit Spring Surface Thrust",
+    "reporting": "report",
+    "simulation": "simulate",
+    "tracking": "inspect track",
+    "tracks": "Track Tracks read write",
 }
-
-if TYPE_CHECKING:
-    from trackfit.fitting import Result, fit
-    from trackfit.physics import Brake, Central, Force, Friction, Gravity, LinearDrag, Parameter, QuadraticDrag, Thrust
-    from trackfit.report import load, report
-    from trackfit.simulation import simulate
-    from trackfit.tracking import inspect, track
-    from trackfit.tracks import Track, Tracks, read, write
+_HOMES = {name: home for home, names in _NAMES.items() for name in names.split()}
+__all__ = ["InputError", "UsageError", "__version__"]
+__all__ += list(_HOMES)
 
 
-class _ReportPackage(ModuleType):
-    """`trackfit.report` names both a package and its main function, so calling the package calls the function."""
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.report(*args, **kwargs)
-
-
-class _LazyPackage(ModuleType):
-    def __getattr__(self, name: str) -> Any:
-        if name == "report":
-            return import_module("trackfit.report")
-        for home, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(f"trackfit.{home}"), name)
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
         raise AttributeError(f"module 'trackfit' has no attribute {name!r}")
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        # Python binds a subpackage here as soon as anything imports it.
-        if name == "report" and isinstance(value, ModuleType):
-            value.__class__ = _ReportPackage
-        super().__setattr__(name, value)
-
-    def __dir__(self) -> list[str]:
-        return __all__
+    return getattr(import_module(f"trackfit.{_HOMES[name]}"), name)
 
 
-sys.modules[__name__].__class__ = _LazyPackage
+def __dir__() -> list[str]:
+    return __all__

@@ -59,7 +59,7 @@ def execute(job: Job, note: Note = lambda _: None, progress: Progress | None = N
     with _blaming(job.inputs):
         result = fit(tracks, **job.fitting)
     if job.folder:
-        from trackfit.report import report
+        from trackfit.reporting import report
 
         if progress:
             progress("Drawing", 0, None)

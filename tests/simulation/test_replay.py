@@ -10,8 +10,8 @@ import pytest
 import trackfit
 from tests import studio
 from trackfit import InputError, simulate
-from trackfit.physics.events import Measured
-from trackfit.report.store import save
+from trackfit.physics.measured import Measured
+from trackfit.reporting.store import save
 
 GAMES = ("orbit", "two_planets", "projectile", "bounce", "collision", "lander", "car", "taps")
 MODELS = {"car": "thrust+brake+linear_drag"}

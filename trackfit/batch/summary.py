@@ -84,9 +84,9 @@ def _page(rows: list[_Row], outcomes: Sequence[Outcome]) -> str:
 
 def _charts(rows: list[_Row]) -> list[dict[str, Any]]:
     """For each constant in each unit, every object's value and error bar on one axis."""
-    from trackfit.physics.events import Measured
-    from trackfit.report.digits import show
-    from trackfit.report.finding import label
+    from trackfit.physics.digits import show
+    from trackfit.physics.measured import Measured
+    from trackfit.reporting.finding import label
 
     found: dict[tuple[str, str], list[tuple[_Row, float, float]]] = {}
     for row in rows:

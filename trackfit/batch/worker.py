@@ -13,8 +13,9 @@ from trackfit.pipeline import Job, command_line, execute, with_choices
 from trackfit.version import __version__
 
 if TYPE_CHECKING:
-    from trackfit.fitting.result import Body, Term
-    from trackfit.physics.events import Event, Measured
+    from trackfit.fitting.result import Body
+    from trackfit.physics.measured import Measured
+    from trackfit.physics.records import Event, FittedTerm
 
 STAMP = ".trackfit-batch.json"
 """In each result folder of a batch: what the result was made from, and its outcome."""
@@ -85,7 +86,7 @@ def _analyse(job: Job, label: str) -> Outcome:
     notes: list[str] = []
     result = execute(job, notes.append)
 
-    from trackfit.report import summary, to_json
+    from trackfit.reporting import summary, to_json
 
     constants = [_constants(body) for body in result.objects]
     return Outcome(
@@ -100,7 +101,7 @@ def _constants(body: Body) -> dict[str, tuple[float, float, str]]:
     seen: Counter[str] = Counter()
     numbers: dict[str, Measured] = {}
     collisions = [event for event in body.events if event.kind == "collision"]
-    owners: list[Term | Event] = [*body.terms, *collisions[:1]]
+    owners: list[FittedTerm | Event] = [*body.terms, *collisions[:1]]
     for owner in owners:
         seen[owner.kind] += 1
         prefix = owner.kind if seen[owner.kind] == 1 else f"{owner.kind}_{seen[owner.kind]}"

@@ -16,7 +16,7 @@ from trackfit.cli.console import note, progress_bars, say
 from trackfit.errors import UsageError
 from trackfit.pipeline import Job, execute
 
-_FITTING = ("model", "together", "tick", "integrator")
+_FITTING = ("model", "together", "tick", "clock", "integrator")
 
 
 @click.command()
@@ -106,7 +106,7 @@ def _one(job: Job, as_json: bool) -> None:
     with progress_bars() as progress:
         result = execute(job, note, progress)
 
-    import trackfit.report as reporting
+    from trackfit import reporting
 
     say(reporting.to_json(result) if as_json else reporting.summary(result))
     if job.folder:

@@ -171,9 +171,3 @@ class Result:
         if isinstance(key, str):
             return {body.name: body for body in self.objects}[key]
         return self.objects[key]
-
-    def _repr_html_(self) -> str:
-        # Resolved through the public API at call time, so that fitting does not depend on the report.
-        from importlib import import_module
-
-        return str(import_module("trackfit.report.notebook").as_html(self))

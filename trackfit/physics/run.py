@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from trackfit.physics.events import Event
+from trackfit.physics.records import Event
 from trackfit.tracks.record import Floats
 
 

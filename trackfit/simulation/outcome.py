@@ -8,12 +8,12 @@ import numpy as np
 
 from trackfit.fitting.result import Body, Result
 from trackfit.output import PathLike
+from trackfit.physics.digits import Units, plain, seconds
 from trackfit.physics.kinematics import path_length
 from trackfit.physics.run import Run
 from trackfit.physics.world import values_of, vectors
-from trackfit.report.digits import Units, plain, seconds
-from trackfit.report.finding import how_often
-from trackfit.report.simulated import as_tracks, report_simulation
+from trackfit.reporting.finding import how_often
+from trackfit.reporting.simulated import as_tracks, report_simulation
 from trackfit.text import counted, one_line
 from trackfit.tracks.record import Track, Tracks
 

@@ -15,7 +15,7 @@ from trackfit.physics.integrators import CONTINUOUS, integrator_named
 from trackfit.physics.kinematics import dot
 from trackfit.physics.law import Law
 from trackfit.physics.world import Actor, Heading, World, event, values_of
-from trackfit.report import load, load_fit
+from trackfit.reporting import load, load_fit
 from trackfit.simulation.laws import fitted_law
 from trackfit.tracks.record import Floats, Track
 
