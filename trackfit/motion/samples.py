@@ -101,6 +101,11 @@ class Samples:
         return extent_of(self.z) or 1.0
 
     @cached_property
+    def middle(self) -> complex:
+        """Of the box round the path."""
+        return complex(self.z.real.min() + self.z.real.max(), self.z.imag.min() + self.z.imag.max()) / 2
+
+    @cached_property
     def step(self) -> float:
         """The usual time from one sample to the next."""
         return middle(np.diff(self.t)) or 1.0

@@ -20,7 +20,11 @@ def unrolled(samples: Samples) -> Samples:
     off = dot(z - motion.position, 1j * tangent)
     # The path's shape costs two numbers for each segment in which it bends: where, and by how much.
     bends = abs(samples.windows.mean(dot(motion.acceleration, 1j * tangent))) * samples.windows.count**2
-    unknowns = 2 * np.count_nonzero(bends * samples.step**2 > 16 * samples.noise)
+    unknowns = 2.0 * np.count_nonzero(bends * samples.step**2 > 16 * samples.noise)
+    if samples.heading is not None and np.ptp(samples.heading) > 0.3:
+        # A body that faces the way it goes has shown that shape already, and one that does not is no car.
+        speed = abs(motion.velocity)
+        unknowns *= 0.25 if abs(np.sum(speed * (tangent * np.exp(-1j * samples.heading)) ** 2)) > 0.97 * speed.sum() else 2
     axis = samples.axis and 1 + 0j
     straight = replace(samples, z=travelled + 1j * off, heading=None, axis=axis, curve=z - 1j * tangent * off)
     return replace(straight, tangent=tangent, curve_unknowns=int(unknowns))

@@ -137,8 +137,7 @@ class Clues:
 
     def best_place(self, gain: Callable[[Vectors], Floats], seeds: Vectors, reach: float = 1.0) -> complex:
         """Where the gain is greatest: among the seeds and a grid of `reach` extents each way, and then near the best."""
-        z, spacing = self.samples.z, reach * self.samples.extent / 5
-        centre = complex(z.real.min() + z.real.max(), z.imag.min() + z.imag.max()) / 2
+        centre, spacing = self.samples.middle, reach * self.samples.extent / 5
         grid = (np.arange(-5, 6) + 1j * np.arange(-5, 6)[:, None]).ravel()
         places, near = np.concatenate([centre + spacing * grid, seeds]), grid[abs(grid) < 2.3]
         for _ in range(3):

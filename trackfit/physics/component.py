@@ -107,6 +107,8 @@ class Component:
     """It can act on a body that steers, whose path is given."""
     does_even_work: ClassVar[bool] = False
     """It takes the same energy for each unit of path, which work and energy alone can check."""
+    is_smooth: ClassVar[bool] = True
+    """Its effect has no corners, such as reaching a cap or coming to a stop."""
     needs_exact_motion: ClassVar[bool] = False
     noun: ClassVar[str] = ""
     """What a table calls it, where that is not its kind."""

@@ -21,7 +21,8 @@ def turned(angle: Any) -> Any:
 def dry_friction(size: Any, velocity: Any, applied: Any, step: float) -> Any:
     """An acceleration of this size against the velocity, or just enough to stop the body within the step."""
     stopping = velocity / step + applied
-    holds = abs(stopping) < size
+    can_hold = abs(applied) < size
+    holds = can_hold * (abs(stopping) < size)
     # Where the body turns round within a step, the friction of that step acts partly each way.
-    sliding = size * velocity / (larger(abs(velocity), abs(applied) * step / 2) + 1e-150)
+    sliding = size * velocity / (larger(abs(velocity), abs(applied) * step / 2 * (1 - can_hold)) + 1e-150)
     return -stopping * holds - sliding * (1 - holds)

@@ -83,7 +83,7 @@ def _rivals(law: Law, score: float, forecasts: list[Forecast]) -> list[Forecast]
 def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
     prospect = search.prospect(best)
     lens = _likeliest_lens(best)
-    fit = best.fit if lens == best.fit.problem.lens else solve(replace(best.fit.problem, lens=lens), best.law, best.fit) or best.fit
+    fit = (solve(replace(best.fit.problem, lens=lens), best.law, best.fit) if lens else None) or best.plain
     covariance, count = uncertainty.own_covariance(fit), len(fit.iterate.constants)
 
     own_cost = prospect.costs[fit.problem.stepping]

@@ -23,7 +23,7 @@ def placing_cost(law: Law, samples: Samples) -> float:
     total = 0.0
     for term in law:
         if (centre := term.component.centre(term)) is not None:
-            total += 3 * math.log(max(abs(centre - samples.z[0]) / (2 * samples.extent), 1))
+            total += 3 * math.log(max(abs(centre - samples.middle) / (2 * samples.extent), 1))
         if term.schedule is not None:
             timed = len(samples.within_pieces(term.schedule.times))
             total += timed + 0.25 * term.component.switched * (len(term.schedule.times) - timed)

@@ -72,7 +72,7 @@ class WeakForm:
     def scored(self, law: Law, residuals: Vectors | None = None) -> Screened:
         samples = self.clues.samples
         misfit = self._misfit(self.bends - self._shape(self.clues.predicted(law)) if residuals is None else residuals)
-        unknowns = self.task.cost(law) + placing_cost(law, samples) + samples.curve_unknowns
+        unknowns = self.task.cost(law) + placing_cost(law, samples) + samples.curve_unknowns / 2
         return Screened(law, misfit - self.floor, _WARINESS * self.clues.price * unknowns)
 
     def _linearised(self, law: Law, keys: list[Key]) -> tuple[Constants, Linearisation, Vectors, Vectors]:
@@ -122,7 +122,7 @@ class WeakForm:
         return best
 
     def explains(self, screened: Screened) -> bool:
-        return screened.misfit < 2 * self.clues.samples.axes * len(self.windows) + self.clues.price
+        return screened.misfit < 3.5 * self.clues.samples.axes * len(self.windows) + self.clues.price
 
     def misfits(self, law: Law) -> Mask:
         """The samples of the segments that the law misses grossly, and by far more than the others."""
@@ -168,7 +168,7 @@ class Screening:
                     found[_form_of(child.law)] = child
                     waiting = [each for each in waiting if each is not known] + [child]
             earlier, leader = leader, min(found.values(), key=_score)
-            fruitless = (fruitless + 1) * (leader.score > earlier.score - self.clues.price)
+            fruitless = (fruitless + 1) * (leader.score > (1 - _LITTLE) * earlier.score)
             waiting = [each for each in waiting if self._is_worth_extending(each, leader)]
             if not waiting or fruitless > THRESHOLDS.patience:
                 break

@@ -13,7 +13,7 @@ from trackfit.fitting.selection.score import Ledger, placing_cost
 from trackfit.fitting.selection.screening import Screening
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver import uncertainty
-from trackfit.fitting.solver.gauss_newton import Fit, Iterate, Problem, solve
+from trackfit.fitting.solver.gauss_newton import USUAL_SLOW_VARIANCE, Fit, Iterate, Problem, solve
 from trackfit.fitting.solver.grid import Grid
 from trackfit.motion.arrays import Floats
 from trackfit.motion.samples import Samples
@@ -31,7 +31,9 @@ _GAME_TICK = 1 / 60
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    plain: Fit
     fit: Fit
+    """The same through a lens, as all laws are compared."""
     ledger: Ledger
     score: float
 
@@ -86,7 +88,6 @@ class Search:
         samples: Samples,
         start: Candidate | None = None,
         stepping: Stepping | None = None,
-        lens: float = THRESHOLDS.lens,
     ) -> Candidate | None:
         """The law at its best on these samples, from an earlier candidate's trajectory if one is given."""
         if len(samples) < THRESHOLDS.fewest_samples:
@@ -96,9 +97,10 @@ class Search:
         (grid, ledger), costs = self._settings[samples], self.steppings(law)
         stepping = stepping or (start and start.fit.problem.stepping)
         stepping = stepping if stepping in costs else min(costs, key=lambda each: costs[each])
-        problem = Problem(samples, grid, self.clues.seen_by(law).surroundings, stepping, lens)
-        if not (fit := solve(problem, law, start and start.fit, 4 * start.fit.excess + 2 if start else math.inf)):
+        problem = Problem(samples, grid, self.clues.seen_by(law).surroundings, stepping)
+        if not (plain := solve(problem, law, start and start.fit, 4 * start.plain.excess + 2 if start else math.inf)):
             return None
+        fit = plain.through_lens(lens := THRESHOLDS.lens)
         unknowns = self.task.cost(fit.law) + placing_cost(fit.law, samples)
         score = ledger.score(ledger.cosines(fit.residuals.view(float)), unknowns, fit.lens_terms, lens) + costs[stepping]
         if not math.isfinite(score):
@@ -107,7 +109,7 @@ class Search:
             loose = uncertainty.unmeasured(fit.iterate.constants, uncertainty.own_covariance(fit))
             score += 2 * ledger.price * len(loose)
         self.forecasts.append(Forecast(fit.law, stepping, score, samples.noise * math.sqrt(fit.excess * samples.axes)))
-        return Candidate(fit, ledger, score)
+        return Candidate(plain, fit, ledger, score)
 
     def entered(self, law: Law, start: Candidate | None = None) -> Candidate | None:
         """The law on all the samples, or without the stretches that it misses grossly if that scores better."""
@@ -230,7 +232,7 @@ class Prospect:
         self.near = Neighbourhood(law, search.clues.seen_by(law), search.task)
         self.others = [stepping for stepping in self.costs if stepping != fit.problem.stepping]
         widest = replace(fit.trajectory, law=self.near.widest)
-        self.iterate = Iterate(fit.problem, widest, self.near.keys, fit.slow_variance, self.others)
+        self.iterate = Iterate(fit.problem, widest, self.near.keys, USUAL_SLOW_VARIANCE, self.others)
         self.lens_columns = list(range(len(self.near.keys), len(self.iterate.linear.slopes)))
         self.own_columns = [*range(len(self.near.free)), *self.lens_columns]
         self._slopes = candidate.ledger.cosines(self.iterate.linear.slopes, is_slope=True)

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from scipy.fft import dct
 
-from trackfit.motion.arrays import Floats, Indices, Vectors
+from trackfit.motion.arrays import Floats, Indices, Vectors, dot
 from trackfit.motion.samples import Samples
 from trackfit.thresholds import THRESHOLDS
 
@@ -20,12 +20,14 @@ _QUIETEST = 0.3
 """Of the noise's variance. A law gains nothing by fitting more closely."""
 
 
-def lens_bends(samples: Samples) -> Vectors:
-    """(LENS_TERMS, samples): how perspective, a lens's barrel and an uneven pixel would each move the positions."""
-    z = samples.z
-    offset = z - complex(z.real.min() + z.real.max(), z.imag.min() + z.imag.max()) / 2
-    s, square = offset / abs(offset).max(), abs(offset / abs(offset).max()) ** 2
-    bends = abs(offset).max() * np.array([s * s.real, s * s.imag, s * square, square / 2, 0.5j * square, s.conj() / 2])
+def lens_bends(samples: Samples, path: Vectors) -> Vectors:
+    """(LENS_TERMS, samples): how perspective, a lens's barrel and an uneven pixel would each move the fitted path.
+
+    Bending the measured positions instead would let a lens gain by shrinking their noise.
+    """
+    s = (path - samples.middle) / (samples.extent / 2)
+    square = dot(s, s)
+    bends = samples.extent / 2 * np.array([s * s.real, s * s.imag, s * square, square / 2, 0.5j * square, s.conj() / 2])
     return bends if samples.axis is None else (bends / samples.axis).real * samples.axis
 
 

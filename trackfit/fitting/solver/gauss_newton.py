@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,10 +19,11 @@ from trackfit.motion.samples import Samples
 from trackfit.physics.component import Surroundings
 from trackfit.physics.law import Key, Law
 from trackfit.physics.schedule import Schedule
-from trackfit.physics.step import Stepping
+from trackfit.physics.step import Dynamics, Stepping
 
 _MOST_ITERATIONS = 16
-_USUAL_SLOW_VARIANCE = 3.0
+_RELAXATIONS = 6
+USUAL_SLOW_VARIANCE = 3.0
 """Of the noise's, before any residuals show it."""
 
 
@@ -35,10 +37,6 @@ class Problem:
     stepping: Stepping
     lens: float = 0.0
     """The standard deviation of each of the lens's terms, or zero for no lens."""
-
-    @cached_property
-    def bends(self) -> Vectors:
-        return errors.lens_bends(self.samples) if self.lens else np.zeros((0, len(self.samples)), complex)
 
     @cached_property
     def tick_surroundings(self) -> Surroundings:
@@ -70,12 +68,19 @@ class Iterate:
         self.system = System(samples, grid, jacobian, self.switches)
         differences = [self._defects_under(other) - jacobian.defects for other in others]
         pushes = np.concatenate([jacobian.by_constant, np.reshape(differences, (-1, len(grid), 4)), jacobian.defects[None]])
-        response = self.system.respond(pushes, np.concatenate([[samples.z - at.z[grid.of_sample]], -problem.bends]))
-        own, columns = len(pushes) - 1, np.r_[: len(keys), len(pushes) : len(response.states)]
-        self._state, self._states = response.states[own], response.states[columns]
-        self.other_residuals = response.residuals[len(keys) : own] + response.residuals[own]
-        prior = np.where(np.arange(len(columns)) < len(keys), 0, slow_variance / (problem.lens**2 or 1))
-        self.linear = Linearisation(response.residuals[own], response.residuals[columns], self.constants.room(), prior)
+        response = self.system.respond(pushes, (samples.z - at.z[grid.of_sample])[None])
+        self._state, self._states = response.states[-1], response.states[: len(keys)]
+        self.other_residuals = response.residuals[len(keys) : -1] + response.residuals[-1]
+        self.linear = Linearisation(response.residuals[-1], response.residuals[: len(keys)], self.constants.room())
+        if problem.lens:
+            self.add_lens(problem.lens, slow_variance)
+
+    def add_lens(self, lens: float, slow_variance: float) -> None:
+        grid, own = self.problem.grid, self.linear
+        response = self.system.respond(np.zeros((1, len(grid), 4)), -errors.lens_bends(self.problem.samples, self.at.z[grid.of_sample]))
+        prior = np.append(own.prior, np.full(errors.LENS_TERMS, slow_variance / lens**2))
+        self._states = np.concatenate([self._states, response.states])
+        self.linear = Linearisation(own.residuals, np.concatenate([own.slopes, response.residuals]), own.room, prior)
 
     def _defects_under(self, stepping: Stepping) -> Floats:
         other = replace(self.problem, stepping=stepping)
@@ -120,6 +125,13 @@ class Fit:
     @property
     def law(self) -> Law:
         return self.trajectory.law
+
+    def through_lens(self, lens: float) -> Fit:
+        """With the residuals that a lens would leave, to first order. The trajectory stays the plain one."""
+        iterate = copy(self.iterate)
+        iterate.add_lens(lens, USUAL_SLOW_VARIANCE)
+        changes = iterate.linear.best(range(len(iterate.linear.slopes)))
+        return Fit(replace(self.problem, lens=lens), self.trajectory, iterate, changes, self.converged)
 
     @cached_property
     def residuals(self) -> Vectors:
@@ -189,7 +201,7 @@ def solve(problem: Problem, law: Law, start: Fit | None = None, hopeless: float 
     """The best fit near these constants, or None if it blows up. It gives up on an `excess` above `hopeless`."""
     with np.errstate(all="ignore"):
         try:
-            slow_variance = start.slow_variance if start else _USUAL_SLOW_VARIANCE
+            slow_variance = start.slow_variance if start else USUAL_SLOW_VARIANCE
             return _descend(problem, first_trajectory(problem, law, start), slow_variance, hopeless)
         except np.linalg.LinAlgError:
             return None
@@ -200,7 +212,7 @@ def _descend(problem: Problem, at: Trajectory, slow_variance: float, hopeless: f
     best: Fit | None = None
     lowest, promised, fraction, setbacks, changes = math.inf, math.inf, 1.0, 0, np.zeros(0)
     for attempt in range(_MOST_ITERATIONS):
-        iterate = Iterate(problem, _with_given_edges(at, problem.grid), keys, slow_variance)
+        iterate = Iterate(problem, _relaxed(_with_given_edges(at, problem.grid), problem), keys, slow_variance)
         linear, columns = iterate.linear, np.arange(len(iterate.linear.slopes))
         standing = linear.best(columns[len(keys) :])
         now = _objective(linear, standing)
@@ -230,6 +242,17 @@ def _descend(problem: Problem, at: Trajectory, slow_variance: float, hopeless: f
 def _objective(linear: Linearisation, changes: Floats) -> float:
     residuals = linear.after(changes)
     return float(residuals @ residuals + linear.prior @ changes**2)
+
+
+def _relaxed(at: Trajectory, problem: Problem) -> Trajectory:
+    """With each velocity stepped on from a few nodes before, so that it is on the right side of the law's corners."""
+    if all(term.component.is_smooth for term in at.law):
+        return at
+    grid, v = problem.grid, at.v.copy()
+    dynamics = Dynamics(at.law, at.law.levels(grid.t, grid.t + grid.span), problem.tick_surroundings)
+    for _ in range(_RELAXATIONS):
+        np.copyto(v[1:], dynamics.step(problem.stepping, grid.t, at.z, v, grid.span)[1][:-1], where=grid.linked[:-1])
+    return replace(at, v=v)
 
 
 def _with_given_edges(at: Trajectory, grid: Grid) -> Trajectory:

@@ -11,9 +11,6 @@ from trackfit.physics.component import Constraint, Surroundings
 from trackfit.physics.law import Law, Term
 from trackfit.physics.step import Dynamics, Stepping
 
-_DELAY = 1e-4
-"""Of a step."""
-
 
 @dataclass(frozen=True, eq=False)
 class Switches:
@@ -97,11 +94,12 @@ def differentiate(
 
     by_delay, at = np.zeros((0, 4)), switches.node
     if len(switches):
-        delayed = [level if np.isscalar(level) else level[..., at] for level in levels]
+        # The secant over a whole step, since at a speed limit a slight delay may change nothing.
+        either = [level if np.isscalar(level) else np.stack([level[..., at]] * 2, axis=-2) for level in levels]
         for index in np.unique(switches.term).tolist():
             own, schedule = switches.term == index, law[index].schedule
             assert schedule is not None
-            delayed[index][..., own] -= _DELAY * np.diff(schedule.levels, axis=0)[switches.which[own]].T
-        later = Dynamics(law, delayed, surroundings).step(stepping, grid.t[at], z[at], v[at], grid.span[at])
-        by_delay = (as_real(*later, grid.step) - states[0, at]) / _DELAY
+            either[index][..., own] = schedule.levels[switches.which[own, None] + np.arange(2)].T
+        ends = Dynamics(law, either, surroundings).step(stepping, grid.t[at], z[at], v[at], grid.span[at])
+        by_delay = np.subtract(*as_real(*ends, grid.step))
     return Jacobian(defects((after[0][0], after[1][0]), grid, z, v), slopes[:4] / small, slopes[4:] / NUDGE, by_delay)

@@ -16,6 +16,7 @@ class Brake(Force):
 
     parameters = (Parameter("accel", 1, -2),)
     switched = True
+    is_smooth = False
     along_path = True
     stage = 1
 

@@ -39,6 +39,7 @@ class Keys(Force):
     )
     choices: ClassVar = {"axis": ("x", "both", "y")}
     switched = True
+    is_smooth = False
     cost = 0.5
 
     def effect(

@@ -26,6 +26,7 @@ class SpeedLimit(Constraint):
     choices: ClassVar = {"axis": tuple(_WORDS)}
     cost = 0.5
     stage = 3
+    is_smooth = False
     along_path = True
 
     def project(self, position: Any, velocity: Any, speed: Any) -> tuple[Any, Any]:
