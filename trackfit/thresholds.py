@@ -9,6 +9,8 @@ class Thresholds:
     # The score
     price_per_log_row: float = 2.2
     """A constant, a switch time or a coordinate of a fresh start costs this many times the log of the row count."""
+    wariness: float = 0.4
+    """That price grows by this share for each factor of e by which the residuals' variance exceeds the noise's."""
     clear_lead: float = 10.0
     """A rival that loses by less is not ruled out."""
     slowest_band: int = 10

@@ -99,6 +99,8 @@ def _segmented(timeline: Timeline, wholes: Sequence[Samples]) -> tuple[list[Samp
         body = timeline.retimed(whole)
         noise = measure_noise(body.t, body.z, body.grain, body.axes)
         steady, score = replace(body, noise=min(noise.position, steady_noise(body))).segmented()
+        # A frame that shows the same tick again counts as a sample that fits as usual.
+        score += (len(whole) - len(body)) * body.axes * (1 + 2 * np.log(middle(steady.errors)))
         body = replace(steady, noise=noise.position, jitter=noise.jitter)
         bodies.append(body.segmented()[0] if noise.jitter else body)
         total += score

@@ -11,7 +11,8 @@ from trackfit.motion.polynomials import integrate_twice
 from trackfit.thresholds import THRESHOLDS
 
 _STARTS_AT_ONCE = 1500
-_JOIN_REACH = 12
+_JOIN_REACHES = (12, 30)
+"""In samples. The longer finds a sharp corner in coarse data."""
 _KNOTS = np.array([-2.0, -1.0, -0.4, 0.0, 0.4, 1.0, 2.0])
 """Where the acceleration may jump in a smooth join, in samples from the boundary."""
 
@@ -60,7 +61,13 @@ def kicks(t: Floats, z: NDArray[Any], labels: Indices, noise: Floats, axes: int,
     first, last = bounds_of(labels)
     if len(first) < 2:
         return np.zeros(0, bool)
-    index = first[1:, None] + np.arange(-_JOIN_REACH, _JOIN_REACH)
+    return np.any([_gains_of_break(t, z, first, last, noise, axes, reach) > least for reach in _JOIN_REACHES], axis=0)
+
+
+def _gains_of_break(
+    t: Floats, z: NDArray[Any], first: Indices, last: Indices, noise: Floats, axes: int, reach: int
+) -> Floats:
+    index = first[1:, None] + np.arange(-reach, reach)
     used = (index >= first[:-1, None]) & (index <= last[1:, None])
     index = np.clip(index, first[:-1, None], last[1:, None])
     weight, span = used / noise[index], t[index[:, -1:]] - t[index[:, :1]]
@@ -76,8 +83,8 @@ def kicks(t: Floats, z: NDArray[Any], labels: Indices, noise: Floats, axes: int,
     # On a tight curve, parabolas meet at a slight angle with no kick at all.
     step = 1 / (count[:, 0] - 1)
     bend = 2 * np.maximum(abs(sides[:, 2]), abs(sides[:, 2] + sides[:, 5])) * step**2
-    is_sharp = abs(sides[:, 3]) + abs(sides[:, 4]) * step > 2 * bend
-    return is_sharp & (_regress(joins, seen)[1].min(axis=0) - free > least * variance)
+    is_sharp = abs(sides[:, 3]) + abs(sides[:, 4]) * step > reach**2 / 72 * bend
+    return is_sharp * (_regress(joins, seen)[1].min(axis=0) - free) / variance
 
 
 def _regress(design: Floats, seen: NDArray[Any]) -> tuple[NDArray[Any], Floats]:

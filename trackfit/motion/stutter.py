@@ -12,6 +12,8 @@ from trackfit.thresholds import THRESHOLDS
 
 _MEMORY = 0.9
 """The share of a frame's lag that the next one is expected to make up."""
+_ROUGHEST_TRACKING = 0.7
+"""In pixels. A game's track that is rougher everywhere is so because of its clock."""
 _ROUGHEST = 100.0
 """In variances. A rougher window holds a kick, whatever the clock."""
 
@@ -32,6 +34,8 @@ def repeats(samples: Samples) -> Mask:
     least = max(1.5 * samples.grain, min(5 * samples.noise, 2 * samples.pixel or np.inf))
     is_abrupt = (np.minimum(abs(before), abs(after)) > np.maximum(4 * largest, least)) & (ends - starts <= reach)
     goes_on = is_abrupt & (dot(before, after) > 0.5 * abs(before * after))
+    if goes_on.sum() < 3:
+        goes_on &= np.minimum(abs(before), abs(after)) > 2.5 * least
     # A bounce between two frames can look the same, so it counts only in a recording that repeats elsewhere.
     repeated = goes_on | (is_abrupt & (largest < 0.02 * abs(before)) & (ends - starts <= 2) & (goes_on.sum() > 3))
     return mask_of(starts[repeated] + 1, ends[repeated] + 1, len(samples))
@@ -49,7 +53,8 @@ def steady_noise(samples: Samples) -> float:
     floor = max(samples.grain / np.sqrt(12), 0.01 * middle(speed) * samples.step, 1e-100)
     smoothest = middle(abs(rough), 0.3) / (0.84 if samples.axis is None else 0.39)
     across = typical(rough.imag)
-    return float(max(min(smoothest, across) if across > 0.05 * smoothest else smoothest, floor))
+    noise = min(smoothest, across) if across > 0.05 * smoothest else smoothest
+    return float(max(min(noise, _ROUGHEST_TRACKING * samples.pixel or noise), floor))
 
 
 def count_ticks(frames: Floats, paths: Sequence[Vectors], rates: Sequence[float]) -> tuple[Floats, float]:
@@ -61,14 +66,21 @@ def count_ticks(frames: Floats, paths: Sequence[Vectors], rates: Sequence[float]
     """
     gaps = np.diff(frames)
     some = slice(0, THRESHOLDS.excerpt)
-    steps, costs = _smoothest_steps(gaps[some], [path[: some.stop + 1] for path in paths], np.array(rates), 1, 0.0)
+    excerpts = [path[: some.stop + 1] for path in paths]
+    steps, costs = _smoothest_steps(gaps[some], excerpts, np.array(rates), 1, 0.0)
     best = int(np.argmin(costs + THRESHOLDS.clear_lead * np.arange(len(rates))))
     stride = np.nan_to_num(np.fmax.reduce([abs(np.diff(path))[some] for path in paths]))
-    clear = (stride > 8 * np.maximum(steps[best], 1)) & (gaps[some] < THRESHOLDS.longest_gap)
-    rate = steps[best, clear].sum() / gaps[some][clear].sum() if clear.sum() > 8 else rates[best]
+
+    def rate_of(steps: Floats) -> float:
+        clear = (stride > 8 * np.maximum(steps, 1)) & (gaps[some] < THRESHOLDS.longest_gap)
+        return float(steps[clear].sum() / gaps[some][clear].sum()) if clear.sum() > 8 else rates[best]
+
+    rate = rate_of(steps[best])
+    if abs(rate / rates[best] - 1) > 0.03:
+        rate = rate_of(_smoothest_steps(gaps[some], excerpts, np.array([rate]), 3, 0.0)[0][0])
     finalists = np.array([rates[best], *[rate] * (len(rates) > 1)])
     steps, costs = _smoothest_steps(gaps, paths, finalists, 2, _MEMORY)
-    best = int(costs[-1] < costs[0] - THRESHOLDS.clear_lead)
+    best = int(costs[-1] < costs[0] - 3 * THRESHOLDS.clear_lead)
     steps, rate = steps[best], finalists[best]
     counts = np.concatenate([[0.0], np.cumsum(steps)])
     lags = counts - np.rint(rate * (frames - frames[0]))
@@ -84,27 +96,35 @@ def _information(choices: Floats) -> float:
 def _smoothest_steps(
     gaps: Floats, paths: Sequence[Vectors], rates: Floats, reach: int, memory: float
 ) -> tuple[Floats, Floats]:
-    """(rates, gaps) ticks from frame to frame, and each rate's cost. A state is the last two steps."""
+    """(rates, gaps) ticks from frame to frame, and each rate's cost. 
+
+    A state is the last two steps, and the ticks so far modulo three: a slip for good must not crowd out a passing lag.
+    """
     expected = gaps[:, None] * rates
     options = np.maximum(np.rint(expected), reach)[..., None] + np.arange(-reach, reach + 1)
     late = options - expected[..., None]
     rough = _roughness_of_choices(options, paths, gaps < THRESHOLDS.longest_gap)
     price = THRESHOLDS.lag_price
-    total = price * (abs(late[0])[:, :, None] + abs(late[1])[:, None, :])
-    lag = memory * late[0][:, :, None] + late[1][:, None, :]
-    rate, second, third = np.indices(total.shape)
+    slips, width = 3 if memory else 1, 2 * reach + 1
+    slip, rate, second, third = np.indices((slips, len(rates), width, width))
+    before = (slip - third) % slips
+    total = np.where(slip == (second + third) % slips, price * (abs(late[0])[:, :, None] + abs(late[1])[:, None, :]), np.inf)
+    lag = memory * late[0][:, :, None] + late[1][:, None, :] + 0 * slip
     origins = []
     for own, table in zip(late[2:], rough, strict=True):
         lags = (memory * lag)[..., None] + own[:, None, None, :]
         costs = total[..., None] + table + price * abs(lags)
-        origins.append(first := costs.argmin(axis=1))
-        total, lag = costs[rate, first, second, third], lags[rate, first, second, third]
-    every = np.arange(len(rates))
-    picks = list(np.divmod(total.reshape(len(rates), -1).argmin(axis=1), 2 * reach + 1))[::-1]
+        origins.append(first := costs.argmin(axis=2)[before, rate, second, third])
+        total, lag = costs[before, rate, first, second, third], lags[before, rate, first, second, third]
+    every, ends = np.arange(len(rates)), total.swapaxes(0, 1).reshape(len(rates), -1)
+    at, *picks = np.unravel_index(ends.argmin(axis=1), (slips, width, width))
+    picks.reverse()
     for origin in reversed(origins):
-        picks.append(origin[every, picks[-1], picks[-2]])
+        picks.append(origin[at, every, picks[-1], picks[-2]])
+        at = (at - picks[-3]) % slips
     chosen = np.take_along_axis(options, np.array(picks[::-1])[..., None], axis=2)[..., 0]
-    return chosen.T, total.min(axis=(1, 2))
+    # No rate is to blame for the part of a tick by which any choice must be off.
+    return chosen.T, ends.min(axis=1) - (not memory) * price * abs(late).min(axis=2).sum(axis=0)
 
 
 def _roughness_of_choices(options: Floats, paths: Sequence[Vectors], is_near: Mask) -> Floats:
@@ -118,6 +138,8 @@ def _roughness_of_choices(options: Floats, paths: Sequence[Vectors], is_near: Ma
     total = np.zeros(variance.shape, np.float32)
     for path in paths:
         moves = np.where(is_near, np.diff(path), np.nan).astype(np.complex64)[:, None, None, None, None]
-        squares = abs(early * moves[:-2] + between * moves[1:-1] + late * moves[2:]) ** 2 / variance
-        total += 5 * np.log1p(np.fmin(squares, _ROUGHEST) / 5)
+        # A flap or a bounce often leaves one axis as smooth as ever.
+        for axis in (moves.real, np.where(np.isnan(moves), np.nan, moves.imag)):
+            squares = (early * axis[:-2] + between * axis[1:-1] + late * axis[2:]) ** 2 / variance
+            total += 4 * np.log1p(np.fmin(squares, _ROUGHEST) / 4)
     return total

@@ -228,7 +228,8 @@ class Component:
 
     def prior_cost(self, term: Term, law: Law) -> float:
         """`cost`, for this form of it in this law. It is infinite for a form that the search must not give."""
-        return math.inf if (self.resists or self.switched) and term.size < 0 else self.cost
+        is_never_worked = self.switched and term.schedule is not None and not len(term.schedule.times)
+        return math.inf if (self.resists or self.switched) and term.size < 0 else self.cost + 2 * is_never_worked
 
     def least_cost(self) -> float:
         """What it adds to any law in the price of constants, with those that it must have and a control's switches."""

@@ -16,7 +16,7 @@ from trackfit.physics.integrators import CONTINUOUS, SEMI_IMPLICIT, Integrator
 from trackfit.physics.law import Key, Law
 from trackfit.thresholds import THRESHOLDS
 
-_LENS_SIZES = np.array([0, 1 / 40, 1 / 6, 1])
+_LENS_SIZES = np.array([0, 1 / 40, 1 / 6, 1, 5])
 """Of the usual lens's."""
 _WINDOWS = 3
 _MOST_RIVALS = 6
@@ -83,7 +83,9 @@ def _rivals(law: Law, score: float, forecasts: list[Forecast]) -> list[Forecast]
 def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
     prospect = search.prospect(best)
     lens = _likeliest_lens(best)
-    fit = (solve(replace(best.fit.problem, lens=lens), best.law, best.fit) if lens else None) or best.plain
+    fit = solve(replace(best.fit.problem, lens=lens), best.law, best.fit) if lens and best.plain.converged else None
+    if not (fit and fit.converged and fit.excess < best.plain.excess):
+        fit, lens = best.plain, 0.0
     covariance, count = uncertainty.own_covariance(fit), len(fit.iterate.constants)
 
     own_cost = prospect.costs[fit.problem.stepping]

@@ -13,6 +13,7 @@ from trackfit.physics.law import Law
 from trackfit.thresholds import THRESHOLDS
 
 _HIGHEST_DEGREE = 24
+_LENS_FREEDOM = 6
 
 
 def placing_cost(law: Law, samples: Samples) -> float:
@@ -45,10 +46,14 @@ class Ledger:
             self.filling = is_stretch * own / np.maximum(abs(own) / 2, 1)
         # A segment pays for its parabola, and for each row as well: it is no law, and predicts nothing.
         segments = float(reference.windows.mean(1.0 * is_stretch).sum())
-        unknowns = 2 * samples.axes * len(samples.bounds[0]) + (3 * samples.axes + 1) * segments + samples.curve_unknowns
+        unknowns = (3 * samples.axes + 1) * segments + samples.curve_unknowns
         lags = np.count_nonzero(abs(samples.t - reference.t[self.index]) > 0.1 * reference.step)
         strays = np.count_nonzero(is_out & ~is_stretch)
-        self.fixed = self.price * unknowns + THRESHOLDS.outlier**2 / 2 * strays + THRESHOLDS.lag_price * lags
+        # The state at a fresh start is measured only by its own piece, and so costs less in a short one.
+        first, last = samples.bounds
+        starts = 2 * samples.axes * THRESHOLDS.price_per_log_row * np.log(last - first + 1).sum() + self.price * len(first) / 2
+        self.fixed = self.price * unknowns + starts + THRESHOLDS.outlier**2 / 2 * strays + THRESHOLDS.lag_price * lags
+        self.measurements = reference.axes * len(reference)
         self.spare = samples.axes * (len(samples) - 2 * len(samples.bounds[0]))
 
     def cosines(self, residuals: Floats, is_slope: bool = False) -> Floats:
@@ -60,9 +65,14 @@ class Ledger:
     def score(self, cosines: Floats, unknowns: float, lens_terms: Floats | None = None, lens: float = 0.0) -> float:
         """`unknowns` is the law's prior cost with its constants and switches."""
         bend = float(lens_terms @ lens_terms) / lens**2 if lens and lens_terms is not None else 0.0
+        # Most views are nearly square on, but some are far from it: Student's t.
+        bend = (_LENS_FREEDOM + 2) * math.log1p(bend / _LENS_FREEDOM)
         # With few rows to spare, any law fits.
         crowding = 2 * min(unknowns, 20) ** 2 / max(self.spare - min(unknowns, 20), 1)
-        total = errors.misfit(cosines) + bend + self.price * unknowns + crowding + self.fixed
+        # What a law misses beyond the noise has a shape, which a wrong term may share by chance.
+        excess = float(np.vdot(cosines, cosines)) / self.measurements / THRESHOLDS.at_noise
+        wariness = 1 + THRESHOLDS.wariness * min(math.log(max(excess, 1)), 4)
+        total = errors.misfit(cosines) + bend + self.price * wariness * unknowns + crowding + self.fixed
         return total if total == total else np.inf
 
     def of_smooth_curve(self, fit: Fit) -> float:

@@ -14,7 +14,7 @@ from trackfit.fitting.selection.score import placing_cost
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver.constants import NUDGE, Constants
 from trackfit.fitting.solver.linear import Linearisation
-from trackfit.motion.arrays import Floats, Mask, Vectors, middle
+from trackfit.motion.arrays import Floats, Indices, Mask, Vectors, middle
 from trackfit.motion.polynomials import integrate_twice
 from trackfit.physics.clues import Clues
 from trackfit.physics.law import Key, Law
@@ -123,6 +123,16 @@ class WeakForm:
 
     def explains(self, screened: Screened) -> bool:
         return screened.misfit < 3.5 * self.clues.samples.axes * len(self.windows) + self.clues.price
+
+    def kicks(self, law: Law) -> Indices:
+        """The samples at which the velocity jumps by far more than the law, and its usual miss, account for."""
+        clues, windows, segments = self.clues, self.windows, self.clues.segments
+        left = clues.samples.z - integrate_twice(clues.samples.t, clues.predicted(law))
+        drift = windows.sum(left * windows.offset) / (windows.sum(windows.offset**2) + 1e-300)
+        miss = abs(clues.unexplained_in_segments(law))
+        blur = 5 * segments.velocity_error + np.maximum(miss, middle(windows.spread(miss))) * segments.duration
+        blur += abs(segments.acceleration) * clues.samples.step / 2
+        return windows.first[1:][abs(np.diff(drift)) > blur[1:] + blur[:-1]]
 
     def misfits(self, law: Law) -> Mask:
         """The samples of the segments that the law misses grossly, and by far more than the others."""

@@ -112,30 +112,40 @@ class Search:
         return Candidate(plain, fit, ledger, score)
 
     def entered(self, law: Law, start: Candidate | None = None) -> Candidate | None:
-        """The law on all the samples, or without the stretches that it misses grossly if that scores better."""
+        """The law on all the samples or, if that scores better, cut where it is kicked and without what it misses."""
         reference = self.clues.seen_by(law).samples
         samples = self.cleaned.setdefault(law.steered, reference)
-        is_out = self.screening.form(law).misfits(law)[np.searchsorted(reference.rows, samples.rows)]
-        stepping = start and start.fit.problem.stepping
-        options = [self.fitted(law, samples.without(is_out), None, stepping)] if is_out.any() else []
-        return _best([*options, self.fitted(law, samples, None, stepping)])
+        form, stepping = self.screening.form(law), start and start.fit.problem.stepping
+        is_out = form.misfits(law)[np.searchsorted(reference.rows, samples.rows)]
+        kicks = np.setdiff1d(np.searchsorted(samples.rows, reference.rows[form.kicks(law)]), [*samples.bounds[0], len(samples)])
+        whole = self.fitted(law, samples, None, stepping)
+        if (whole and whole.is_at_noise) or not (is_out.any() or len(kicks)):
+            return whole
+        return _best([whole, self.fitted(law, samples.cut(kicks).without(is_out), None, stepping)])
 
     def run(self) -> Candidate | None:
         screened = self.screening.search()
         finalists: list[Candidate] = []
+        tried = []
         for each in screened[:_FINALISTS]:
             lead = each.score - screened[0].score
             if finalists and lead > (6 * self.clues.price if finalists[0].is_at_noise else each.score / 2):
                 break
-            law = self.task.completed(self.clues.seen_by(each.law), each.law)
-            law = law if len(law) == len(each.law) else self.screening.form(law).fitted(law, 8).law
-            finalists += filter(None, [self.entered(law)])
+            finalists += filter(None, [self.entered(self._completed(each.law))])
+            tried.append(each)
+        if not any(finalist.is_at_noise for finalist in finalists):
+            plainest = min(screened, key=lambda each: each.promise)
+            finalists += filter(None, [self.entered(self._completed(plainest.law))] if plainest not in tried else [])
         finalists = sorted(finalists or filter(None, [self.entered(self.task.completed(self.clues, Law()))]), key=_score)
         best = None
         for finalist in finalists[:2]:
             if best is None or finalist.score < best.score + 4 * self.clues.price or not best.is_at_noise:
                 best = _best([best, self.climbed(finalist)])
         return best and self.extended(best)
+
+    def _completed(self, law: Law) -> Law:
+        whole = self.task.completed(self.clues.seen_by(law), law)
+        return law if len(whole) == len(law) else self.screening.form(whole).fitted(whole, 8).law
 
     def extended(self, best: Candidate) -> Candidate:
         """With what the components propose for a miss that is left."""

@@ -84,14 +84,14 @@ class Central(PowerLaw):
         """For a constant and an inverse-square pull: the centre and the edge that account for most of what is left."""
         index, error = clues.probes
         z, left = clues.motion.position[index], clues.unexplained(law)[index]
-        seeds = _meeting_points(z, left)
+        seeds, sign = _meeting_points(z, left), next((np.sign(term.size) for term in law.of(Central)), 0.0)
         exponents = [self.fixed["exponent"]] if "exponent" in self.fixed else [0.0, -2.0]
         for exponent in [term.values["exponent"] for term in law.of(Central)][:1] or exponents:
             if "centre_x" in self.fixed and "centre_y" in self.fixed:
                 centre = complex(self.fixed["centre_x"], self.fixed["centre_y"])
             else:
-                centre = clues.best_place(lambda places, n=exponent: _best_edges(places, z, left, error, n)[0], seeds)
-            _, [strength], [radius] = _best_edges(np.array([centre]), z, left, error, exponent)
+                centre = clues.best_place(lambda places, n=exponent: _best_edges(places, z, left, error, n, sign)[0], seeds)
+            _, [strength], [radius] = _best_edges(np.array([centre]), z, left, error, exponent, sign)
             values = {"strength": strength, "exponent": exponent, "centre_x": centre.real, "centre_y": centre.imag}
             if "field_radius" in self.fixed or (radius < np.inf and "field_radius" not in self.fixed):
                 edged = self.term(**values, field_radius=radius)
@@ -118,8 +118,9 @@ class Central(PowerLaw):
             yield Law(tuple(freed)).replacing(index, replace(term, values=term.arguments, schedule=None))
 
     def prior_cost(self, term: Term, law: Law) -> float:
-        is_odd = "softening" not in term.held and term.values["exponent"] != -2
-        return super().prior_cost(term, law) + 0.3 * term.has_field + is_odd
+        if "softening" not in term.held and term.values["exponent"] != -2:
+            return math.inf  # Only a pull that grows without end needs it.
+        return super().prior_cost(term, law) + 0.3 * term.has_field
 
     def name(self, term: Term) -> str:
         pull = "softened " * bool(term.values["softening"]) + super().name(term)
@@ -243,9 +244,12 @@ def _meeting_points(z: Vectors, acceleration: Vectors) -> Vectors:
 
 
 def _best_edges(
-    centres: Vectors, z: Vectors, left: Vectors, error: Floats, exponent: float
+    centres: Vectors, z: Vectors, left: Vectors, error: Floats, exponent: float, sign: float
 ) -> tuple[Floats, Floats, Floats]:
-    """For each centre: the robust gain of a pull towards it, its strength, and its radius, which may be infinite."""
+    """For each centre: the robust gain of a pull towards it, its strength, and its radius, which may be infinite.
+
+    A `sign` other than zero is the one that the strength must have.
+    """
     inward = centres[:, None] - z
     distance = abs(inward) + 1e-30
     pull, rows = inward * distance ** (exponent - 1) / error, np.arange(len(centres))[:, None]
@@ -253,6 +257,7 @@ def _best_edges(
     # The strength is taken from where the pull points the right way, so that another planet does not spoil it.
     trust = 1 / (1 + (dot(seen, 1j * unit(pull)) / (1 + 0.1 * abs(seen))) ** 2) * abs(seen) ** 2 / (9 + abs(seen) ** 2)
     strength = np.sum(trust * dot(seen, unit(pull)), axis=1) / (np.sum(trust * abs(pull), axis=1) + 1e-300)
+    strength *= strength * sign >= 0
     gains = np.log1p(abs(seen) ** 2 / 4) - np.log1p(abs(seen - strength[:, None] * pull) ** 2 / 4)
     totals = np.cumsum(gains[rows, order], axis=1)
     totals[:, -1] += 2

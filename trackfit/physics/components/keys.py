@@ -14,6 +14,7 @@ from trackfit.physics.components.gravity import Gravity
 from trackfit.physics.components.linear_drag import LinearDrag
 from trackfit.physics.components.running import control_doubts, running_quantities
 from trackfit.physics.components.speed_limit import SpeedLimit
+from trackfit.physics.components.thrust import Thrust
 from trackfit.physics.controls import Controls, read_controls
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
@@ -101,8 +102,10 @@ class Keys(Force):
         """A body that is pushed only one way, and never falls, is more likely a car."""
         held = np.zeros(1) if term.schedule is None else term.schedule.levels[:, :2].sum(axis=1)
         is_one_way = len(set(held[held != 0].tolist())) < 2 and not law.has(Gravity)
-        if self.choice("axis") != "x" and (law.has(Gravity) or held.imag.max() <= 0):
-            return math.inf  # A key that only ever pushes down is gravity.
+        if self.choice("axis") != "x" and (law.has(Gravity) or held.imag.max() <= 0 or held.imag.all()):
+            return math.inf  # A push that is down whenever it is not up is gravity.
+        if law.has(Thrust):
+            return math.inf  # A craft that has one engine has others to the side.
         return super().prior_cost(term, law) + 3 * is_one_way
 
     def name(self, term: Term) -> str:

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from trackfit.physics.account import Account
 from trackfit.physics.component import Force, Parameter
 from trackfit.physics.digits import show
-from trackfit.physics.law import Term
+from trackfit.physics.law import Law, Term
+from trackfit.physics.measured import Measured
+from trackfit.physics.periods import period_of_turn
 from trackfit.physics.records import Findings, FittedTerm
 
 
@@ -19,6 +22,13 @@ class Magnus(Force):
 
     def acceleration(self, t: Any, position: Any, velocity: Any, rate: Any) -> Any:
         return 1j * rate * velocity
+
+    def prior_cost(self, term: Term, law: Law) -> float:
+        """By itself it only makes a circle, which is better told as one."""
+        return self.cost + 2 * (len(law) == 1)
+
+    def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
+        return period_of_turn(account.path.velocity / term.size, account, account.is_on(term)) if len(account.law) == 1 else {}
 
     def name(self, term: Term) -> str:
         return "lift"

@@ -7,7 +7,7 @@ from typing import Any
 from trackfit.physics.account import Account
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force
-from trackfit.physics.components.gravity import downward_gravity
+from trackfit.physics.components.gravity import Gravity
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
@@ -53,7 +53,7 @@ class Resistance(Force, abstract=True):
         return None
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
-        gravity, name = downward_gravity(account.law), self.parameters[0].name
+        gravity, name = next(iter(account.law.of(Gravity)), None), self.parameters[0].name
         if not gravity or term.inside or term.size <= 0 or sum(each.component.resists for each in account.law) > 1:
             return {}
         speed = self.terminal_speed(abs(account.draws(term, name)), abs(account.draws(gravity, "accel")))

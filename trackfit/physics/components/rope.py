@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from trackfit.motion.arrays import Mask, long_runs, middle, runs
-from trackfit.motion.circles import fit_circle
+from trackfit.motion.circles import fit_circle, likeliest_circle
 from trackfit.physics import words
 from trackfit.physics.account import Account
 from trackfit.physics.clues import Clues
@@ -112,15 +112,13 @@ def _is_on_circle(clues: Clues, pivot: complex, length: float) -> Mask:
 
 def _whole_circle(clues: Clues) -> tuple[complex, float] | None:
     """The circle that nearly all of the track lies on, as far as a real rope and real marks allow."""
-    z = kept = clues.samples.z
-    for _ in range(3):
-        pivot, length = fit_circle(kept)
+    z = clues.samples.z
+    pivot, length = likeliest_circle(z)
+    for _ in range(2):
         off = abs(abs(z - pivot) - length)
-        kept = z[off <= 3 * middle(off, 0.7)]
+        pivot, length = fit_circle(kept := z[off <= 3 * middle(off, 0.7)])
     bulge = length * (1 - math.cos(min(np.ptp(np.angle((kept - pivot) / (kept.mean() - pivot))) / 2, math.pi / 2)))
-    is_round = middle(off, 0.7) < max(
-        0.15 * bulge * (length > clues.samples.extent / 2), 0.02 * length * (bulge > 0.5 * length)
-    )
+    is_round = middle(off, 0.7) < min(0.2 * bulge, 0.04 * length)
     is_swept = np.sum(abs(np.diff(kept))) > 1.5 * clues.samples.extent or middle(off, 0.9) < 4 * clues.samples.noise
     return (pivot, length) if is_round and is_swept and bulge > 4 * clues.samples.noise else None
 
