@@ -9,7 +9,7 @@ class Thresholds:
     # The score
     price_per_log_row: float = 2.2
     """A constant, a switch time or a coordinate of a fresh start costs this many times the log of the row count."""
-    wariness: float = 0.4
+    price_growth: float = 0.4
     """That price grows by this share for each factor of e by which the residuals' variance exceeds the noise's."""
     clear_lead: float = 10.0
     """A rival that loses by less is not ruled out."""
@@ -68,6 +68,13 @@ class Thresholds:
     def price(self, rows: int) -> float:
         """What one more unknown must gain."""
         return self.price_per_log_row * math.log(max(rows, 30))
+
+    def wariness(self, excess: float) -> float:
+        """The factor on prices where a law misses by this many times what the noise accounts for.
+
+        Such a miss has a shape, which a wrong term may share by chance.
+        """
+        return 1 + self.price_growth * math.log(min(max(excess, 1), 50))
 
 
 THRESHOLDS = Thresholds()

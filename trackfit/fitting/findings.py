@@ -57,6 +57,7 @@ class Findings:
             unclaimed=list(transitions),
             is_exact=fit.problem.stepping.integrator is CONTINUOUS,
             normal_draws=states.normal_draws,
+            blur=fit.samples.noise * math.sqrt(max(fit.slow_variance, 2)),
         )
 
     def told(self, doubts: tuple[str, ...]) -> Body:

@@ -90,7 +90,7 @@ def _meeting(before: _Stretch, after: _Stretch, step: float, noise: float) -> Tr
     one, other = before.end, after.start
     moving, resting = (other, one) if before.is_rest else (one, other)
     gap, is_gentle = other.t - one.t, False
-    if (before.is_rest or after.is_rest) and moving.a:
+    if (before.is_rest or after.is_rest) and abs(moving.a) * step**2 > 1e-6 * noise:
         # A body that is let go starts where its speed is zero, and one that slides to a stop ends there.
         t = moving.t - float(dot(moving.v[0], moving.a)) / abs(moving.a) ** 2
         near = 6 * noise + abs(moving.a) * step**2

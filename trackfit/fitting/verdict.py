@@ -16,8 +16,8 @@ from trackfit.thresholds import THRESHOLDS
 def judge(choice: Choice, explained: float, rms: float, doubts: Iterable[str], unit: str) -> tuple[Verdict, tuple[str, ...]]:
     """`doubts` are those of the components and of the tracks."""
     fit, samples = choice.fit, choice.fit.samples
-    miss, size = samples.noise * math.sqrt(fit.excess * samples.axes), f"{plain(rms, 2)} {unit}".strip()
-    if miss > THRESHOLDS.hopeless_miss * samples.extent and fit.excess > 3 * THRESHOLDS.at_noise:
+    miss, size = fit.miss, f"{plain(rms, 2)} {unit}".strip()
+    if fit.misses_hopelessly:
         share = plain(100 * rms / samples.extent, 2)
         return "unexplained", (f"The closest law, {fit.law.name}, misses the path by {size}, which is {share}% of its extent.",)
     if explained < THRESHOLDS.hopeless_explained:

@@ -87,7 +87,8 @@ def _best_clock(plain: Timeline, wholes: Sequence[Samples], tick: float | None) 
         timeline, price = found
         mended, mended_score = _segmented(timeline, wholes)
         # Frames that repeat have shown already that the game has ticks of its own.
-        margin = THRESHOLDS.clear_lead * (-3 if plain.repeated.sum() > 3 else 3)
+        repeats = int(plain.repeated.sum())
+        margin = -THRESHOLDS.lag_price * repeats if repeats > 3 else 3 * THRESHOLDS.clear_lead
         if tick or mended_score + price + margin < score:
             return timeline, mended
     return plain, bodies

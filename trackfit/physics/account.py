@@ -78,6 +78,8 @@ class Account:
     """Whether the motion was fitted as exact, with no ticks."""
     normal_draws: Callable[[], Floats]
     """Fresh draws of a number that is zero, with an error of one."""
+    blur: float
+    """The noise of one sample that would be as harmful as the track's errors are, if none hung together."""
     others: list[Account] = field(default_factory=list)
     _remembered: dict[Any, Any] = field(default_factory=dict)
 

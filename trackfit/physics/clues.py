@@ -79,6 +79,11 @@ class Clues:
         dynamics = Dynamics(law, own, self.surroundings, overrides)
         return dynamics.acceleration(t, self.motion.position, self.motion.velocity)
 
+    def astray(self, law: Law) -> Floats:
+        """How far each sample lies from where the law's constraints allow."""
+        t, half, z = self.samples.t, self.samples.step / 2, self.samples.z
+        return abs(Dynamics(law, law.levels(t - half, t + half), self.surroundings).constrained(z, 0 * z)[0] - z)
+
     def unexplained(self, law: Law) -> Vectors:
         """The measured acceleration less the law's, at each sample."""
         return self.motion.acceleration - self.predicted(law)

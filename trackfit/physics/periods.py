@@ -18,7 +18,7 @@ def period_of_swing(signal: Floats, amplitude: float, account: Account, where: M
         return {}
     periods = periods[abs(periods / np.quantile(periods, 0.5, method="lower") - 1) < 0.25]
     period = float(periods.mean())
-    timing = period / (2 * np.pi) * 2 * samples.noise / amplitude * np.sqrt(24 / len(t))
+    timing = period / (2 * np.pi) * account.blur / amplitude * np.sqrt(24 / len(t))
     return {"period": account.gauge.number(period, 2 * timing / (len(periods) + 1), 0, 1)}
 
 
@@ -31,5 +31,5 @@ def period_of_turn(offset: Vectors, account: Account, where: Mask) -> dict[str, 
     if not len(turned) or not (turns := int(abs(turned[-1]) / (2 * np.pi))):
         return {}
     period = float(np.interp(2 * np.pi * turns, np.maximum.accumulate(abs(turned)), elapsed)) / turns
-    error = 2 * samples.noise / float(abs(offset).mean()) * np.sqrt(12 / len(offset)) / abs(turned[-1])
+    error = account.blur / float(abs(offset).mean()) * np.sqrt(12 / len(offset)) / abs(turned[-1])
     return {"period": account.gauge.number(period, period * error, 0, 1)}

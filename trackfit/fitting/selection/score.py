@@ -48,18 +48,21 @@ class Ledger:
         segments = float(reference.windows.mean(1.0 * is_stretch).sum())
         unknowns = (3 * samples.axes + 1) * segments + samples.curve_unknowns
         lags = np.count_nonzero(abs(samples.t - reference.t[self.index]) > 0.1 * reference.step)
-        strays = np.count_nonzero(is_out & ~is_stretch)
+        self.strays = np.flatnonzero(is_out & ~is_stretch)
         # The state at a fresh start is measured only by its own piece, and so costs less in a short one.
         first, last = samples.bounds
         starts = 2 * samples.axes * THRESHOLDS.price_per_log_row * np.log(last - first + 1).sum() + self.price * len(first) / 2
-        self.fixed = self.price * unknowns + starts + THRESHOLDS.outlier**2 / 2 * strays + THRESHOLDS.lag_price * lags
+        self.fixed = self.price * unknowns + starts + THRESHOLDS.outlier**2 * 0.7 * len(self.strays) + THRESHOLDS.lag_price * lags
         self.measurements = reference.axes * len(reference)
         self.spare = samples.axes * (len(samples) - 2 * len(samples.bounds[0]))
 
     def cosines(self, residuals: Floats, is_slope: bool = False) -> Floats:
         """The spectrum of residuals, or of their slopes, that have x and y interleaved on the last axis."""
         filled = np.tile(self.filling * (not is_slope), (*residuals.shape[:-1], 1))
-        filled[..., self.index] = np.ascontiguousarray(residuals[..., : 2 * len(self.index)]).view(complex)
+        filled[..., self.index] = own = np.ascontiguousarray(residuals[..., : 2 * len(self.index)]).view(complex)
+        # A stray point takes its neighbours' place, so that a smooth miss stays smooth without it.
+        after = np.minimum(np.searchsorted(self.index, self.strays), len(self.index) - 1)
+        filled[..., self.strays] = (own[..., after] + own[..., np.maximum(after - 1, 0)]) / 2
         return errors.spectrum(filled.view(float), self.count)
 
     def score(self, cosines: Floats, unknowns: float, lens_terms: Floats | None = None, lens: float = 0.0) -> float:
@@ -69,9 +72,7 @@ class Ledger:
         bend = (_LENS_FREEDOM + 2) * math.log1p(bend / _LENS_FREEDOM)
         # With few rows to spare, any law fits.
         crowding = 2 * min(unknowns, 20) ** 2 / max(self.spare - min(unknowns, 20), 1)
-        # What a law misses beyond the noise has a shape, which a wrong term may share by chance.
-        excess = float(np.vdot(cosines, cosines)) / self.measurements / THRESHOLDS.at_noise
-        wariness = 1 + THRESHOLDS.wariness * min(math.log(max(excess, 1)), 4)
+        wariness = THRESHOLDS.wariness(float(np.vdot(cosines, cosines)) / self.measurements / THRESHOLDS.at_noise)
         total = errors.misfit(cosines) + bend + self.price * wariness * unknowns + crowding + self.fixed
         return total if total == total else np.inf
 

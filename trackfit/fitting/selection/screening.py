@@ -56,6 +56,8 @@ class WeakForm:
         self.clues, self.task, self.windows = clues, task, samples.windows
         self.bends = self.windows.without_lines(samples.z)
         self.variance = self.windows.mean(samples.errors**2 + (_TOLERANCE * abs(self.bends)) ** 2)
+        self.allowance = 3.5 * samples.axes * len(self.windows) + clues.price
+        """The misfit that a true law may have."""
         self.floor = self._misfit(samples.z - samples.motion.position)
 
     def _relative_variances(self, residuals: Vectors) -> Floats:
@@ -107,8 +109,10 @@ class WeakForm:
             near = Neighbourhood(best.law, self.clues, self.task, _is_dynamic)
             constants, linear, residuals, slopes = self._linearised(near.widest, near.keys)
             outcomes = (each for each in near.outcomes(constants, linear) if each[0].freed or each[0].held)
-            options = sorted((self.scored(law, residuals + changes @ slopes) for _, law, changes in outcomes), key=_score)
-            hopeful = (self.fitted(option.law, 3) for option in options[:2] if option.score < best.score - 1)
+            options = [(move, self.scored(law, residuals + changes @ slopes)) for move, law, changes in outcomes]
+            # While much is still missed, it is too early to bend the terms that there are.
+            timely = (each for move, each in options if move.added or not move.freed or 2 * each.misfit < best.misfit)
+            hopeful = (self.fitted(each.law, 3) for each in sorted(timely, key=_score)[:2] if each.score < best.score - 1)
             if not (better := next((each for each in hopeful if each.score < best.score - 1), None)):
                 break
             best = better
@@ -122,7 +126,10 @@ class WeakForm:
         return best
 
     def explains(self, screened: Screened) -> bool:
-        return screened.misfit < 3.5 * self.clues.samples.axes * len(self.windows) + self.clues.price
+        return screened.misfit < self.allowance
+
+    def nearly_explains(self, screened: Screened) -> bool:
+        return screened.misfit < 2.5 * self.allowance
 
     def kicks(self, law: Law) -> Indices:
         """The samples at which the velocity jumps by far more than the law, and its usual miss, account for."""
@@ -138,10 +145,11 @@ class WeakForm:
         """The samples of the segments that the law misses grossly, and by far more than the others."""
         clues, segments = self.clues, self.clues.segments
         miss = abs(clues.unexplained_in_segments(law))
-        usual, size = (middle(self.windows.spread(values)) for values in (miss, abs(segments.acceleration)))
+        usual, size = middle(self.windows.spread(miss), 0.35), middle(self.windows.spread(abs(segments.acceleration)))
         bad = (miss > 6 * segments.error + 5 * usual) & (miss > THRESHOLDS.misfit_share * size)
         roughness = self.windows.mean(abs(clues.samples.z - clues.motion.position) ** 2 / clues.samples.errors**2)
-        return self.windows.spread(bad | (roughness > 50 * max(middle(self.windows.spread(roughness)), 1)))
+        is_rough, astray = roughness > 50 * max(middle(self.windows.spread(roughness)), 1), clues.astray(law)
+        return self.windows.spread(bad | is_rough) | (astray > 4 * middle(astray, 0.6) + 6 * clues.samples.errors)
 
 
 def _is_dynamic(law: Law, key: Key) -> bool:

@@ -10,12 +10,12 @@ import numpy as np
 from trackfit.fitting.selection import revisions
 from trackfit.fitting.selection.neighbours import Neighbourhood, is_linear
 from trackfit.fitting.selection.score import Ledger, placing_cost
-from trackfit.fitting.selection.screening import Screening
+from trackfit.fitting.selection.screening import Screened, Screening
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver import uncertainty
 from trackfit.fitting.solver.gauss_newton import USUAL_SLOW_VARIANCE, Fit, Iterate, Problem, solve
 from trackfit.fitting.solver.grid import Grid
-from trackfit.motion.arrays import Floats
+from trackfit.motion.arrays import Floats, long_runs, mask_of, runs
 from trackfit.motion.samples import Samples
 from trackfit.physics.clues import Clues
 from trackfit.physics.integrators import AVERAGE_VELOCITY, CONTINUOUS, EXPLICIT, SEMI_IMPLICIT
@@ -108,58 +108,111 @@ class Search:
         if self.task.model is None:
             loose = uncertainty.unmeasured(fit.iterate.constants, uncertainty.own_covariance(fit))
             score += 2 * ledger.price * len(loose)
-        self.forecasts.append(Forecast(fit.law, stepping, score, samples.noise * math.sqrt(fit.excess * samples.axes)))
+        self.forecasts.append(Forecast(fit.law, stepping, score, fit.miss))
         return Candidate(plain, fit, ledger, score)
 
     def entered(self, law: Law, start: Candidate | None = None) -> Candidate | None:
         """The law on all the samples or, if that scores better, cut where it is kicked and without what it misses."""
-        reference = self.clues.seen_by(law).samples
-        samples = self.cleaned.setdefault(law.steered, reference)
-        form, stepping = self.screening.form(law), start and start.fit.problem.stepping
-        is_out = form.misfits(law)[np.searchsorted(reference.rows, samples.rows)]
-        kicks = np.setdiff1d(np.searchsorted(samples.rows, reference.rows[form.kicks(law)]), [*samples.bounds[0], len(samples)])
-        whole = self.fitted(law, samples, None, stepping)
-        if (whole and whole.is_at_noise) or not (is_out.any() or len(kicks)):
-            return whole
-        return _best([whole, self.fitted(law, samples.cut(kicks).without(is_out), None, stepping)])
+        samples = self.cleaned.setdefault(law.steered, self.clues.seen_by(law).samples)
+        whole = self.fitted(law, samples, None, start and start.fit.problem.stepping)
+        return whole if whole and whole.is_at_noise else _best([whole, self._trimmed(law, samples, start)])
+
+    def _trimmed(self, law: Law, samples: Samples, start: Candidate | None) -> Candidate | None:
+        """Trimming improves the constants, and better constants show what else to trim."""
+        form, rows, found = self.screening.form(law), self.clues.samples.rows, list[Candidate | None]()
+        shape = len(samples), len(samples.bounds[0])
+        for _ in range(3):
+            kicks = np.searchsorted(samples.rows, rows[form.kicks(law)])
+            kept = samples.cut(kicks[kicks < len(samples)]).without(form.misfits(law)[np.searchsorted(rows, samples.rows)])
+            if shape == (shape := (len(kept), len(kept.bounds[0]))):
+                break
+            found.append(trimmed := self.fitted(law, kept, None, start and start.fit.problem.stepping))
+            if not trimmed or trimmed.fit.excess < 10 * THRESHOLDS.at_noise or trimmed.fit.misses_hopelessly:
+                break
+            law = trimmed.law
+        # The little that is left of a glitch may still outweigh all else.
+        if (best := _best(found)) and not best.is_at_noise and (mended := revisions.without_outliers(best.fit)):
+            return _best([best, self.fitted(best.law, mended, best)])
+        return best
 
     def run(self) -> Candidate | None:
         screened = self.screening.search()
         finalists: list[Candidate] = []
-        tried = []
         for each in screened[:_FINALISTS]:
             lead = each.score - screened[0].score
-            if finalists and lead > (6 * self.clues.price if finalists[0].is_at_noise else each.score / 2):
+            if finalists and lead > (6 * self.clues.price if finalists[0].is_at_noise else each.score / 3):
                 break
             finalists += filter(None, [self.entered(self._completed(each.law))])
-            tried.append(each)
-        if not any(finalist.is_at_noise for finalist in finalists):
+        if not any(each.is_at_noise for each in finalists):
             plainest = min(screened, key=lambda each: each.promise)
-            finalists += filter(None, [self.entered(self._completed(plainest.law))] if plainest not in tried else [])
-        finalists = sorted(finalists or filter(None, [self.entered(self.task.completed(self.clues, Law()))]), key=_score)
-        best = None
-        for finalist in finalists[:2]:
-            if best is None or finalist.score < best.score + 4 * self.clues.price or not best.is_at_noise:
-                best = _best([best, self.climbed(finalist)])
-        return best and self.extended(best)
+            if all(plainest.law.name != each.law.name for each in finalists):
+                finalists += filter(None, [self.entered(self._completed(plainest.law))])
+        finalists = finalists or list(filter(None, [self.entered(self._completed(Law()))]))
+        if not (leader := _best([*finalists])):
+            return None
+        best = self.climbed(leader)
+        if second := _best([each for each in finalists if each is not leader]):
+            second = second if finalists[0] is leader else finalists[0]
+            if second.score < best.score + 4 * self.clues.price or (not best.is_at_noise and not self._is_lost(second)):
+                best = min(best, self.climbed(second), key=_score)
+        if self._is_lost(best):
+            best = _best([best, self._salvaged(screened)]) or best
+        return self._plainest(best if self._is_lost(best) else self.extended(best))
+
+    @staticmethod
+    def _is_lost(candidate: Candidate) -> bool:
+        return candidate.fit.misses_hopelessly and candidate.fit.excess > 30 * THRESHOLDS.at_noise
 
     def _completed(self, law: Law) -> Law:
         whole = self.task.completed(self.clues.seen_by(law), law)
         return law if len(whole) == len(law) else self.screening.form(whole).fitted(whole, 8).law
+
+    def _salvaged(self, screened: list[Screened]) -> Candidate | None:
+        """Where no law holds throughout: the law of the part that the plainest ones come nearest to explaining."""
+        laws = [each.law for each in sorted(screened, key=lambda each: each.promise) if not each.law.steered][:3]
+        is_out = max((self.screening.form(law).misfits(law) for law in laws), key=np.count_nonzero)
+        if not 0.1 < is_out.mean() < 0.7:
+            return None
+        part = Screening(self.clues.of(self.clues.samples.without(is_out)), self.task)
+        if not part.form((found := part.search()[0]).law).nearly_explains(found):
+            return None
+        entered = self._trimmed(self._completed(found.law), self.clues.seen_by(found.law).samples, None)
+        return entered and self.climbed(entered)
 
     def extended(self, best: Candidate) -> Candidate:
         """With what the components propose for a miss that is left."""
         for _ in range(3):
             if best.is_at_noise and len(best.fit.samples) > 0.97 * len(self.clues.samples):
                 break
-            parent = self.screening.form(best.law).scored(best.law)
-            options = self.screening.extensions(parent)[:2] if math.isfinite(parent.misfit) else []
-            hopeful = _best([self.entered(option.law, best) for option in options])
+            hopeful = _best([self.entered(law, best) for law in self._extensions(best)])
             if not hopeful or hopeful.score > best.score + 4 * self.clues.price:
                 break
             if (hopeful := self.climbed(hopeful)).score > best.score - 1:
                 break
             best = hopeful
+        return best
+
+    def _extensions(self, best: Candidate) -> Iterator[Law]:
+        """For each long stretch that is left out, what explains that one. If there is none, what helps most."""
+        samples = self.clues.samples
+        is_out = long_runs(~np.isin(samples.rows, best.fit.samples.rows), 2 * THRESHOLDS.fewest_samples)
+        stretches = sorted(zip(*runs(is_out), strict=True), key=lambda ends: ends[0] - ends[1])
+        screenings = [self.screening]
+        if 1 < len(stretches) < 5:
+            others = (is_out & ~mask_of(np.array([start]), np.array([end]), len(samples)) for start, end in stretches[:3])
+            screenings = [Screening(self.clues.of(samples.without(each)), self.task) for each in others]
+        for screening in screenings:
+            parent = screening.form(best.law).scored(best.law)
+            if math.isfinite(parent.misfit):
+                children = screening.extensions(parent)[: 1 + (len(screenings) == 1)]
+                yield from (child.law for child in children if child.score < parent.score)
+
+    def _plainest(self, best: Candidate) -> Candidate:
+        """Without a term or a constant that does not win its place clearly."""
+        near = (each for each in self.prospect(best).forecasts if len(each.law.free) < len(best.law.free) and len(each.law))
+        if (plainer := min(near, key=_score, default=None)) and plainer.score < best.score + THRESHOLDS.clear_lead:
+            fitted = self.fitted(plainer.law, best.fit.samples, best)
+            return fitted if fitted and fitted.score < best.score + THRESHOLDS.clear_lead else best
         return best
 
     def climbed(self, best: Candidate) -> Candidate:
@@ -189,11 +242,15 @@ class Search:
                 spent.add((mend, law.name))
         yield from (self.fitted(simpler, fit.samples, best) for simpler in revisions.with_fewer_switches(fit))
         if once("join"):
-            yield from (self.fitted(law, samples, best) for samples in revisions.joined(fit))
+            for samples in revisions.joined(fit):
+                yield (joined := self.fitted(law, samples, best))
+                # Breaks may have been standing in for a term, such as a slight drag.
+                is_several = len(samples.bounds[0]) < len(fit.samples.bounds[0]) - 1
+                if joined and is_several and joined.score < best.score + 12 * self.clues.price:
+                    yield from self._forecast_to_beat(joined, best.score)
         if not best.is_at_noise and once("cut"):
             yield from (self.fitted(law, samples, best) for samples in revisions.cut_further(fit))
-        hopeful = sorted((f for f in self.prospect(best).forecasts if f.score < best.score - 1), key=_score)
-        yield from (self.fitted(each.law, fit.samples, best, each.stepping) for each in hopeful[:2])
+        yield from self._forecast_to_beat(best, best.score)
         if not best.is_at_noise and self.screening.form(law).explains(self.screening.form(law).scored(law)) and once("step"):
             # On a tight orbit the ways of stepping drift too far apart for a linearisation.
             plain = (each for each, cost in self.steppings(law).items() if cost < self.clues.price)
@@ -202,6 +259,10 @@ class Search:
             yield from self._variants(best)
         if not best.is_at_noise and any(term.schedule for term in law) and once("reschedule"):
             yield self.fitted(self.clues.seen_by(law).rescheduled(law), fit.samples, best)
+
+    def _forecast_to_beat(self, near: Candidate, score: float) -> Iterator[Candidate | None]:
+        hopeful = sorted((each for each in self.prospect(near).forecasts if each.score < score - 1), key=_score)
+        yield from (self.fitted(each.law, near.fit.samples, near, each.stepping) for each in hopeful[:2])
 
     def _remember(self, before: Samples, mended: Candidate) -> None:
         """Carry stray points and lags over to the laws that are entered later."""

@@ -14,20 +14,20 @@ from trackfit.motion.arrays import Floats, Indices, Vectors, dot
 from trackfit.motion.samples import Samples
 from trackfit.thresholds import THRESHOLDS
 
-LENS_TERMS = 6
+LENS_TERMS = 7
 _BAND_GROWTH = 2.5
 _QUIETEST = 0.3
 """Of the noise's variance. A law gains nothing by fitting more closely."""
 
 
-def lens_bends(samples: Samples, path: Vectors) -> Vectors:
+def lens_bends(samples: Samples, path: Vectors, velocity: Vectors) -> Vectors:
     """(LENS_TERMS, samples): how perspective, a lens's barrel and an uneven pixel would each move the fitted path.
 
-    Bending the measured positions instead would let a lens gain by shrinking their noise.
+    The last is a lean with the speed, as when a swing is not quite flat. Bending the measured positions instead would let a lens gain by shrinking their noise.
     """
     s = (path - samples.middle) / (samples.extent / 2)
-    square = dot(s, s)
-    bends = samples.extent / 2 * np.array([s * s.real, s * s.imag, s * square, square / 2, 0.5j * square, s.conj() / 2])
+    square, lean = dot(s, s), 1j * velocity / (abs(velocity).max() + 1e-300)
+    bends = samples.extent / 2 * np.array([s * s.real, s * s.imag, s * square, square / 2, 0.5j * square, s.conj() / 2, lean])
     return bends if samples.axis is None else (bends / samples.axis).real * samples.axis
 
 

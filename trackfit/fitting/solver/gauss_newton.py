@@ -20,6 +20,7 @@ from trackfit.physics.component import Surroundings
 from trackfit.physics.law import Key, Law
 from trackfit.physics.schedule import Schedule
 from trackfit.physics.step import Dynamics, Stepping
+from trackfit.thresholds import THRESHOLDS
 
 _MOST_ITERATIONS = 16
 _RELAXATIONS = 6
@@ -77,7 +78,8 @@ class Iterate:
 
     def add_lens(self, lens: float, slow_variance: float) -> None:
         grid, own = self.problem.grid, self.linear
-        response = self.system.respond(np.zeros((1, len(grid), 4)), -errors.lens_bends(self.problem.samples, self.at.z[grid.of_sample]))
+        bends = errors.lens_bends(self.problem.samples, self.at.z[grid.of_sample], self.at.v[grid.of_sample])
+        response = self.system.respond(np.zeros((1, len(grid), 4)), -bends)
         prior = np.append(own.prior, np.full(errors.LENS_TERMS, slow_variance / lens**2))
         self._states = np.concatenate([self._states, response.states])
         self.linear = Linearisation(own.residuals, np.concatenate([own.slopes, response.residuals]), own.room, prior)
@@ -142,6 +144,15 @@ class Fit:
     def excess(self) -> float:
         """The residuals' variance over the noise's."""
         return float(np.mean(abs(self.residuals) ** 2)) / self.samples.axes
+
+    @property
+    def miss(self) -> float:
+        """The root mean square of the residuals, as a length."""
+        return self.samples.noise * math.sqrt(self.excess * self.samples.axes)
+
+    @property
+    def misses_hopelessly(self) -> bool:
+        return self.miss > THRESHOLDS.hopeless_miss * self.samples.extent and self.excess > 3 * THRESHOLDS.at_noise
 
     @property
     def lens_terms(self) -> Floats:

@@ -23,6 +23,8 @@ from trackfit.physics.records import Event, Findings, FittedTerm
 from trackfit.physics.scalars import dot, unit
 
 _MOST_PLANETS = 4
+_NEAREST = np.array([0.12, 0.4, 1.0])
+"""Shares of the track, from each of which a planet's strength is guessed."""
 _SHORT_ARC = math.radians(60)
 
 
@@ -77,7 +79,7 @@ class Central(PowerLaw):
         return next(iter(self._planets(clues, law)))
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
-        if not law.steered and len(law.of(Central)) < _MOST_PLANETS and not any(t.component.switched for t in law):
+        if not law.steered and len(law.of(Central)) < _MOST_PLANETS and all(term.component.is_smooth for term in law):
             yield from (law + term for term in self._planets(clues, law))
 
     def _planets(self, clues: Clues, law: Law) -> Iterator[Term]:
@@ -86,7 +88,7 @@ class Central(PowerLaw):
         z, left = clues.motion.position[index], clues.unexplained(law)[index]
         seeds, sign = _meeting_points(z, left), next((np.sign(term.size) for term in law.of(Central)), 0.0)
         exponents = [self.fixed["exponent"]] if "exponent" in self.fixed else [0.0, -2.0]
-        for exponent in [term.values["exponent"] for term in law.of(Central)][:1] or exponents:
+        for exponent in [term.values["exponent"] for term in law.of(Central) if term.values["exponent"] in exponents][:1] or exponents:
             if "centre_x" in self.fixed and "centre_y" in self.fixed:
                 centre = complex(self.fixed["centre_x"], self.fixed["centre_y"])
             else:
@@ -250,17 +252,18 @@ def _best_edges(
 
     A `sign` other than zero is the one that the strength must have.
     """
-    inward = centres[:, None] - z
+    rows, order = np.arange(len(centres)), np.argsort(abs(centres[:, None] - z), axis=1)
+    inward, seen = centres[:, None] - z[order], (left / error)[order]
     distance = abs(inward) + 1e-30
-    pull, rows = inward * distance ** (exponent - 1) / error, np.arange(len(centres))[:, None]
-    seen, order = left / error, np.argsort(distance, axis=1)
+    pull, seen, size = distance**exponent / error[order], seen * inward.conjugate() / distance, abs(seen)
     # The strength is taken from where the pull points the right way, so that another planet does not spoil it.
-    trust = 1 / (1 + (dot(seen, 1j * unit(pull)) / (1 + 0.1 * abs(seen))) ** 2) * abs(seen) ** 2 / (9 + abs(seen) ** 2)
-    strength = np.sum(trust * dot(seen, unit(pull)), axis=1) / (np.sum(trust * abs(pull), axis=1) + 1e-300)
-    strength *= strength * sign >= 0
-    gains = np.log1p(abs(seen) ** 2 / 4) - np.log1p(abs(seen - strength[:, None] * pull) ** 2 / 4)
-    totals = np.cumsum(gains[rows, order], axis=1)
-    totals[:, -1] += 2
-    last = np.argmax(totals, axis=1)[:, None]
-    edges = np.pad(distance[rows, order], ((0, 0), (0, 1)), constant_values=np.inf)
-    return totals[rows, last][:, 0], strength, (edges[rows, last] + edges[rows, last + 1])[:, 0] / 2
+    trust = size**2 / (9 + size**2) / (1 + (seen.imag / (1 + 0.1 * size)) ** 2)
+    nearest = np.rint(_NEAREST * (len(z) - 1)).astype(np.intp)
+    strengths = (np.cumsum(trust * seen.real, axis=1) / (np.cumsum(trust * pull, axis=1) + 1e-300))[:, nearest].T
+    strengths *= strengths * sign >= 0
+    missed = (seen.real - strengths[..., None] * pull) ** 2 + seen.imag**2
+    totals = np.cumsum(np.log((4 + size**2) / (4 + missed)), axis=-1)
+    totals[..., -1] += 2
+    best, last = np.divmod(totals.swapaxes(0, 1).reshape(len(centres), -1).argmax(axis=1), len(z))
+    edges = np.column_stack([distance, np.full(len(centres), np.inf)])
+    return totals[best, rows, last], strengths[best, rows], (edges[rows, last] + edges[rows, last + 1]) / 2

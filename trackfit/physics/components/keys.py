@@ -102,7 +102,9 @@ class Keys(Force):
         """A body that is pushed only one way, and never falls, is more likely a car."""
         held = np.zeros(1) if term.schedule is None else term.schedule.levels[:, :2].sum(axis=1)
         is_one_way = len(set(held[held != 0].tolist())) < 2 and not law.has(Gravity)
-        if self.choice("axis") != "x" and (law.has(Gravity) or held.imag.max() <= 0 or held.imag.all()):
+        spans = np.diff(term.schedule.times) if term.schedule else np.zeros(0)
+        is_restless = len(spans) > 1 and spans @ (held.imag[1:-1] != 0) > 0.85 * spans.sum()
+        if self.choice("axis") != "x" and (law.has(Gravity) or held.imag.max() <= 0 or is_restless):
             return math.inf  # A push that is down whenever it is not up is gravity.
         if law.has(Thrust):
             return math.inf  # A craft that has one engine has others to the side.

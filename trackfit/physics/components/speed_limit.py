@@ -1,5 +1,6 @@
 """A cap on the speed."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
@@ -84,6 +85,8 @@ class SpeedLimit(Constraint):
         return float(np.average(speed[at_top], weights=segments.count[at_top] ** 3.0))
 
     def prior_cost(self, term: Term, law: Law) -> float:
+        if self.choice("axis") in ("x", "each") and not any(each.component.switched for each in law):
+            return math.inf
         return self.cost + {"whole": 0.1, "each": 0.2}.get(self.choice("axis"), 0.0)
 
     def name(self, term: Term) -> str:
