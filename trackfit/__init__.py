@@ -19,7 +19,23 @@ if TYPE_CHECKING:
     from trackfit.library import load as load
     from trackfit.physics import Force as Force
     from trackfit.physics import Parameter as Parameter
-    from trackfit.physics.components import *
+    from trackfit.physics.components import Attraction as Attraction
+    from trackfit.physics.components import Brake as Brake
+    from trackfit.physics.components import Central as Central
+    from trackfit.physics.components import FallingGravity as FallingGravity
+    from trackfit.physics.components import Formula as Formula
+    from trackfit.physics.components import Friction as Friction
+    from trackfit.physics.components import Gravity as Gravity
+    from trackfit.physics.components import JumpCut as JumpCut
+    from trackfit.physics.components import Keys as Keys
+    from trackfit.physics.components import LinearDrag as LinearDrag
+    from trackfit.physics.components import Magnus as Magnus
+    from trackfit.physics.components import QuadraticDrag as QuadraticDrag
+    from trackfit.physics.components import Rope as Rope
+    from trackfit.physics.components import SpeedLimit as SpeedLimit
+    from trackfit.physics.components import Spring as Spring
+    from trackfit.physics.components import Surface as Surface
+    from trackfit.physics.components import Thrust as Thrust
     from trackfit.reporting import report as report
     from trackfit.simulation import simulate as simulate
     from trackfit.tracking import inspect as inspect

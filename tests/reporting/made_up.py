@@ -6,9 +6,10 @@ import numpy as np
 
 from trackfit.fitting.result import Body, Clock, CrossCheck, Kinematics, Part, Result, Rival
 from trackfit.physics.measured import Measured
+from trackfit.physics.plots import Field
 from trackfit.physics.records import Event
 from trackfit.physics.records import FittedTerm as Term
-from trackfit.physics.run import Field, Run
+from trackfit.physics.run import Run
 from trackfit.tracks.record import Scene, Track, Tracks
 
 DOWN = Measured(-np.pi / 2, 0.001, "rad")

@@ -126,7 +126,7 @@ def test_a_damaged_fit_json_is_refused_or_still_usable(folder):
 
 def test_a_scene_with_no_scale_is_refused(folder):
     edit(folder, lambda document: document["scene"].update(scale=0))
-    with pytest.raises(InputError, match="scene.scale"):
+    with pytest.raises(InputError, match=r"scene\.scale"):
         load(folder)
 
 

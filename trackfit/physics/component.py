@@ -11,15 +11,19 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from trackfit.errors import UsageError
+from trackfit.motion.arrays import Vectors
 from trackfit.physics import words
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
+from trackfit.physics.plots import Mark
 from trackfit.physics.records import Event, Findings, FittedTerm
+from trackfit.physics.schedule import Schedule
 
 if TYPE_CHECKING:
     from trackfit.physics.account import Account
     from trackfit.physics.clues import Clues
+    from trackfit.physics.world import Prop, Replayed
 
 
 @dataclass(frozen=True)
@@ -265,6 +269,37 @@ class Component:
         values = [f"{name} = {show(number)}" for name, number in term.parameters.items()]
         has = f"has {words.listed(values)}" if values else "acts"
         yield words.sentence(term.kind.replace("_", " "), has, words.where(term, body))
+
+    def marks(self, term: Term, path: Vectors) -> Iterator[Mark]:
+        """What to draw on the trajectory, given the positions at which it is on. A centre is drawn already."""
+        yield from ()
+
+    # How it is simulated
+
+    def up(self, term: Term) -> complex | None:
+        """The direction against it, if it is a weight."""
+        return None
+
+    def stated(self) -> Term:
+        """The term that a user states for a simulation: what is left out has its usual value."""
+        if self.parameters and (size := self.parameters[0].name) not in self.fixed:
+            raise UsageError(f"{self.kind} needs a value for {size}. Write it like {self.kind}({size}=3).")
+        return self.term().scheduled(None if self.on is None else Schedule.on_during(self.on))
+
+    def changed(self, term: Term, values: Mapping[str, float], distance: float | None) -> tuple[Term, str]:
+        """The term with these values, and a note on anything else that had to change.
+
+        `distance` is the unchanged flight's mean distance from what the term pulls towards.
+        """
+        return term.with_values(**values), ""
+
+    def crossing(self, term: Term, is_on: bool, t: float, position: complex, velocity: complex) -> Event | None:
+        """What happens as its guard switches it on or off."""
+        return None
+
+    def in_free_play(self, index: int, replayed: Replayed) -> tuple[Term, list[Prop]]:
+        """The term at `index` as it acts in a flight that goes otherwise, and what it puts in that flight's way."""
+        return replayed.law[index], []
 
     def __add__(self, other: Component | Model) -> Model:
         return Model((self,)) + other

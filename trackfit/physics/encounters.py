@@ -1,20 +1,19 @@
-"""What changes a simulated velocity at once: the surfaces that a body meets, and the cues that it is given."""
+"""What changes a simulated velocity at once: the obstacles that a body meets, and the cues that it is given."""
 
 import cmath
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from trackfit.physics.events import Event
-from trackfit.physics.forces import unit_vector
-from trackfit.physics.integrators import CONTINUOUS
-from trackfit.physics.kinematics import dot
+from trackfit.motion.arrays import dot, unit
+from trackfit.physics.components import Bounce, Collision, Impact, Impulse
 from trackfit.physics.mover import Mover, State
-from trackfit.physics.world import Pair, Wall, World, values_of
+from trackfit.physics.records import Event
+from trackfit.physics.restoring import rule_of
+from trackfit.physics.world import Cue, Pair, Pause, TakeUp, Wall, event
 
 
 @dataclass
-class Surface:
+class Obstacle:
     """Something that a mover meets when the gap between them closes."""
 
     mover: Mover
@@ -26,7 +25,7 @@ class Surface:
     def meet(self, t: float) -> None:
         raise NotImplementedError
 
-    def applies(self, gap: float) -> bool:
+    def applies(self, gap: float, after: Sequence[State]) -> bool:
         return not self.mover.waits
 
     def nearest(self, before: Sequence[State], after: Sequence[State]) -> float:
@@ -35,28 +34,32 @@ class Surface:
 
 
 @dataclass
-class Flat(Surface):
+class Flat(Obstacle):
     wall: Wall
 
     def gap(self, states: Sequence[State]) -> float:
         return self.wall.height(states[self.index][0])
 
-    def applies(self, gap: float) -> bool:
-        return gap > -10 * self.mover.slack and self.wall not in self.mover.supports and not self.mover.waits
+    def applies(self, gap: float, after: Sequence[State]) -> bool:
+        mover, wall = self.mover, self.wall
+        is_before = gap > -10 * mover.slack and wall.spans(after[self.index][0])
+        return is_before and wall not in mover.supports and not mover.waits
 
     def meet(self, t: float) -> None:
         mover, wall = self.mover, self.wall
         mover.position -= wall.normal * wall.height(mover.position)
+        meeting = wall.meeting and replace(wall.meeting, t=t)
         if wall.restitution is None:
-            return mover.halt("impact", t)
+            return mover.undergo(meeting or event(Impact.kind, t))
         # Ever smaller hops would never end, so one that is shorter than half a tick is not made.
-        pressed = -wall.component(mover.acceleration(t, mover.position, mover.velocity))
-        hops = -wall.restitution * wall.component(mover.velocity) > pressed * mover.world.tick / 4
-        mover.bounce(wall.normal, wall.restitution * hops, t)
+        pressed = -dot(mover.dynamics.acceleration(t, mover.position, mover.velocity), wall.normal)
+        hops = -wall.restitution * dot(mover.velocity, wall.normal) > pressed * mover.world.tick / 4
+        bounce = event(Bounce.kind, t, restitution=wall.restitution * hops, normal=cmath.phase(wall.normal))
+        mover.undergo(bounce, meeting)
 
 
 @dataclass
-class Round(Surface):
+class Round(Obstacle):
     centre: complex
     radius: float
 
@@ -72,87 +75,72 @@ class Round(Surface):
         share = -dot(start, chord) / abs(chord) ** 2 if abs(chord) > self.mover.slack else 1.0
         return share if 0 < share < 1 and abs(start + share * chord) < self.radius else 1.0
 
-
-class Rock(Round):
     def meet(self, t: float) -> None:
-        self.mover.halt("impact", t)
+        self.mover.undergo(event(Impact.kind, t))
 
 
 @dataclass
-class Edge(Round):
-    place: int
+class Guard(Round):
+    """Where the state switches a term. If the term has a field, it is this round."""
+
+    term: int
 
     def gap(self, states: Sequence[State]) -> float:
-        return -super().gap(states) if self.mover.inside[self.place] else super().gap(states)
+        return self.mover.switching.guard(self.term, *states[self.index]) * (1 if self.mover.is_on[self.term] else -1)
 
     def nearest(self, before: Sequence[State], after: Sequence[State]) -> float:
-        return 1.0 if self.mover.inside[self.place] else super().nearest(before, after)
+        return 1.0 if self.mover.is_on[self.term] else super().nearest(before, after)
 
     def meet(self, t: float) -> None:
-        self.mover.cross(self.place, t)
+        self.mover.cross(self.term, t)
 
 
 @dataclass
 class OtherBody(Round):
     other: Mover
+    other_index: int
     pair: Pair
 
     def offset(self, states: Sequence[State]) -> complex:
-        return states[self.index][0] - states[self.pair.second][0]
+        return states[self.index][0] - states[self.other_index][0]
 
-    def applies(self, gap: float) -> bool:
+    def applies(self, gap: float, after: Sequence[State]) -> bool:
         return not (self.mover.is_over or self.other.is_over)
 
     def meet(self, t: float) -> None:
-        normal = unit_vector(self.mover.position - self.other.position)
-        collide(self.mover, self.other, normal, self.pair.mass_ratio, self.pair.restitution, t)
+        one, other, pair = self.mover, self.other, self.pair
+        velocities = {mover.actor.name: mover.velocity for mover in (one, other)}
+        for own, partner, ratio in ((one, other, pair.mass_ratio), (other, one, 1 / pair.mass_ratio)):
+            values = {"restitution": pair.restitution, "mass_ratio": ratio}
+            normal = cmath.phase(unit(own.position - partner.position))
+            obey(own, event(Collision.kind, t, partner.actor.name, normal=normal, **values), t, velocities)
 
 
-def surfaces(movers: Sequence[Mover], world: World) -> Iterator[Surface]:
+def obstacles(movers: Sequence[Mover]) -> Iterator[Obstacle]:
+    names = [mover.actor.name for mover in movers]
     for index, mover in enumerate(movers):
-        yield from (Flat(mover, index, wall) for wall in mover.actor.walls)
-        yield from (Rock(mover, index, mover.law[place].centre, size) for place, size in mover.actor.rocks.items())
-        # A game looks at a field's edge only as a tick begins.
-        for place, field in mover.fields.items() if world.integrator is CONTINUOUS else ():
-            yield Edge(mover, index, field.centre, field.values["field_radius"], place)
-    for pair in world.pairs:
-        yield OtherBody(movers[pair.first], pair.first, 0j, pair.reach, movers[pair.second], pair)
+        actor, centres = mover.actor, mover.law.centres
+        yield from (Flat(mover, index, wall) for wall in actor.walls)
+        yield from (Round(mover, index, centres[rock.term], rock.radius) for rock in actor.rocks)
+        # A game looks at the state only as a tick begins.
+        for term in mover.is_on if mover.is_exact else ():
+            yield Guard(mover, index, centres.get(term, 0j), mover.law[term].edge or 0.0, term)
+        for pair in actor.pairs:
+            if (other := names.index(pair.other)) > index:
+                yield OtherBody(mover, index, 0j, pair.reach, movers[other], other, pair)
 
 
-def collide(one: Mover, other: Mover, normal: complex, mass_ratio: float, restitution: float, t: float) -> None:
-    """`normal` points towards `one`, and `mass_ratio` is the other's mass over its own."""
-    closing = dot(other.velocity - one.velocity, normal)
-    if closing <= 0:
-        return
-    push = (1 + restitution) * closing * normal / (1 + mass_ratio)
-    for mover, partner, change, ratio in (
-        (one, other, push * mass_ratio, mass_ratio),
-        (other, one, -push, 1 / mass_ratio),
-    ):
-        mover.restart(mover.position, mover.velocity + change)
-        direction = cmath.phase(change)
-        mover.log("collision", t, partner.actor.name, restitution=restitution, mass_ratio=ratio, normal=direction)
+def obey(mover: Mover, cue: Cue, t: float, velocities: Mapping[str, complex]) -> None:
+    """`velocities` are those of all the bodies, before anything happens at this time."""
+    if isinstance(cue, Pause):
+        mover.pause(cue)
+    elif isinstance(cue, TakeUp):
+        mover.take_up(cue)
+    elif mover.world.is_replay or mover.is_grounded or not rule_of(cue.kind).needs_ground(cue):
+        other = velocities.get(cue.other or "", 0j)
+        mover.undergo(replace(cue, t=t), None, other_vx=other.real, other_vy=other.imag)
 
 
-def obey(mover: Mover, cue: Event, t: float, movers: Sequence[Mover]) -> None:
-    given, velocity = values_of(cue.parameters), mover.velocity
-    normal = cmath.rect(1, given.get("normal", 0))
-    if cue.kind == "restart":
-        mover.restart(complex(given["x"], given["y"]), complex(given["vx"], given["vy"]))
-    elif cue.kind == "launch":
-        mover.restart(mover.position, cmath.rect(given["speed"], given["direction"]) if "direction" in given else 0j)
-        mover.log("launch", t, speed=abs(mover.velocity))
-    elif cue.kind == "impulse":
-        vx = given.get("vx", velocity.real + given.get("dvx", 0))
-        vy = given.get("vy", velocity.imag + given.get("dvy", 0))
-        mover.velocity = complex(vx, vy)
-        mover.log("impulse", t, vx=vx, vy=vy, dvx=vx - velocity.real, dvy=vy - velocity.imag)
-    elif cue.kind == "bounce" and (into := -dot(velocity, normal)) > 0:
-        # The energy tells the path's own rebound, which is half a tick's gravity away from a game's restitution.
-        kept = 1 - 2 * given["energy_lost"] / into**2 if "energy_lost" in given else given["restitution"] ** 2
-        mover.bounce(normal, math.sqrt(max(kept, 0)), t)
-    elif cue.kind == "collision":
-        for other in (other for other in movers if other.actor.name == cue.other):
-            collide(mover, other, normal, given["mass_ratio"], given["restitution"], t)
-    elif cue.kind in ("impact", "stop"):
-        mover.halt(cue.kind, t)
+def tap(t: float, **parts: float) -> Event:
+    """The player's tap, which sets `vx` or `vy`, or adds `dvx` or `dvy`."""
+    return event(Impulse.kind, t, None, **parts)

@@ -8,6 +8,9 @@ from trackfit.physics.account import Account, Transition
 from trackfit.physics.component import kind_of
 from trackfit.physics.measured import Measured
 from trackfit.physics.records import Event, Findings
+from trackfit.physics.run import Happening
+from trackfit.physics.world import Prop, Replayed
+from trackfit.text import counted
 
 
 class EventRule:
@@ -18,6 +21,16 @@ class EventRule:
     turn: ClassVar[int] = 50
     """Rules with a lower number choose first."""
     in_headline: ClassVar[bool] = False
+    sets_off: ClassVar[bool] = False
+    """It starts a flight, whatever came before."""
+    ends_flight: ClassVar[bool] = False
+    """No force acts after it, until something sets the body going."""
+    is_hit: ClassVar[bool] = False
+    """It ends the flight at speed."""
+    constants: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """Quantities that a what-if may change, each with the parameters that it scales in these events."""
+    symbol: ClassVar[str] = ""
+    """The Matplotlib marker that shows it on the trajectory."""
 
     def __init_subclass__(cls) -> None:
         cls.kind = kind_of(cls)
@@ -46,6 +59,18 @@ class EventRule:
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         """The state just after such an event, given the state before it and the event's parameters."""
         return position, velocity
+
+    def needs_ground(self, event: Event) -> bool:
+        """Whether it can happen only while the body stands on something."""
+        return False
+
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        """What these events leave in the way of a flight that goes otherwise. By default they keep their times."""
+        yield from (each.event for each in happenings)
+
+    def tally(self, count: int) -> str:
+        """How a simulation's summary counts these events, if it does."""
+        return counted(count, self.noun(None)) if self.in_headline else ""
 
     def noun(self, body: Findings | None) -> str:
         return self.kind.replace("_", " ")

@@ -53,6 +53,11 @@ class Term:
     def is_never_on(self) -> bool:
         return self.schedule is not None and not self.schedule.levels.any()
 
+    @property
+    def edge(self) -> float | None:
+        """How far its field reaches."""
+        return self.values[self.component.edge_parameters[0].name] if self.has_field else None
+
     def point(self, name: str) -> complex:
         """The constants `name`_x and `name`_y as a vector."""
         return complex(self.values[f"{name}_x"], self.values[f"{name}_y"])
@@ -97,6 +102,16 @@ class Law:
     def fields(self) -> tuple[int, ...]:
         """The indices of the terms that have an edge."""
         return tuple(index for index, term in enumerate(self) if term.has_field)
+
+    @property
+    def centres(self) -> dict[int, complex]:
+        """By the index of its term, each fixed point that the law pulls towards."""
+        return {index: z for index, term in enumerate(self) if (z := term.component.centre(term)) is not None}
+
+    @property
+    def up(self) -> complex | None:
+        """The direction against the body's weight, if it has one."""
+        return next(filter(None, (term.component.up(term) for term in self)), None)
 
     @cached_property
     def free(self) -> list[Key]:

@@ -28,7 +28,8 @@ class Dynamics:
     def __init__(
         self, law: Law, levels: Sequence[Any], surroundings: Surroundings, overrides: Mapping[Key, Any] | None = None
     ):
-        self.surroundings, self.forward = surroundings, 1.0 if law.steered else None
+        self.surroundings = surroundings
+        self.forward: complex | None = 1.0 if law.steered else None
         self.parts = []
         for index, term in enumerate(law):
             values = term.arguments | {name: value for (at, name), value in (overrides or {}).items() if at == index}

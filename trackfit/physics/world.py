@@ -1,40 +1,91 @@
 """Everything that one simulation starts from."""
 
-import cmath
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from trackfit.physics.events import Event, Measured
-from trackfit.physics.integrators import Integrator
-from trackfit.physics.kinematics import dot
+from trackfit.motion.arrays import Floats, dot, extent_of
 from trackfit.physics.law import Law
-from trackfit.physics.run import Field
-from trackfit.tracks.record import Floats
-
-
-def vectors(pairs: Floats) -> Any:
-    """Rows of (x, y) as complex numbers."""
-    return pairs @ np.array([1, 1j])
+from trackfit.physics.measured import Measured
+from trackfit.physics.records import Event, Findings
+from trackfit.physics.run import Run
+from trackfit.physics.step import Stepping
 
 
 @dataclass(frozen=True)
 class Wall:
-    """A straight surface without ends. It is solid when met from the side that its normal points to."""
+    """A straight line that a body meets from the side that its normal points to."""
 
     point: complex
     normal: complex
-    restitution: float | None
-    """None where a hit ends the flight."""
+    restitution: float | None = None
+    """None where the body does not rebound or stay on it."""
+    meeting: Event | None = None
+    """What happens there, where that is neither a bounce nor the end of the flight."""
+    span: tuple[float, float] = (-math.inf, math.inf)
+    """Its ends, as `along` measures them."""
+    depth: float = 0.0
+    """A body that is no further beneath it than this is put on it."""
+    term: int | None = None
+    """The index of the law's term that acts while the body is on it."""
 
     def height(self, position: Any) -> Any:
-        return self.component(position - self.point)
+        return dot(position - self.point, self.normal)
 
-    def component(self, vector: Any) -> Any:
-        """Along the normal."""
-        return dot(vector, self.normal)
+    def along(self, position: Any) -> Any:
+        return dot(position, -1j * self.normal)
+
+    def spans(self, position: complex) -> bool:
+        return bool(self.span[0] <= self.along(position) <= self.span[1])
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Another body, which this one hits when their centres are `reach` apart."""
+
+    other: str
+    reach: float
+    mass_ratio: float
+    """The other's mass over its own."""
+    restitution: float
+
+
+@dataclass(frozen=True)
+class Rock:
+    """The flight ends this far from the centre of the law's term at this index."""
+
+    term: int
+    radius: float
+
+
+@dataclass(frozen=True)
+class Pause:
+    """From this time no force acts, until something sets the body going."""
+
+    t: float
+    is_hidden: bool = False
+
+
+@dataclass(frozen=True)
+class TakeUp:
+    """The fit's own state, which a body takes if it has strayed from that by more than `tolerance`."""
+
+    t: float
+    position: complex
+    velocity: complex
+    tolerance: float = 0.0
+    duration: float = 0.0
+    """For how long an error in the velocity would carry it further off."""
+    is_stored: bool = False
+    """The velocity is the one that the integrator stores, rather than the path's."""
+
+
+type Cue = Event | Pause | TakeUp
+type Prop = Event | Wall | Rock | Pair
+"""What a recorded event leaves in a world in which the flight goes otherwise. An event keeps its time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +96,7 @@ class Heading:
     angle: Floats
     steers: bool = False
     """The velocity turns with it, as a car's does."""
+    is_measured: bool = False
 
     def at(self, t: float) -> float:
         return float(np.interp(t, self.t, self.angle))
@@ -60,47 +112,54 @@ class Actor:
     velocity: complex
     heading: Heading | None = None
     walls: tuple[Wall, ...] = ()
-    rocks: Mapping[int, float] = field(default_factory=dict)
-    """The radius at which the flight ends, by the place of a central term."""
-    cues: tuple[Event, ...] = ()
-    """Events that happen at their times, wherever the body is. A `restart` gives it a whole new state."""
+    rocks: tuple[Rock, ...] = ()
+    pairs: tuple[Pair, ...] = ()
+    cues: tuple[Cue, ...] = ()
+    """What happens at set times, wherever the body is."""
     waits: bool = False
-    """No force acts until a cue or a collision sets it going."""
+    """No force acts until a cue or another body sets it going."""
 
-    def scenery(self) -> dict[str, Any]:
-        """The `fields` and `walls` of its run, for drawing."""
-        fields = (
-            Field((action.centre.real, action.centre.imag), action.values.get("field_radius"), self.rocks.get(place))
-            for place, action in enumerate(self.law)
-            if action.is_central
-        )
-        walls = ((wall.point.real, wall.point.imag, cmath.phase(wall.normal)) for wall in self.walls)
-        return {"fields": tuple(fields), "walls": tuple(walls)}
-
-
-@dataclass(frozen=True)
-class Pair:
-    """Two actors, by their places, that collide when their centres are `reach` apart."""
-
-    first: int
-    second: int
-    reach: float
-    mass_ratio: float
-    """The second's mass over the first's."""
-    restitution: float
+    @property
+    def needs_heading(self) -> bool:
+        return self.law.steered or any(term.component.chosen.get("aim") == "heading" for term in self.law)
 
 
 @dataclass(frozen=True, eq=False)
 class World:
+    """Bodies that act on each other, or one alone."""
+
     actors: tuple[Actor, ...]
-    integrator: Integrator
+    stepping: Stepping
     tick: float
-    """In seconds."""
+    """The usual length of a step, in seconds."""
     start: float
     end: float
-    pairs: tuple[Pair, ...] = ()
+    moments: Floats = field(default_factory=lambda: np.zeros(0))
+    """Times at which steps must begin. They are even before, between and after these."""
+    paths: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    """The measured position of other objects at each time."""
     is_fitted: bool = False
     """Velocities are those of the path rather than those that a game stores, and times may fall between ticks."""
+    is_replay: bool = False
+    """Terms switch when they did, whatever the state, and the steps are just the fit's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Replayed:
+    """What a component may look at in order to tell what the recorded flight met."""
+
+    body: Findings
+    law: Law
+    run: Run
+    others: Mapping[str, Run]
+
+    @property
+    def near(self) -> float:
+        """How far apart hits on one surface may lie. A game lets a body sink in by a tick's travel."""
+        return 0.04 * extent_of(self.run.path)
+
+    def is_crossed(self, wall: Wall) -> bool:
+        return bool(wall.height(self.run.path).min() < -self.near)
 
 
 def event(kind: str, t: float, other: str | None = None, **parameters: float) -> Event:

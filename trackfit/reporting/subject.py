@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from trackfit.fitting.result import Body, Kinematics, Result
 from trackfit.physics.digits import Units
-from trackfit.physics.run import Field
+from trackfit.physics.plots import Field
 from trackfit.reporting.colours import object_colours
 from trackfit.reporting.finding import events_of, has_law, terms_of
 from trackfit.reporting.view import View, on_a_plane, view_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from trackfit.physics.run import Field
+from trackfit.physics.plots import Field
 from trackfit.tracks.record import Floats, Scene
 
 _PLEASANT, _BEARABLE = (0.45, 0.72), (0.22, 1.1)

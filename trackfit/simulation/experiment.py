@@ -12,18 +12,20 @@ import numpy as np
 from trackfit.errors import InputError, UsageError
 from trackfit.fitting.result import Result
 from trackfit.output import PathLike
+from trackfit.physics.component import Component, Model
 from trackfit.physics.expression import as_model
-from trackfit.physics.forces import Force, Model
 from trackfit.physics.integrators import Integrator
-from trackfit.physics.law import Action
+from trackfit.physics.law import Term
 from trackfit.physics.loop import play
 from trackfit.physics.run import Run
-from trackfit.physics.world import World, vectors
+from trackfit.physics.scenery import with_scenery
+from trackfit.physics.step import Stepping
+from trackfit.physics.world import World
 from trackfit.simulation import options, replay, what_if
-from trackfit.simulation.laws import changed_law, check_names, stated_law
+from trackfit.simulation.laws import changed_law, changed_term, check_names, stated_law
 from trackfit.simulation.outcome import Simulation
 from trackfit.simulation.staging import Stage, staged, stated_world
-from trackfit.text import quoted
+from trackfit.text import one_line, quoted
 
 MOST_VARIANTS = 8
 
@@ -31,7 +33,7 @@ MOST_VARIANTS = 8
 def simulate(
     source: Result | PathLike | None = None,
     *,
-    model: str | Force | Model | None = None,
+    model: str | Component | Model | None = None,
     set: str | Sequence[str] | Mapping[str, Any] | None = None,
     integrator: str | Sequence[str] | None = None,
     tick: float | str | None = None,
@@ -45,7 +47,7 @@ def simulate(
     """
     if unknown := [name for name in stage if name not in vars(Stage())]:
         raise UsageError(f"simulate has no option {quoted(unknown[0])}. See help(trackfit.simulate).")
-    if isinstance(source, Force | Model) or (source is None and model is None):
+    if isinstance(source, Component | Model) or (source is None and model is None):
         raise UsageError("Give a result folder or its fit.json, or a law such as --model 'gravity(accel=9.81)'.")
     plan = _Plan(
         options.changes(set),
@@ -57,12 +59,16 @@ def simulate(
     if source is not None:
         return _from_fit(source, forces, Stage(**stage), plan)
     world = plan.timed(stated_world(stated_law(forces or Model()), Stage(**stage)))
-    plan.check(world)
-    world = replace(world, integrator=(plan.integrators or [world.integrator])[0])
-    unchanged = play(world)
-    first = world.integrator.name if len(plan.integrators) > 1 else "as stated" if plan.changes else ""
-    variants = plan.variants(world, unchanged, [])
+    plan.check([world])
+    world = replace(world, stepping=Stepping((plan.integrators or [world.stepping.integrator])[0]))
+    unchanged = _played(world)
+    first = world.stepping.integrator.name if len(plan.integrators) > 1 else "as stated" if plan.changes else ""
+    variants = plan.variants([world], {run.name: run for run in unchanged}, [])
     return Simulation((*_labelled(unchanged, first), *variants), "m", notes=tuple(plan.notes))
+
+
+def _played(world: World) -> list[Run]:
+    return list(map(with_scenery, play(world), world.actors, strict=True))
 
 
 @dataclass
@@ -72,46 +78,58 @@ class _Plan:
     tick: float | None
     duration: float | None
     notes: list[str] = field(default_factory=list)
+    of_events: dict[str, dict[str, float]] = field(default_factory=dict)
+    """For each body, the fitted quantities of its events that may be changed."""
 
-    def check(self, world: World) -> None:
-        check_names([actor.law for actor in world.actors], list(self.changes))
+    def check(self, worlds: Sequence[World]) -> None:
+        of_events = [name for own in self.of_events.values() for name in own]
+        check_names([actor.law for world in worlds for actor in world.actors], self.changes, of_events)
         count = math.prod(map(len, self.changes.values())) * max(len(self.integrators), 1)
         if count > MOST_VARIANTS:
             raise UsageError(f"That is {count} runs to compare, and the limit is {MOST_VARIANTS}. Give fewer values.")
 
     def timed(self, world: World) -> World:
-        end = world.start + self.duration if self.duration else world.end
-        return replace(world, tick=self.tick or world.tick, end=end)
+        world = replace(world, end=world.start + self.duration) if self.duration else world
+        stepping = Stepping(world.stepping.integrator)
+        return replace(world, tick=self.tick, stepping=stepping, moments=world.moments[:0]) if self.tick else world
 
-    def variants(self, world: World, unchanged: Sequence[Run], labels: Sequence[str]) -> list[Run]:
-        """A run for each mix of changes. `labels` name those that `world` has already."""
-        runs = []
-        for values, integrator in product(product(*self.changes.values()), self.integrators or [world.integrator]):
-            if not world.is_fitted and not values and integrator is world.integrator:
+    def variants(self, worlds: Sequence[World], unchanged: Mapping[str, Run], labels: Sequence[str]) -> list[Run]:
+        """A run of each body for each mix of changes. `labels` name those that the worlds have already."""
+        runs, is_fitted, own = [], worlds[0].is_fitted, worlds[0].stepping.integrator
+        integrators: Sequence[Integrator | None] = self.integrators or [None]
+        for values, integrator in product(product(*self.changes.values()), integrators):
+            if not is_fitted and not values and integrator in (None, own):
                 continue
             changes = dict(zip(self.changes, values, strict=True))
-            actors = tuple(
-                replace(actor, law=changed_law(actor.law, changes, partial(self.mean_radius, run)))
-                for actor, run in zip(world.actors, unchanged, strict=True)
-            )
             words = [*labels, *(self.changes[name][value] for name, value in changes.items())]
-            words += [integrator.name] * (len(self.integrators) > 1 or integrator is not world.integrator)
-            words += [f"{1 / self.tick:g} Hz"] if self.tick and world.is_fitted else []
-            changed = play(replace(world, actors=actors, integrator=integrator))
-            runs += _labelled(changed, ", ".join(words) or "run freely")
+            words += [integrator.name] if integrator and (len(integrators) > 1 or integrator is not own) else []
+            words += [f"{1 / self.tick:g} Hz"] if self.tick and is_fitted else []
+            changed = {r.name: r for w in worlds for r in _played(self._changed(w, changes, integrator, unchanged))}
+            runs += _labelled([changed[name] for name in unchanged], ", ".join(words) or "run freely")
         return runs
 
-    def mean_radius(self, run: Run, central: Action) -> float:
-        """While the force acts."""
-        radii = abs(vectors(run.position) - central.centre)
-        inside = radii[radii <= central.values.get("field_radius", math.inf)]
-        radius = float(np.mean(inside if len(inside) else radii)) or 1.0
-        note = (
-            f"The new exponent keeps the pull of {central.size * radius ** central.values['exponent']:.4g} at the "
-            f"flight's mean radius, {radius:.4g}. Set strength as well to choose another."
-        )
-        self.notes += [note] * (note not in self.notes)
-        return radius
+    def _changed(
+        self, world: World, changes: Mapping[str, float], integrator: Integrator | None, unchanged: Mapping[str, Run]
+    ) -> World:
+        actors = []
+        for actor in world.actors:
+            fitted = self.of_events.get(actor.name, {})
+            factors = {name: value / fitted[name] for name, value in changes.items() if fitted.get(name)}
+            law = changed_law(actor.law, changes, partial(self.change, world, unchanged[actor.name]))
+            actors.append(what_if.with_scaled_events(replace(actor, law=law), factors))
+        stepping = replace(world.stepping, integrator=integrator) if integrator else world.stepping
+        return replace(world, actors=tuple(actors), stepping=stepping)
+
+    def change(self, world: World, unchanged: Run, term: Term, values: Mapping[str, float]) -> Term:
+        centre, distance = term.component.centre(term), None
+        other = world.paths.get(term.component.chosen.get("with", ""))
+        if centre is not None or other:
+            radii = abs(unchanged.path - (other(unchanged.t) if other else centre))
+            inside = radii[radii <= (term.edge or math.inf)]
+            distance = float(np.mean(inside if len(inside) else radii))
+        term, note = changed_term(term, values, distance)
+        self.notes += [note] if note and note not in self.notes else []
+        return term
 
 
 def _labelled(runs: Sequence[Run], label: str) -> list[Run]:
@@ -121,29 +139,34 @@ def _labelled(runs: Sequence[Run], label: str) -> list[Run]:
 
 
 def _from_fit(source: Result | PathLike, model: Model | None, stage: Stage, plan: _Plan) -> Simulation:
-    result = replay.flying_only(source if isinstance(source, Result) else replay.read_fit(source))
-    recorded, has_rows = replay.recorded_world(result), replay.has_rows(result)
-    plan.notes += [f"The fit of {body.name} is {body.verdict}." for body in result.objects if body.verdict != "good"]
-    is_turned = any(action.aim == "heading" for actor in recorded.actors for action in actor.law)
-    if is_turned and not has_rows:
-        if not (options.repeats(stage.turn) or options.repeats(stage.steer) or stage.heading is not None):
-            raise InputError(
-                "This law pushes along the body's heading, which fit.json does not hold. Give the whole result "
-                "folder, or state the turns with --heading, --turn or --steer."
-            )
-        recorded = staged(recorded, Stage(heading=stage.heading, turn=stage.turn, steer=stage.steer))
-    fitted = play(recorded)
-    world = what_if.open_world(recorded, fitted, result)
-    runs = [replace(run, **actor.scenery()) for run, actor in zip(fitted, world.actors, strict=True)]
-    runs = _labelled(runs, "fitted")
-    if model is not None:
-        actors = (
-            what_if.under(actor, stated_law(model, actor.law, partial(plan.mean_radius, run)))
-            for actor, run in zip(world.actors, fitted, strict=True)
-        )
-        world = replace(world, actors=tuple(actors))
+    whole = source if isinstance(source, Result) else replay.read_fit(source)
+    result, worlds, replays = replay.flying_only(whole), list[World](), dict[str, Run]()
+    plan.notes += [f"The fit of {one_line(b.name)} is {b.verdict}." for b in result.objects if b.verdict != "good"]
+    plan.of_events = {body.name: what_if.event_constants(body) for body in result.objects}
+    for recorded, bodies in replay.recorded_worlds(whole):
+        recorded = _with_headings(recorded, stage)
+        runs = play(recorded)
+        world = what_if.open_world(recorded, bodies, runs)
+        replays |= {run.name: with_scenery(run, actor) for run, actor in zip(runs, world.actors, strict=True)}
+        if model is not None:
+            laws = (stated_law(model, a.law, partial(plan.change, world, replays[a.name])) for a in world.actors)
+            world = replace(world, actors=tuple(map(what_if.under, world.actors, laws, strict=True)))
+        worlds.append(world)
+    replays = {body.name: replays[body.name] for body in result.objects}
+    every = _labelled(list(replays.values()), "fitted")
     if model is not None or stage.labels or plan.changes or plan.integrators or plan.tick or plan.duration:
-        world = plan.timed(staged(world, stage))
-        plan.check(world)
-        runs += plan.variants(world, fitted, [world.actors[0].law.name] * (model is not None) + stage.labels)
-    return Simulation(tuple(runs), result.length_unit, result if has_rows else None, tuple(plan.notes))
+        worlds = list(map(plan.timed, [staged(worlds[0], stage), *worlds[1:]]))
+        plan.check(worlds)
+        every += plan.variants(worlds, replays, [worlds[0].actors[0].law.name] * (model is not None) + stage.labels)
+    return Simulation(tuple(every), result.length_unit, result if replay.has_rows(result) else None, tuple(plan.notes))
+
+
+def _with_headings(world: World, stage: Stage) -> World:
+    if all(actor.heading or not actor.needs_heading for actor in world.actors):
+        return world
+    if not (options.repeats(stage.turn) or options.repeats(stage.steer) or stage.heading is not None):
+        raise InputError(
+            "This law pushes along the body's heading, which fit.json does not hold. Give the whole result "
+            "folder, or state the turns with --heading, --turn or --steer."
+        )
+    return staged(world, Stage(heading=stage.heading, turn=stage.turn, steer=stage.steer))

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from trackfit.errors import UsageError
-from trackfit.physics.events import Event
+from trackfit.physics.encounters import tap
 from trackfit.physics.expression import number
 from trackfit.physics.integrators import INTEGRATORS, Integrator, integrator_named
-from trackfit.physics.world import event
+from trackfit.physics.records import Event
 from trackfit.text import quoted
 
 _LARGEST = 1e100
@@ -83,7 +83,7 @@ def taps(value: Any) -> list[Event]:
         if not at:
             raise UsageError(f"--tap takes a change and its times, such as vy=9@0.5,1.2, not {quoted(text)}.")
         parts = named("tap", change, ("vx", "vy", "dvx", "dvy"))
-        found += [event("impulse", finite("tap", t, lowest=0), None, **parts) for t in listed(times)]
+        found += [tap(finite("tap", t, lowest=0), **parts) for t in listed(times)]
     return found
 
 

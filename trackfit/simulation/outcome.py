@@ -8,16 +8,14 @@ import numpy as np
 
 from trackfit.fitting.result import Body, Result
 from trackfit.output import PathLike
+from trackfit.physics import words
 from trackfit.physics.digits import Units, plain, seconds
-from trackfit.physics.kinematics import path_length
-from trackfit.physics.run import Run
-from trackfit.physics.world import values_of, vectors
-from trackfit.reporting.finding import how_often
+from trackfit.physics.restoring import rule_of
+from trackfit.physics.run import DIVERGES, Run
 from trackfit.reporting.simulated import as_tracks, report_simulation
-from trackfit.text import counted, one_line
+from trackfit.text import one_line
 from trackfit.tracks.record import Track, Tracks
 
-_COUNTED = {"bounce": "bounce", "collision": "collision", "impulse": "tap"}
 _ROUNDING = 1e-7
 """Of a run's largest: a length or a speed that counts as none."""
 
@@ -65,8 +63,22 @@ class Simulation:
             lines += [one_line(run.name if run.name.endswith(run.law) else f"{run.name}: {run.law}")]
             lines += [f"  {_story(run, units)}"]
             if misses:
-                lines.append(f"  It lies {plain(misses[place], 2)} {units.length} from the measurements (rms).")
+                lines.append(f"  {self._distance(place, misses[place], units)}")
+            if run.taken_up:
+                times = words.how_often(len(run.taken_up))
+                lines.append(
+                    f"  Its events do not account for all that changed, so it took up the fitted state {times}."
+                )
         return "\n".join(lines)
+
+    def _distance(self, place: int, miss: float, units: Units) -> str:
+        """A replay runs on from one start, so it may lie further off than the fit, which has one for each piece."""
+        text = f"It lies {plain(miss, 2)} {units.length} from the measurements (rms)"
+        if self.data and place < len(self.data.objects) and miss > 1.2 * (fitted := self.data[place].rms):
+            return (
+                f"{text}; the fit, which starts afresh at each event, lies {plain(fitted, 2)} {units.length} from them."
+            )
+        return f"{text}."
 
 
 def _miss(run: Run, body: Body, track: Track) -> float:
@@ -77,24 +89,22 @@ def _miss(run: Run, body: Body, track: Track) -> float:
 
 
 def _story(run: Run, units: Units) -> str:
-    path = vectors(run.position)
+    path = run.path
     nothing = _ROUNDING * float(abs(path).max())
     place = ", ".join(plain(value * (abs(value) > nothing), 4) for value in run.position[-1])
-    length = plain(float(path_length(path)[-1]), 4)
-    counts = Counter(each.kind for each in run.events)
-    told = [counted(counts[kind], noun) for kind, noun in _COUNTED.items() if counts[kind]]
-    if counts["leave_field"]:
-        told.append(f"leaves a field {how_often(counts['leave_field'])}")
+    length = plain(float(abs(np.diff(path))[~run.leaps].sum()), 4)
+    counts = Counter(each.event.kind for each in run.happenings)
+    told = filter(None, (rule_of(kind).tally(count) for kind, count in counts.items()))
     return "; ".join([f"{_ending(run, units)}, at ({place}), after a path of {length} {units.length}", *told]) + "."
 
 
 def _ending(run: Run, units: Units) -> str:
     last, speeds = run.events[-1] if run.events else None, np.hypot(*run.velocity.T)
     arrival = np.flatnonzero(speeds > _ROUNDING * speeds.max()).max(initial=-1) + 1
-    if last and last.kind == "diverge":
+    if last and last.kind == DIVERGES:
         return f"The numbers blow up after {seconds(last.t)}, as the force is too sharp for the step"
-    if last and last.kind == "impact":
-        return f"Hits at {seconds(last.t)} and {plain(values_of(last.parameters)['speed'], 4)} {units.speed}"
+    if last and rule_of(last.kind).is_hit:
+        return f"Hits at {seconds(last.t)} and {plain(last.parameters['speed'].value, 4)} {units.speed}"
     if arrival == len(run.t):
         return f"Still moving at {seconds(run.t[-1])}, at {plain(speeds[-1], 4)} {units.speed}"
-    return f"At rest by {seconds(last.t if last and last.kind == 'stop' else run.t[arrival])}"
+    return f"At rest by {seconds(last.t if last and rule_of(last.kind).ends_flight else run.t[arrival])}"

@@ -2,17 +2,21 @@
 
 import cmath
 import math
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
 from trackfit.errors import UsageError
-from trackfit.physics.forces import Gravity
+from trackfit.motion.arrays import dot
 from trackfit.physics.integrators import CONTINUOUS
 from trackfit.physics.law import Law
-from trackfit.physics.world import Actor, Heading, Pair, Wall, World
+from trackfit.physics.records import Event
+from trackfit.physics.step import Stepping
+from trackfit.physics.world import Actor, Heading, Pair, Rock, Wall, World
 from trackfit.simulation import options
 
 _TICKS_A_SECOND = 60.0
+_OTHER = "other"
 _SECONDS = 10.0
 _SECONDS_AFTER_LAST_KEY = 2.0
 
@@ -42,12 +46,14 @@ class Stage:
 
 
 def stated_world(law: Law, stage: Stage) -> World:
-    world = staged(World((Actor("body", law, 0j, 0j),), CONTINUOUS, 1 / _TICKS_A_SECOND, 0.0, _SECONDS), stage)
+    world = staged(
+        World((Actor("body", law, 0j, 0j),), Stepping(CONTINUOUS), 1 / _TICKS_A_SECOND, 0.0, _SECONDS), stage
+    )
     actor = world.actors[0]
-    if any(action.is_central and action.centre == actor.position for action in law) and stage.start is None:
+    if actor.position in law.centres.values() and stage.start is None:
         raise UsageError("The body would start at the centre of the pull. Give --start X,Y, or --entry for a field.")
     keys = [cue.t for cue in actor.cues] + list(actor.heading.t if actor.heading else ())
-    keys += [t for action in law if action.switches is not None for t in action.switches if math.isfinite(t)]
+    keys += [t for term in law if term.schedule for t in term.schedule.times]
     return replace(world, end=max(_SECONDS, float(max(keys, default=0)) + _SECONDS_AFTER_LAST_KEY))
 
 
@@ -56,10 +62,15 @@ def staged(world: World, stage: Stage) -> World:
     actor = replace(actor, rocks=_rocks(actor, stage), heading=_heading(actor, stage))
     actor = replace(actor, walls=(*actor.walls, *_walls(actor, stage)))
     if taps := options.taps(stage.tap):
-        actor = replace(actor, cues=(*(cue for cue in actor.cues if cue.kind != "impulse"), *taps))
+        kept = (cue for cue in actor.cues if not (isinstance(cue, Event) and cue.kind == taps[0].kind))
+        actor = replace(actor, cues=(*kept, *taps))
     world = replace(world, actors=(actor, *world.actors[1:]))
     if stage.other is not None:
         world = _with_other(world, stage.other)
+    names = {actor.name for actor in world.actors} | set(world.paths)
+    for term in (term for term in world.actors[0].law if "with" in term.component.choices):
+        if term.component.chosen.get("with") not in names:
+            raise UsageError(f"{term.component.kind} needs another body. Add one with --other.")
     return world if stage.restitution is None else _with_restitution(world, stage)
 
 
@@ -71,25 +82,24 @@ def _launched(actor: Actor, stage: Stage) -> Actor:
         if stage.start is not None or stage.angle is not None:
             raise UsageError("--entry sets both the place and the direction, so it takes no --start or --angle.")
         if not actor.law.fields:
-            raise UsageError("--entry starts at a field's edge, so the law needs central(...) with a field_radius.")
-        field, steepness = actor.law[actor.law.fields[0]], options.degrees("entry", stage.entry)
+            raise UsageError("--entry starts at a field's edge, so the law needs a term with a field_radius.")
+        field, steepness = actor.law.fields[0], options.degrees("entry", stage.entry)
         if not 0 <= steepness <= math.pi or not speed:
             raise UsageError("--entry takes 0 to 180 degrees from the edge's tangent, and needs a --speed.")
-        position, angle = field.centre - field.values["field_radius"], math.pi / 2 - steepness
+        position, angle = actor.law.centres[field] - (actor.law[field].edge or 0), math.pi / 2 - steepness
     return replace(actor, position=position, velocity=cmath.rect(speed, angle))
 
 
-def _rocks(actor: Actor, stage: Stage) -> dict[int, float]:
-    centres = [place for place, action in enumerate(actor.law) if action.is_central]
-    rocks = dict(actor.rocks)
+def _rocks(actor: Actor, stage: Stage) -> tuple[Rock, ...]:
+    centres, rocks = actor.law.centres, actor.rocks
     if radii := [options.finite("rock", radius, lowest=0) for radius in options.listed(stage.rock)]:
         if len(radii) not in (1, len(centres)) or not centres:
-            raise UsageError(f"--rock takes one radius, or one for each central term, and the law has {len(centres)}.")
-        rocks = {place: size for place, size in zip(centres, radii * len(centres), strict=False) if size}
-    for place, radius in rocks.items():
-        if (distance := abs(actor.position - actor.law[place].centre)) < radius * (1 - 1e-9):
+            raise UsageError(f"--rock takes one radius, or one for each centre, and the law has {len(centres)}.")
+        rocks = tuple(Rock(index, size) for index, size in zip(centres, radii * len(centres), strict=False) if size)
+    for rock in rocks if radii or stage.start is not None else ():
+        if (distance := abs(actor.position - centres[rock.term])) < rock.radius * (1 - 1e-9):
             raise UsageError(
-                f"The body starts {distance:g} from a centre, inside its rock of radius {radius:g}. "
+                f"The body starts {distance:g} from a centre, inside its rock of radius {rock.radius:g}. "
                 "Give another --start, or a smaller --rock."
             )
     return rocks
@@ -102,7 +112,7 @@ def _walls(actor: Actor, stage: Stage) -> list[Wall]:
         own = [Wall(axis * options.finite(option, place), axis, None) for place in options.listed(places)]
         for wall in own:
             others = sum(wall.height(other.point) for other in own)
-            side = wall.height(actor.position) or others or (option == "floor") or wall.component(actor.velocity)
+            side = wall.height(actor.position) or others or (option == "floor") or dot(actor.velocity, axis)
             walls.append(replace(wall, normal=-axis) if side < 0 else wall)
     return walls
 
@@ -112,19 +122,18 @@ def _heading(actor: Actor, stage: Stage) -> Heading | None:
     if turn and steer:
         raise UsageError("--turn is for a body that drifts and --steer for one that grips. Give one of them.")
     is_stated = turn or steer or stage.heading is not None
-    if not is_stated and (actor.heading or all(action.aim != "heading" for action in actor.law)):
+    if not is_stated and (actor.heading or not actor.needs_heading):
         return actor.heading
-    falls = [action.values["direction"] for action in actor.law if isinstance(action.force, Gravity)]
     if stage.heading is not None:
         first = options.degrees("heading", stage.heading)
     elif actor.heading:
         first = float(actor.heading.angle[0])
-    elif falls and not steer:
-        first = falls[0] + math.pi
+    elif (up := actor.law.up) and not steer:
+        first = cmath.phase(up)
     else:
         first = cmath.phase(actor.velocity) if stage.angle is None else options.degrees("angle", stage.angle)
     t, turned = options.turns("steer" if steer else "turn", steer or turn)
-    return Heading(t, first + turned, steers=bool(steer))
+    return Heading(t, first + turned, steers=bool(steer) or actor.law.steered)
 
 
 def _with_other(world: World, other: Any) -> World:
@@ -135,19 +144,36 @@ def _with_other(world: World, other: Any) -> World:
     first, reach = world.actors[0], options.positive("other reach", given["reach"])
     if abs(position - first.position) < reach * (1 - 1e-9):
         raise UsageError(f"The two bodies start within their reach of {reach:g}. Move one, or give a smaller reach.")
+    mass = options.positive("other mass", given["mass"])
     # The player's keys work only the first body.
-    law = first.law.only([place for place, action in enumerate(first.law) if not action.force.switched])
-    rocks = dict(zip((i for i, a in enumerate(law) if a.is_central), first.rocks.values(), strict=False))
-    second = Actor("other", law, position, velocity, walls=first.walls, rocks=rocks)
-    return replace(
-        world, actors=(first, second), pairs=(Pair(0, 1, reach, options.positive("other mass", given["mass"]), 1.0),)
-    )
+    law = first.law.only([index for index, term in enumerate(first.law) if not term.component.switched])
+    rocks = tuple(Rock(index, rock.radius) for index, rock in zip(law.centres, first.rocks, strict=False))
+    second = Actor(_OTHER, _towards(law, first.name, 1 / mass), position, velocity, walls=first.walls, rocks=rocks)
+    first = replace(first, law=_towards(first.law, _OTHER, 1.0), pairs=(Pair(_OTHER, reach, mass, 1.0),))
+    return replace(world, actors=(first, second))
+
+
+def _towards(law: Law, name: str, factor: float) -> Law:
+    """With each term that involves another body aimed at this one, and its size multiplied."""
+    for index, term in enumerate(law.terms):
+        if "with" in term.component.choices:
+            component = copy(term.component)
+            component.chosen = component.chosen | {"with": name}
+            sized = term.with_values(**{component.parameters[0].name: term.size * factor})
+            law = law.replacing(index, replace(sized, component=component))
+    return law
 
 
 def _with_restitution(world: World, stage: Stage) -> World:
     restitution = options.finite("restitution", stage.restitution, lowest=0)
-    if not world.pairs and not any(actor.walls for actor in world.actors):
+    if not any(actor.pairs or any(not wall.meeting for wall in actor.walls) for actor in world.actors):
         raise UsageError("--restitution needs something to bounce off: --floor, --wall or --other.")
-    actors = (replace(a, walls=tuple(replace(wall, restitution=restitution) for wall in a.walls)) for a in world.actors)
-    pairs = (replace(pair, restitution=restitution) for pair in world.pairs)
-    return replace(world, actors=tuple(actors), pairs=tuple(pairs))
+    actors = (
+        replace(
+            actor,
+            walls=tuple(wall if wall.meeting else replace(wall, restitution=restitution) for wall in actor.walls),
+            pairs=tuple(replace(pair, restitution=restitution) for pair in actor.pairs),
+        )
+        for actor in world.actors
+    )
+    return replace(world, actors=tuple(actors))

@@ -1,96 +1,124 @@
 """The place in which a recorded flight happened, for a flight that goes otherwise."""
 
-import cmath
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from trackfit.fitting.result import Body, Result
-from trackfit.physics.events import Event
-from trackfit.physics.forces import Gravity, unit_vector
 from trackfit.physics.law import Law
+from trackfit.physics.records import Event, Findings
+from trackfit.physics.restoring import rule_of
 from trackfit.physics.run import Run
-from trackfit.physics.world import Actor, Pair, Wall, World, event, values_of, vectors
+from trackfit.physics.world import Actor, Pair, Prop, Replayed, Rock, Wall, World, event, values_of
+from trackfit.simulation.recorded import Recorded
 
-_SAME_SURFACE = 0.04
-"""Of the path's extent: how far apart hits on one surface may lie. A game lets a body sink in by a tick's travel."""
+_SAME_LEDGE = 0.2
+"""Of the distance within which hits are on one wall. Nothing sinks into the ground that it lands on."""
 
 
-def open_world(recorded: World, runs: Sequence[Run], result: Result) -> World:
+def open_world(world: World, recorded: Sequence[Recorded], runs: Sequence[Run]) -> World:
     """Hits become the walls, rocks and bodies that caused them, so that they happen wherever a new path leads."""
-    actors = tuple(map(_free_actor, recorded.actors, runs, result.objects, strict=False))
-    pairs: dict[tuple[int, int], Pair] = {}
-    names = [run.name for run in runs]
-    for first, run in enumerate(runs):
-        for hit in (each for each in run.events if each.kind == "collision" and names.index(each.other or "") > first):
-            second, given = names.index(hit.other or ""), values_of(hit.parameters)
-            other = next(each for each in runs[second].events if each.kind == "collision" and each.t == hit.t)
-            reach = abs(_place(hit) - _place(other))
-            pairs.setdefault((first, second), Pair(first, second, reach, given["mass_ratio"], given["restitution"]))
+    others = {run.name: run for run in runs}
+    actors = tuple(
+        _free_actor(actor, each, Replayed(each.body, actor.law, run, others), world.start)
+        for actor, each, run in zip(world.actors, recorded, runs, strict=True)
+    )
     # A flight that was cut short by a hit or a stop may last longer under another law.
-    ended = any(run.events and run.events[-1].kind in ("impact", "stop") for run in runs)
-    end = recorded.end + ended * (recorded.end - recorded.start)
-    return replace(recorded, actors=actors, pairs=tuple(pairs.values()), end=end)
+    ended = any(run.happenings and rule_of(run.happenings[-1].event.kind).ends_flight for run in runs)
+    return replace(world, actors=actors, end=world.end + ended * (world.end - world.start), is_replay=False)
 
 
-def _place(logged: Event) -> complex:
-    return complex(logged.parameters["x"].value, logged.parameters["y"].value)
-
-
-def _free_actor(actor: Actor, run: Run, body: Body) -> Actor:
-    path = vectors(run.position)
-    near = _SAME_SURFACE * float(np.hypot(*np.ptp(run.position, axis=0)))
-    walls: dict[Wall, list[Event]] = {}
-    cues = [cue for cue in actor.cues if cue.kind == "launch"]
-    cues += [_as_tap(cue, body) for cue in actor.cues if cue.kind == "impulse"]
-    for bounce in (cue for cue in actor.cues if cue.kind == "bounce"):
-        given = values_of(bounce.parameters)
-        logged = min(run.events, key=lambda each: abs(each.t - bounce.t), default=None)
-        wall = logged and Wall(_place(logged), cmath.rect(1, given["normal"]), given["restitution"])
-        if not logged or not wall or wall.height(path).min() < -near:
-            # The path goes through this line elsewhere, so it was a bat or a corner, whose shape is unknown.
-            cues.append(event("bounce", bounce.t, normal=given["normal"], restitution=given["restitution"]))
-            continue
-        known = (w for w in walls if abs(w.normal - wall.normal) < 0.1 and abs(w.height(wall.point)) < near)
-        walls.setdefault(next(known, wall), []).append(logged)
-    actor = replace(actor, cues=tuple(cues), walls=tuple(_mean_wall(*each) for each in walls.items()))
-    return _with_obstacle(actor, run)
-
-
-def _mean_wall(wall: Wall, hits: Sequence[Event]) -> Wall:
-    """With the rebound of the replay's own hits, since a game's restitution is half a tick's gravity away from it."""
-    height = float(np.mean([wall.height(_place(hit)) for hit in hits]))
-    restitution = float(np.median([hit.parameters["restitution"].value for hit in hits]))
-    return Wall(wall.point + height * wall.normal, wall.normal, max(restitution, 0.0))
-
-
-def _with_obstacle(actor: Actor, run: Run) -> Actor:
-    """With what ended the run: the nearest centre's rock, or else the ground, or else a wall across the path."""
-    if not run.events or run.events[-1].kind != "impact":
+def _free_actor(actor: Actor, recorded: Recorded, replayed: Replayed, start: float) -> Actor:
+    law, happenings = actor.law, replayed.run.happenings
+    props: list[Prop] = []
+    for index, term in enumerate(actor.law):
+        term, own = term.component.in_free_play(index, replayed)
+        law, props = law.replacing(index, term), props + own
+    for kind in dict.fromkeys(each.event.kind for each in happenings):
+        props += rule_of(kind).in_free_play([each for each in happenings if each.event.kind == kind], replayed)
+    rocks = {prop.term: prop for prop in props if isinstance(prop, Rock)}
+    actor = replace(
+        actor,
+        law=law,
+        walls=tuple(_joined([prop for prop in props if isinstance(prop, Wall)], replayed)),
+        rocks=tuple(rocks.values()),
+        pairs=tuple(prop for prop in props if isinstance(prop, Pair)),
+        cues=(*recorded.relocations(), *(prop for prop in props if isinstance(prop, Event))),
+    )
+    if not recorded.opening:
+        return (
+            replace(actor, waits=False)
+            if recorded.start == start
+            else replace(actor, cues=(recorded.first, *actor.cues))
+        )
+    if recorded.start > start or not rule_of(recorded.opening.kind).sets_off:
         return actor
-    place = _place(run.events[-1])
-    if centres := {i: abs(place - action.centre) for i, action in enumerate(actor.law) if action.is_central}:
-        nearest = min(centres, key=lambda i: centres[i])
-        return replace(actor, rocks={nearest: centres[nearest]})
-    back = -unit_vector(complex(*run.velocity[-1]))
-    ups = [-cmath.rect(1, action.values["direction"]) for action in actor.law if isinstance(action.force, Gravity)]
-    normal = ups[0] if ups and (back / ups[0]).real > 0 else back
-    return replace(actor, walls=(*actor.walls, Wall(place, normal, None)))
+    # The launch is the start itself, so that the options can change it.
+    later = tuple(cue for cue in actor.cues if cue.t > start)
+    return replace(actor, velocity=happenings[0].after, cues=later, waits=False)
 
 
-def _as_tap(impulse: Event, body: Body) -> Event:
-    """Only a tap that is known to set the velocity does so, and only along its own axis."""
-    given = values_of(impulse.parameters)
-    if "tap_velocity" in body.quantities:
-        names = ["vx" if abs(given["dvx"]) > abs(given["dvy"]) else "vy"]
-    else:
-        names = ["dvx", "dvy"]
-    return event("impulse", impulse.t, None, **{name: given[name] for name in names})
+def _joined(walls: Sequence[Wall], replayed: Replayed) -> Iterator[Wall]:
+    """One wall for all the hits on each surface."""
+    groups: dict[Wall, list[Wall]] = {}
+    for wall in walls:
+        near = replayed.near * (_SAME_LEDGE if math.isfinite(wall.span[0]) else 1)
+        alike = (known for known in groups if known.meeting == wall.meeting and abs(known.normal - wall.normal) < 0.1)
+        groups.setdefault(next((known for known in alike if abs(known.height(wall.point)) < near), wall), []).append(
+            wall
+        )
+    for wall, group in groups.items():
+        height = float(np.mean([wall.height(each.point) for each in group]))
+        restitutions = [each.restitution for each in group if each.restitution is not None]
+        span = min(each.span[0] for each in group), max(each.span[1] for each in group)
+        restitution = float(np.median(restitutions)) if restitutions else None
+        wall = replace(wall, point=wall.point + height * wall.normal, restitution=restitution, span=span)
+        yield _lengthened(wall, replayed) if math.isfinite(span[0]) else wall
+
+
+def _lengthened(ledge: Wall, replayed: Replayed) -> Wall:
+    """A ledge goes on for ever, unless the body is seen beneath its line on that side."""
+    depth = _SAME_LEDGE * replayed.near
+    along, height = ledge.along(replayed.run.path), ledge.height(replayed.run.path)
+    # Where it leaves without rising, the ledge ends just there.
+    leaves = np.flatnonzero((height[:-1] > -depth) & (height[1:] <= -depth))
+    rises = np.flatnonzero(height > depth)
+    ends = []
+    for side, end in zip((-1, 1), ledge.span, strict=True):
+        beyond = side * (along - end)
+        last_on = np.flatnonzero((beyond <= 0) & (abs(height) < depth))
+        is_edge = any(
+            beyond[at] > 0 and last_on[last_on < at].max(initial=-1) > rises[rises < at].max(initial=-1)
+            for at in leaves
+        )
+        room = 0.0 if is_edge else replayed.near if np.any((beyond > 0) & (height < -depth)) else math.inf
+        ends.append(end + side * room)
+    return replace(ledge, span=(ends[0], ends[1]), depth=depth)
 
 
 def under(actor: Actor, law: Law) -> Actor:
-    """The actor under another law. A rock stays with its centre."""
-    sizes = {actor.law[place].centre: size for place, size in actor.rocks.items()}
-    rocks = {i: sizes[action.centre] for i, action in enumerate(law) if action.is_central and action.centre in sizes}
-    return replace(actor, law=law, rocks=rocks)
+    """The actor under another law. A rock stays with its centre, and a ledge with its term."""
+    sizes = {actor.law.centres[rock.term]: rock.radius for rock in actor.rocks}
+    rocks = tuple(Rock(index, sizes[centre]) for index, centre in law.centres.items() if centre in sizes)
+    indices = {term.component.kind: index for index, term in enumerate(law)}
+    kinds = {index: term.component.kind for index, term in enumerate(actor.law)}
+    walls = (wall if wall.term is None else replace(wall, term=indices.get(kinds[wall.term])) for wall in actor.walls)
+    return replace(actor, law=law, rocks=rocks, walls=tuple(walls))
+
+
+def event_constants(body: Findings) -> dict[str, float]:
+    """The quantities of its events that a what-if may change."""
+    names = (name for kind in {each.kind for each in body.events} for name in rule_of(kind).constants)
+    return {name: body.quantities[name].value for name in names if name in body.quantities}
+
+
+def with_scaled_events(actor: Actor, factors: Mapping[str, float]) -> Actor:
+    """With each of these quantities multiplied by its factor."""
+
+    def scaled(cue: Event) -> Event:
+        constants = rule_of(cue.kind).constants
+        own = {name: factor for key, factor in factors.items() for name in constants.get(key, ())}
+        return event(cue.kind, cue.t, cue.other, **{n: v * own.get(n, 1) for n, v in values_of(cue.parameters).items()})
+
+    return replace(actor, cues=tuple(scaled(cue) if isinstance(cue, Event) else cue for cue in actor.cues))

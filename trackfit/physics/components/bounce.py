@@ -13,7 +13,9 @@ from trackfit.physics.digits import plain, show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured, from_draws
 from trackfit.physics.records import Event, Findings
+from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot, unit
+from trackfit.physics.world import Prop, Replayed, Wall, event
 
 _TICKS_OFF = 0.7
 _ALIKE = 9.0
@@ -27,6 +29,7 @@ _LIVELIEST = 3.0
 class Bounce(EventRule):
     turn = 60
     in_headline = True
+    symbol = "v"
 
     def claims(self, account: Account) -> Sequence[Transition]:
         flying = [each for each in account.unclaimed if each.is_flying]
@@ -56,7 +59,22 @@ class Bounce(EventRule):
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         normal = cmath.rect(1, values["normal"])
-        return position, velocity - (1 + values["restitution"]) * min(dot(velocity, normal), 0) * normal
+        into, restitution = max(-dot(velocity, normal), 0), values["restitution"]
+        if into and "energy_lost" in values:
+            # The energy tells the path's own rebound, which is half a tick's gravity away from a game's restitution.
+            restitution = max(1 - 2 * values["energy_lost"] / into**2, 0) ** 0.5
+        return position, velocity + (1 + restitution) * into * normal
+
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        """Floors and walls. A line that the path crosses elsewhere was a bat or a corner, whose shape is unknown."""
+        for each in happenings:
+            angle, restitution = (each.event.parameters[name].value for name in ("normal", "restitution"))
+            normal = cmath.rect(1, angle)
+            if (into := -dot(each.before, normal)) > 0:
+                restitution = dot(each.after, normal) / into
+            wall = Wall(each.place, normal, max(restitution, 0.0))
+            timed = event(self.kind, each.event.t, normal=angle, restitution=restitution)
+            yield timed if replayed.is_crossed(wall) else wall
 
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         bounces = f"It bounces {words.how_often(len(events))}"

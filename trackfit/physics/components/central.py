@@ -20,7 +20,9 @@ from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured, from_draws, pooled
 from trackfit.physics.periods import period_of_turn
 from trackfit.physics.records import Event, Findings, FittedTerm
+from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot, unit
+from trackfit.physics.world import Prop, Replayed, event
 
 _MOST_PLANETS = 4
 _NEAREST = np.array([0.12, 0.4, 1.0])
@@ -128,6 +130,23 @@ class Central(PowerLaw):
         pull = "softened " * bool(term.values["softening"]) + super().name(term)
         return f"{pull} in a field" if term.has_field else pull
 
+    def crossing(self, term: Term, is_on: bool, t: float, position: complex, velocity: complex) -> Event | None:
+        if not is_on:
+            return event(LeaveField.kind, t)
+        steepness = math.asin(min(max(dot(unit(velocity), unit(term.point("centre") - position)), -1), 1))
+        return event(EnterField.kind, t, entry_angle=steepness, speed_factor=term.values.get("speed_factor", 1.0))
+
+    def in_free_play(self, index: int, replayed: Replayed) -> tuple[Term, list[Prop]]:
+        """A fit gives the boost with each entry, rather than with the field."""
+        law, term = replayed.law, replayed.law[index]
+        entries = [each for each in replayed.run.happenings if each.event.kind == EnterField.kind and each.before]
+        factors = [
+            abs(each.after / each.before)
+            for each in entries
+            if index == min(law.fields, key=lambda at: abs(self.guard(law[at], each.place, None)), default=None)
+        ]
+        return term.with_values(speed_factor=middle(np.array(factors or [1.0]))), []
+
     def _crossings(self, term: Term, account: Account) -> tuple[Floats, Floats, Floats]:
         """When it crosses the edge, at what distance from the centre, and how fast that distance grows."""
         t, path = account.samples.t, account.path
@@ -206,6 +225,11 @@ class Central(PowerLaw):
 class EnterField(EventRule):
     """The field tells these events itself."""
 
+    symbol = "D"
+
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        yield from ()
+
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         return position, velocity * values.get("speed_factor", 1.0)
 
@@ -224,6 +248,12 @@ class EnterField(EventRule):
 
 
 class LeaveField(EventRule):
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        yield from ()
+
+    def tally(self, count: int) -> str:
+        return f"leaves a field {words.how_often(count)}"
+
     def noun(self, body: Findings | None) -> str:
         return "leaves field"
 

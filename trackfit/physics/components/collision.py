@@ -1,7 +1,8 @@
 """Two tracked bodies that hit each other."""
 
+import cmath
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Gauge, from_draws
 from trackfit.physics.records import Event, Findings
+from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot, unit
+from trackfit.physics.world import Pair, Prop, Replayed, values_of
 from trackfit.text import one_line
 
 
@@ -21,6 +24,7 @@ class Collision(EventRule):
 
     turn = 20
     in_headline = True
+    symbol = "*"
 
     def claims(self, account: Account) -> Sequence[Transition]:
         return [each for each in account.unclaimed if _partner(each, account)]
@@ -43,6 +47,18 @@ class Collision(EventRule):
             parameters[f"momentum_{when}"] = gauge.speed(abs(mine + mass * theirs))
             parameters[f"energy_{when}"] = gauge.energy((abs(mine) ** 2 + mass * abs(theirs) ** 2) / 2)
         return Event(self.kind, (own.t + other.t) / 2, parameters, name)
+
+    def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
+        normal, mass = cmath.rect(1, values["normal"]), values["mass_ratio"]
+        closing = max(dot(complex(values["other_vx"], values["other_vy"]) - velocity, normal), 0)
+        return position, velocity + (1 + values["restitution"]) * closing * normal * mass / (1 + mass)
+
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        """The two collide at the same distance apart, with the fitted masses."""
+        for name, first in {each.event.other: each for each in reversed(happenings)}.items():
+            if name and (other := replayed.others.get(name)):
+                values, there = values_of(first.event.parameters), other.place_at(first.event.t)
+                yield Pair(name, abs(first.place - there), values["mass_ratio"], values["restitution"])
 
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         for other in dict.fromkeys(event.other for event in events):

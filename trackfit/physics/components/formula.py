@@ -82,6 +82,11 @@ class Formula(Force):
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         yield from ()
 
+    def stated(self) -> Term:
+        if missing := [name for name in self.declared if name not in self.fixed]:
+            raise UsageError(f"The formula needs a value for {words.listed(missing)}. Add it like {missing[0]}=3.")
+        return super().stated()
+
     def name(self, term: Term) -> str:
         return "the given formula"
 

@@ -37,6 +37,9 @@ class Gravity(Force):
     def potential(self, position: Any, accel: Any, direction: Any) -> Any:
         return -accel * dot(position, turned(direction))
 
+    def up(self, term: Term) -> complex | None:
+        return -cmath.rect(math.copysign(1, term.size), term.values["direction"])
+
     def guess(self, position: Any, velocity: Any, acceleration: Any) -> dict[str, float]:
         return self._values(complex(middle(acceleration.real), middle(acceleration.imag)))
 

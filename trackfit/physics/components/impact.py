@@ -9,7 +9,9 @@ from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured
 from trackfit.physics.records import Event, Findings
+from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot, unit
+from trackfit.physics.world import Prop, Replayed, Rock, Wall
 
 _GENTLE = 0.08
 """Of the top speed."""
@@ -17,6 +19,7 @@ _GENTLE = 0.08
 
 class Stop(EventRule):
     turn = 41
+    ends_flight = True
 
     def claims(self, account: Account) -> Sequence[Transition]:
         slow = _GENTLE * float(abs(account.path.velocity).max())
@@ -27,12 +30,18 @@ class Stop(EventRule):
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         return position, 0j
 
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        yield from ()
+
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         yield from ()
 
 
 class Impact(EventRule):
     turn = 42
+    ends_flight = True
+    is_hit = True
+    symbol = "X"
 
     def claims(self, account: Account) -> Sequence[Transition]:
         return [each for each in account.unclaimed if (each.to_rest or each.is_last) and not each.from_rest]
@@ -50,6 +59,18 @@ class Impact(EventRule):
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         return position, 0j
+
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        """A rock round the nearest centre, or else the ground, or else a wall across the path."""
+        centres, up = replayed.law.centres, replayed.law.up
+        for each in happenings:
+            back = -unit(each.before)
+            if centres:
+                radius, index = min((abs(each.place - centre), index) for index, centre in centres.items())
+                if radius < 1.1 * abs(replayed.run.path - centres[index]).min():
+                    yield Rock(index, radius)
+            elif back and not replayed.is_crossed(wall := Wall(each.place, up if up and dot(back, up) > 0 else back)):
+                yield wall
 
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         if radius := events[-1].parameters.get("radius"):

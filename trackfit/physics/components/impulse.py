@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -12,12 +13,17 @@ from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured, from_draws, pooled
 from trackfit.physics.records import Event, Findings
+from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot, unit
+from trackfit.physics.world import Prop, Replayed
+from trackfit.text import counted
 
 
 class Impulse(EventRule):
     turn = 55
     in_headline = True
+    symbol = "P"
+    constants: ClassVar = {"tap_velocity": ("vx", "vy"), "tap_kick": ("dvx", "dvy")}
 
     def claims(self, account: Account) -> Sequence[Transition]:
         """Taps, and the kicks that are no bounce."""
@@ -43,6 +49,17 @@ class Impulse(EventRule):
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         vx = values.get("vx", velocity.real + values.get("dvx", 0))
         return position, complex(vx, values.get("vy", velocity.imag + values.get("dvy", 0)))
+
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        """Only a tap that is known to set the velocity does so, and only along its own axis."""
+        for each in happenings:
+            given, names = each.event.parameters, ["dvx", "dvy"]
+            if "tap_velocity" in replayed.body.quantities:
+                names = ["vx" if abs(given["dvx"].value) > abs(given["dvy"].value) else "vy"]
+            yield Event(self.kind, each.event.t, {name: given[name] for name in names})
+
+    def tally(self, count: int) -> str:
+        return counted(count, "tap")
 
     def noun(self, body: Findings | None) -> str:
         return "tap" if body and {"tap_velocity", "tap_kick"} & set(body.quantities) else "kick"

@@ -1,6 +1,8 @@
 """A platformer's jumps and landings."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured, from_draws, pooled
 from trackfit.physics.records import Event, Findings
+from trackfit.physics.run import Happening
+from trackfit.physics.world import Prop, Replayed, Wall
 
 
 class Jump(EventRule):
@@ -22,6 +26,8 @@ class Jump(EventRule):
 
     turn = 30
     in_headline = True
+    symbol = "^"
+    constants: ClassVar = {"jump_speed": ("vy",)}
 
     def claims(self, account: Account) -> Sequence[Transition]:
         if not is_jumper(account):
@@ -56,6 +62,13 @@ class Jump(EventRule):
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         return position, complex(velocity.real, values["vy"])
 
+    def needs_ground(self, event: Event) -> bool:
+        return "vy_before" not in event.parameters
+
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        for each in happenings:
+            yield from [each.event, *([ledge(each.place, each.place)] if self.needs_ground(each.event) else [])]
+
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         found, text = body.quantities, f"It jumps {words.how_often(len(events))}"
         if "jump_speed" in found:
@@ -81,7 +94,10 @@ class Land(EventRule):
         return {"speed": account.gauge.speed(-transition.before.imag), "y": height}
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
-        return position, complex(velocity.real, 0)
+        return complex(position.real, values.get("y", position.imag)), complex(velocity.real, 0)
+
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        yield from (ledge(each.place, each.place) for each in happenings)
 
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         yield from ()
@@ -112,6 +128,12 @@ class CutJump(EventRule):
             yield f"Letting go cuts a jump short {words.how_often(len(cuts))}, leaving {show(pooled(cuts))} of its speed."
         if len(cuts) < len(factors):
             yield f"A jump is stopped dead, as by a ceiling, {words.how_often(len(factors) - len(cuts))}."
+
+
+def ledge(one: complex, other: complex, normal: complex = 1j, term: int | None = None) -> Wall:
+    """Ground between two places, on which a body lands."""
+    wall = Wall((one + other) / 2, normal, 0.0, Event(Land.kind, 0.0), term=term)
+    return replace(wall, span=(min(wall.along(one), wall.along(other)), max(wall.along(one), wall.along(other))))
 
 
 def _is_grounded(velocity: Vectors, acceleration: complex, account: Account) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -112,6 +113,15 @@ class Keys(Force):
 
     def name(self, term: Term) -> str:
         return "keys"
+
+    def stated(self) -> Term:
+        """The key for the right, or for up, is held while it is on. A negative `accel` is the opposite key."""
+        term = super().stated()
+        if term.schedule is None:
+            return term
+        held = term.schedule.levels[:, None]
+        levels = (held * _KEY + (1 - held) * _RELEASE) * sum(self.axes)
+        return term.scheduled(replace(term.schedule, levels=levels))
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
         decel = account.draws(term, "decel") if term.values["decel"] else None

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from trackfit.errors import UsageError
 from trackfit.motion.arrays import Floats
 from trackfit.physics.account import Account
 from trackfit.physics.component import Force, Parameter
@@ -17,6 +18,7 @@ STRENGTH = Parameter("strength", 1, -2, guess=1.0, by_ratio=True)
 EXPONENT = Parameter("exponent", lower=-6, upper=6, usual=(0, -2, -1, 1, -3, 2))
 _NAMES = {0.0: "constant pull", -2.0: "inverse-square pull", 1.0: "spring"}
 _LOOSEST_EXPONENT = 0.1
+_STEEPEST = 20
 
 
 class PowerLaw(Force, abstract=True):
@@ -43,6 +45,19 @@ class PowerLaw(Force, abstract=True):
         held = _NAMES.get(exponent, f"pull as r^{exponent:.3g}")
         pull = held if "exponent" in term.held else "pull as a free power of r"
         return pull.replace("pull", "push") if term.size < 0 else pull
+
+    def changed(self, term: Term, values: Mapping[str, float], distance: float | None) -> tuple[Term, str]:
+        """Strength has another unit under another exponent, so it is the pull that is kept."""
+        if abs(exponent := values.get("exponent", 0)) > _STEEPEST:
+            raise UsageError(f"The exponent must lie between -{_STEEPEST} and {_STEEPEST}, not {exponent:g}.")
+        if "exponent" not in values or "strength" in values or not distance:
+            return term.with_values(**values), ""
+        pull = term.size * distance ** term.values["exponent"]
+        note = (
+            f"The new exponent keeps the pull of {plain(pull, 4)} at the flight's mean radius, {plain(distance, 4)}. "
+            "Set strength as well to choose another."
+        )
+        return term.with_values(**values, strength=pull / distance**exponent), note
 
     def exponent_doubts(self, term: Term, account: Account, distance: Floats) -> Iterator[str]:
         error, exponent = account.number(term, "exponent").error, term.values["exponent"]

@@ -10,6 +10,7 @@ from trackfit.physics.records import Event, Findings
 
 class Respawn(EventRule):
     turn = 15
+    sets_off = True
 
     def claims(self, account: Account) -> Sequence[Transition]:
         samples = account.samples

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from trackfit.motion.arrays import Mask, long_runs, middle, runs
+from trackfit.motion.arrays import Mask, Vectors, long_runs, middle, runs
 from trackfit.motion.circles import fit_circle, likeliest_circle
 from trackfit.physics import words
 from trackfit.physics.account import Account
@@ -18,6 +18,7 @@ from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
 from trackfit.physics.periods import period_of_swing, period_of_turn
+from trackfit.physics.plots import Mark
 from trackfit.physics.records import Findings, FittedTerm
 from trackfit.physics.scalars import dot, unit
 
@@ -93,6 +94,10 @@ class Rope(Constraint):
         outward = (account.path.position - term.point("pivot"))[account.is_on(term)]
         if len(outward) < _FEWEST_ON_ROPE or (term.schedule and np.ptp(np.unwrap(np.angle(outward))) < 0.5):
             yield "The swing is too short to be sure that it is round a pivot."
+
+    def marks(self, term: Term, path: Vectors) -> Iterator[Mark]:
+        yield Mark("Pivot", (term.point("pivot"),))
+        yield Mark("Rope", (term.point("pivot"), complex(path[0])), "dotted")
 
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:

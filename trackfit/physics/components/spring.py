@@ -17,6 +17,7 @@ from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
 from trackfit.physics.periods import period_of_swing
+from trackfit.physics.plots import Mark
 from trackfit.physics.records import Findings, FittedTerm
 from trackfit.physics.scalars import dot, unit
 
@@ -90,6 +91,15 @@ class Spring(Force):
     def doubts(self, term: Term, account: Account) -> Iterator[str]:
         if math.sqrt(abs(term.size)) * len(account.samples) * account.samples.step < math.tau:
             yield "Less than one full bob is seen, too little to be sure that it is a spring."
+
+    def marks(self, term: Term, path: Vectors) -> Iterator[Mark]:
+        anchor, rest = term.point("anchor"), term.values["rest_length"]
+        yield Mark("Anchor" if rest else "Point of balance", (anchor,))
+        if rest:
+            outward = unit(np.mean(path - anchor))
+            angles = np.angle((path - anchor) / outward)
+            arc = anchor + rest * outward * np.exp(1j * np.linspace(angles.min() - 0.1, angles.max() + 0.1, 40))
+            yield Mark("Rest length", tuple(arc.tolist()), "dotted")
 
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:

@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from trackfit.motion.arrays import long_runs
+from trackfit.motion.arrays import Vectors, long_runs
 from trackfit.motion.segments import clusters
 from trackfit.physics import words
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Constraint, Moment, Parameter
 from trackfit.physics.components.gravity import downward_gravity, with_gravity
+from trackfit.physics.components.jump import ledge
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
+from trackfit.physics.plots import Mark
 from trackfit.physics.records import Findings, FittedTerm
 from trackfit.physics.scalars import dot, dry_friction, turned, unit
+from trackfit.physics.world import Prop, Replayed
 
 _STEEPEST = math.radians(70)
 _MOST_SLOPES = 3
@@ -73,11 +76,28 @@ class Surface(Constraint):
     def name(self, term: Term) -> str:
         return "a slope" if abs(term.values["slope"]) > 0.03 else "ground"
 
+    def marks(self, term: Term, path: Vectors) -> Iterator[Mark]:
+        yield Mark("Surface", _ends(path, term), "solid")
+
+    def in_free_play(self, index: int, replayed: Replayed) -> tuple[Term, list[Prop]]:
+        """It carries the body wherever that comes down on a stretch that it was seen to cover."""
+        term, run = replayed.law[index], replayed.run
+        if term.schedule is None:
+            return term, []
+        spans = (run.path[(run.t > on) & (run.t < off)] for on, off in term.schedule.intervals(run.t[0], run.t[-1]))
+        normal = 1j * cmath.rect(1, term.values["slope"])
+        return term, [ledge(*_ends(path, term), normal, index) for path in spans if len(path) > 1]
+
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
         slope, grip = term.parameters["slope"], term.parameters.get("friction_coefficient")
         on = f"a slope of {show(slope)}" if slope.value else "level ground"
         yield words.sentence("it moves along", on, f", with a coefficient of friction of {show(grip)}" if grip else "")
+
+
+def _ends(path: Vectors, term: Term) -> tuple[complex, complex]:
+    along = dot(path, turned(term.values["slope"]))
+    return complex(path[np.argmin(along)]), complex(path[np.argmax(along)])
 
 
 def _slopes(clues: Clues) -> list[float]:

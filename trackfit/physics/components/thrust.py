@@ -103,6 +103,11 @@ class Thrust(Force):
         is_askew = self.choice("aim") != "heading" and "direction" not in term.held
         return super().prior_cost(term, law) + is_askew + (law.of(Thrust)[0] is not term)
 
+    def stated(self) -> Term:
+        """An engine with no direction of its own pushes along the heading."""
+        is_aimed = "direction" in self.fixed or "aim" in self.chosen
+        return super().stated() if is_aimed else Thrust(aim="heading", on=self.on, **self.fixed).stated()
+
     def derived(self, term: Term, account: Account) -> dict[str, Measured]:
         direction = from_draws(account.draws(term, "direction"), "rad")
         return {"direction": replace(direction, value=math.remainder(direction.value, math.tau))}

@@ -12,7 +12,9 @@ from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured, pooled
 from trackfit.physics.records import Event, Findings
+from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot
+from trackfit.physics.world import Prop, Replayed, Wall
 
 
 class Wrap(EventRule):
@@ -39,6 +41,15 @@ class Wrap(EventRule):
             for axis, v in (("x", velocity.real), ("y", velocity.imag))
         )
         return position - complex(x, y), velocity
+
+    def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
+        """The two edges of the screen, on each axis that it wraps."""
+        for name, axis in (("period_x", 1 + 0j), ("period_y", 1j)):
+            if own := [each for each in happenings if name in each.event.parameters]:
+                period = middle(np.array([each.event.parameters[name].value for each in own]))
+                lows = [dot(each.place, axis) - period * (dot(each.before, axis) > 0) for each in own]
+                low, meeting = middle(np.array(lows)), Event(self.kind, 0.0, {name: Measured(period)})
+                yield from (Wall(axis * low, axis, None, meeting), Wall(axis * (low + period), -axis, None, meeting))
 
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         sides = {"wrap_width": "wide", "wrap_height": "high"}

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from trackfit.fitting.result import Body
+from trackfit.physics.plots import Field
 from trackfit.physics.records import Event
-from trackfit.physics.run import Field
 from trackfit.reporting.colours import GREY, MEASURED, run_colour
 from trackfit.reporting.figures.chart import Chart
 from trackfit.reporting.figures.style import drawable

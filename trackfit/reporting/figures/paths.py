@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from trackfit.physics.digits import Units, plain
-from trackfit.physics.run import Field
+from trackfit.physics.plots import Field
 from trackfit.reporting.colours import GREY, INK
 from trackfit.reporting.figures.chart import Chart
 from trackfit.reporting.figures.evidence import positions

@@ -11,7 +11,7 @@ from trackfit.fitting.result import Result
 from trackfit.motion.arrays import path_length, vectors
 from trackfit.physics.digits import Units
 from trackfit.physics.run import Run
-from trackfit.reporting.colours import MEASURED, MUTED, run_colour
+from trackfit.reporting.colours import MEASURED, run_colour
 from trackfit.reporting.figures.chart import Chart
 from trackfit.reporting.figures.common import TIME, mark_edges, mark_events, near
 from trackfit.reporting.figures.paths import world_chart
@@ -108,8 +108,6 @@ def empty_world(comparison: Comparison) -> Chart:
     fields, paths = [field for run in runs for field in run.fields], map(comparison.in_view, comparison.flights)
     title = f"Simulation: {runs[0].law}" if len({run.law for run in runs}) == 1 else "Simulations"
     chart = world_chart(title, view_of(paths, fields, scene), fields, scene, comparison.units)
-    for x, y, normal in dict.fromkeys(wall for run in runs for wall in run.walls):
-        chart.key("Surface", chart.axes.axline((x, y), (x - np.sin(normal), y + np.cos(normal)), color=MUTED))
     return chart
 
 
