@@ -15,7 +15,7 @@ from trackfit.physics.run import Run
 from trackfit.physics.step import Stepping
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Wall:
     """A straight line that a body meets from the side that its normal points to."""
 
