@@ -118,6 +118,8 @@ class _Loop:
         for mover in movers:
             mover.prepare(start, end)
         after = self._stepped(world.stepping, start, end - start)
+        for mover in movers if world.is_fitted else ():
+            mover.note_idle_cues(end - self.moment)
         is_cued = world.is_fitted and self._next_cue() < end - self.moment
         is_whole = abs(end - start - world.tick) < (0.5 if world.is_replay else 0.01) * world.tick
         if is_whole and not is_cued and not self._reached(world.stepping, start, end - start, after):
@@ -132,6 +134,7 @@ class _Loop:
     def _obey_between_ticks(self, t: float) -> None:
         if self._next_cue() <= t + self.moment:
             for mover in self.movers:
+                mover.prepare(t, t + self.world.tick, looks=False)
                 mover.use_path_velocity(t)
             self._obey(t, due=t + self.moment)
             for mover in self.movers:

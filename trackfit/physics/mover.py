@@ -199,6 +199,16 @@ class Mover:
             self.record(happening.t, before)
             self.is_over = True
 
+    def note_idle_cues(self, until: float) -> None:
+        """Log the next events if they change nothing, so that their tick can be an ordinary one."""
+        while self.cues and isinstance(cue := self.cues[0], Event) and cue.t < until and not (self.waits or cue.other):
+            state, rule = (self.position, self.velocity), rule_of(cue.kind)
+            if rule.ends_flight or rule.reset(*state, values_of(cue.parameters)) != state:
+                return
+            place = self.position + self.velocity * (cue.t - self.rows[-1][0])
+            self.happenings.append(Happening(cue, place, self.velocity, self.velocity))
+            self.cues.popleft()
+
     def pause(self, cue: Pause) -> None:
         self.velocity, self.waits, self.is_hidden = 0j, True, cue.is_hidden
 

@@ -84,6 +84,10 @@ class Simulation:
 def _miss(run: Run, body: Body, track: Track) -> float:
     t = body.kinematics.t
     shared = (body.kinematics.part == "flight") & (t >= run.t[0]) & (t <= run.t[-1])
+    # Between two rows that a leap parts, the run is nowhere. Nor does a leap a moment late make it a screen away.
+    leapt = np.append(0, np.cumsum(run.leaps))
+    margin = 2 * np.median(np.diff(run.t)) if len(run.t) > 1 else 0.0
+    shared &= np.interp(t - margin, run.t, leapt) == np.interp(t + margin, run.t, leapt)
     simulated = np.column_stack([np.interp(t[shared], run.t, column) for column in run.position.T])
     return float(np.sqrt(np.nansum((simulated - track.position[shared]) ** 2) / max(shared.sum(), 1)))
 

@@ -71,30 +71,32 @@ def _joined(walls: Sequence[Wall], replayed: Replayed) -> Iterator[Wall]:
     for wall, group in groups.items():
         height = float(np.mean([wall.height(each.point) for each in group]))
         restitutions = [each.restitution for each in group if each.restitution is not None]
-        span = min(each.span[0] for each in group), max(each.span[1] for each in group)
         restitution = float(np.median(restitutions)) if restitutions else None
-        wall = replace(wall, point=wall.point + height * wall.normal, restitution=restitution, span=span)
-        yield _lengthened(wall, replayed) if math.isfinite(span[0]) else wall
+        wall = replace(wall, point=wall.point + height * wall.normal, restitution=restitution)
+        yield from _ledges(wall, [each.span for each in group], replayed) if math.isfinite(wall.span[0]) else [wall]
 
 
-def _lengthened(ledge: Wall, replayed: Replayed) -> Wall:
-    """A ledge goes on for ever, unless the body is seen beneath its line on that side."""
+def _ledges(line: Wall, seen: Sequence[tuple[float, float]], replayed: Replayed) -> list[Wall]:
+    """Each stretch of ground goes on until near where the body falls through its line, or for ever if it never does."""
     depth = _SAME_LEDGE * replayed.near
-    along, height = ledge.along(replayed.run.path), ledge.height(replayed.run.path)
-    # Where it leaves without rising, the ledge ends just there.
-    leaves = np.flatnonzero((height[:-1] > -depth) & (height[1:] <= -depth))
-    rises = np.flatnonzero(height > depth)
-    ends = []
-    for side, end in zip((-1, 1), ledge.span, strict=True):
+    along, height = line.along(replayed.run.path), line.height(replayed.run.path)
+    falls = np.flatnonzero((height[:-1] > -depth) & (height[1:] <= -depth))
+
+    def end_of(end: float, side: int) -> float:
         beyond = side * (along - end)
-        last_on = np.flatnonzero((beyond <= 0) & (abs(height) < depth))
-        is_edge = any(
-            beyond[at] > 0 and last_on[last_on < at].max(initial=-1) > rises[rises < at].max(initial=-1)
-            for at in leaves
-        )
-        room = 0.0 if is_edge else replayed.near if np.any((beyond > 0) & (height < -depth)) else math.inf
-        ends.append(end + side * room)
-    return replace(ledge, span=(ends[0], ends[1]), depth=depth)
+        if not len(past := falls[beyond[falls] > 0]):
+            return end + side * (replayed.near if np.any((beyond > 0) & (height < -depth)) else math.inf)
+        nearest = past[np.argmin(beyond[past])]
+        left_at = np.flatnonzero(beyond[:nearest] <= 0).max(initial=0)
+        walks_off = np.all(abs(height[left_at:nearest]) < depth)
+        return end if walks_off else end + side * beyond[nearest] / 2
+
+    spans: list[tuple[float, float]] = []
+    for low, high in sorted((end_of(low, -1), end_of(high, 1)) for low, high in seen):
+        if spans and low <= spans[-1][1]:
+            low, high = spans[-1][0], max(high, spans.pop()[1])
+        spans.append((low, high))
+    return [replace(line, span=span, depth=depth) for span in spans]
 
 
 def under(actor: Actor, law: Law) -> Actor:
