@@ -109,6 +109,30 @@ class Kinematics:
     """Energy lost since the flight began, so that kinetic + potential + lost is constant. Engines make it negative."""
 
 
+@dataclass(frozen=True)
+class PartLaw:
+    """The law of a stretch of a track that is unexplained as a whole. Its times are on the file's clock."""
+
+    start: float
+    end: float
+    law: str
+    terms: tuple[FittedTerm, ...]
+    quantities: Mapping[str, Measured]
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What was seen of a motion whose law is not `good`, and the one thing most likely to help."""
+
+    seen: str
+    step: str
+    options: Mapping[str, str | None] = field(default_factory=dict)
+    """Command-line options to run it again with, or to leave out where they are None."""
+    picks: bool = False
+    """The step is to point at the object in the picker."""
+    part: PartLaw | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Body:
     """The findings for one object."""
@@ -135,6 +159,7 @@ class Body:
     step: Step | None = None
     steered: bool = False
     """Its turns are the player's, so the law tells only how far along its path it is."""
+    advice: Advice | None = None
 
 
 @dataclass(frozen=True)

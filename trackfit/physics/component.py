@@ -14,9 +14,10 @@ from trackfit.errors import UsageError
 from trackfit.motion.arrays import Vectors
 from trackfit.physics import words
 from trackfit.physics.digits import show
+from trackfit.physics.engines import EngineTick, Setting
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
-from trackfit.physics.plots import Mark
+from trackfit.physics.plots import Mark, Mode, Plot, Trace
 from trackfit.physics.records import Event, Findings, FittedTerm
 from trackfit.physics.schedule import Schedule
 
@@ -116,6 +117,8 @@ class Component:
     needs_exact_motion: ClassVar[bool] = False
     noun: ClassVar[str] = ""
     """What a table calls it, where that is not its kind."""
+    level_names: ClassVar[tuple[str, ...]] = ("on",)
+    """What the law as code calls its level, or each of a row of levels."""
 
     def __init_subclass__(cls, abstract: bool = False) -> None:
         cls.kind = kind_of(cls)
@@ -272,6 +275,23 @@ class Component:
 
     def marks(self, term: Term, path: Vectors) -> Iterator[Mark]:
         """What to draw on the trajectory, given the positions at which it is on. A centre is drawn already."""
+        yield from ()
+
+    def modes(self, term: Term, name: str, start: float, end: float) -> Iterator[Mode]:
+        """The times to shade between these two, for a term that is not always on. A table calls the term `name`."""
+        if term.schedule:
+            yield Mode(f"{name} on", term.schedule.intervals(start, end))
+
+    def plots(self, term: Term, trace: Trace) -> Iterator[Plot]:
+        """Its own figures. Only the first term of each kind is asked."""
+        yield from ()
+
+    def damping(self, term: Term) -> float:
+        """The share of the velocity that it takes each second, if it does just that, always and everywhere."""
+        return 0.0
+
+    @classmethod
+    def engine_settings(cls, term: FittedTerm, tick: EngineTick) -> Iterator[Setting]:
         yield from ()
 
     # How it is simulated

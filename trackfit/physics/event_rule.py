@@ -6,7 +6,9 @@ from typing import ClassVar
 from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.component import kind_of
+from trackfit.physics.engines import Setting
 from trackfit.physics.measured import Measured
+from trackfit.physics.plots import Plot, Trace
 from trackfit.physics.records import Event, Findings
 from trackfit.physics.run import Happening
 from trackfit.physics.world import Prop, Replayed
@@ -29,6 +31,8 @@ class EventRule:
     """It ends the flight at speed."""
     constants: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """Quantities that a what-if may change, each with the parameters that it scales in these events."""
+    of_the_pair: ClassVar[tuple[str, ...]] = ()
+    """Parameters that are sums over both bodies, for each unit of this one's mass."""
     symbol: ClassVar[str] = ""
     """The Matplotlib marker that shows it on the trajectory."""
 
@@ -67,6 +71,12 @@ class EventRule:
     def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
         """What these events leave in the way of a flight that goes otherwise. By default they keep their times."""
         yield from (each.event for each in happenings)
+
+    def plots(self, events: Sequence[Event], trace: Trace) -> Iterator[Plot]:
+        yield from ()
+
+    def engine_settings(self, body: Findings) -> Iterator[Setting]:
+        yield from ()
 
     def tally(self, count: int) -> str:
         """How a simulation's summary counts these events, if it does."""

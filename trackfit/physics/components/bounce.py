@@ -10,8 +10,10 @@ from trackfit.motion.segments import clusters
 from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.digits import plain, show
+from trackfit.physics.engines import BOX2D, GODOT, PYMUNK, Setting
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured, from_draws
+from trackfit.physics.plots import Plot, Series, Trace
 from trackfit.physics.records import Event, Findings
 from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot, unit
@@ -75,6 +77,16 @@ class Bounce(EventRule):
             wall = Wall(each.place, normal, max(restitution, 0.0))
             timed = event(self.kind, each.event.t, normal=angle, restitution=restitution)
             yield timed if replayed.is_crossed(wall) else wall
+
+    def plots(self, events: Sequence[Event], trace: Trace) -> Iterator[Plot]:
+        yield from _heights_plot(events, trace)
+        yield from _restitution_plot(events, trace)
+
+    def engine_settings(self, body: Findings) -> Iterator[Setting]:
+        if restitution := body.quantities.get("restitution"):
+            yield Setting(BOX2D, "fixture restitution", restitution)
+            yield Setting(GODOT, "PhysicsMaterial.bounce", restitution)
+            yield Setting(PYMUNK, "shape.elasticity, against a wall with 1", restitution)
 
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         bounces = f"It bounces {words.how_often(len(events))}"
@@ -152,4 +164,57 @@ def _restitutions(bounces: Sequence[Transition], account: Account) -> tuple[Meas
     is_alike = disagreement <= _ALIKE or np.quantile(abs(values - level), 0.8) < 0.05
     return Measured(float(level), float(level_error)) if is_alike else None, list(
         map(Measured, *corrected, strict=True)
+    )
+
+
+def _heights_plot(events: Sequence[Event], trace: Trace) -> Iterator[Plot]:
+    """The top of each hop above the floor, which is any surface that faces against gravity."""
+    if not (up := trace.law.up):
+        return
+    normals = {event.t: event.parameters["normal"].value for event in events if "normal" in event.parameters}
+    landings = np.array([t for t, angle in normals.items() if dot(up, cmath.rect(1, angle)) > 0.9])
+    height, tops = np.where(trace.is_fitted, dot(trace.position, up), -np.inf), {}
+    for number, hop in enumerate(np.split(np.arange(len(height)), np.searchsorted(trace.t, landings))):
+        # A hop counts only if its top was seen.
+        if len(hop) > 2 and (top := hop[np.argmax(height[hop])]) != hop[-1] and (top != hop[0] or number == 0):
+            tops[number] = top
+    if len(tops) < 2:
+        return
+    before = np.maximum(np.searchsorted(trace.t, landings) - 1, 0)
+    arrivals = trace.position[before] + np.nan_to_num(trace.fitted_velocity[before]) * (landings - trace.t[before])
+    floor, numbers, rows = np.median(dot(arrivals, up)), np.array(list(tops), float), list(tops.values())
+    measured, fitted = height[rows] - floor, dot(trace.fitted_position[rows], up) - floor
+    yield Plot(
+        "bounce_heights",
+        "Bounce heights",
+        "Bounces so far",
+        f"Height reached ({trace.units.length})",
+        "The top of each hop: without drag, each is the one before times the restitution squared.",
+        [Series(numbers, measured, "Measured"), Series(numbers, fitted, "Simulation", "law")],
+        in_range=[measured, fitted, [0.0]],
+        counts=True,
+    )
+
+
+def _restitution_plot(events: Sequence[Event], trace: Trace) -> Iterator[Plot]:
+    found = {n: e.parameters["restitution"] for n, e in enumerate(events, 1) if "restitution" in e.parameters}
+    if len(found) < 2:
+        return
+    numbers = np.array(list(found), float)
+    values, errors = np.array([(number.value, number.error) for number in found.values()]).T
+    bars = np.column_stack([values - errors, values + errors, np.full(len(values), np.nan)])
+    series = [Series(np.repeat(numbers, 3), bars.ravel(), style="bars"), Series(numbers, values, "Each bounce")]
+    if overall := trace.body.quantities.get("restitution"):
+        series.append(Series(numbers[[0, -1]], [overall.value] * 2, f"Overall, {show(overall)}", "law"))
+    around = np.nanmedian(values) + np.array([-1, 1]) * max(0.02, 2 * np.nanmedian(errors))
+    reach = np.fmin(errors, 3 * np.nanmedian(errors))
+    yield Plot(
+        "restitution",
+        "Restitution of each bounce",
+        "Bounce",
+        "Restitution",
+        "The share of its speed into the surface that each bounce gives back, with one standard deviation.",
+        series,
+        in_range=[values, values - reach, values + reach, around],
+        counts=True,
     )

@@ -13,12 +13,13 @@ from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Parameter
-from trackfit.physics.components.power_law import EXPONENT, STRENGTH, PowerLaw, form_of
+from trackfit.physics.components.power_law import EXPONENT, STRENGTH, PowerLaw, form_of, pull_plot
 from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured, from_draws, pooled
 from trackfit.physics.periods import period_of_turn
+from trackfit.physics.plots import Plot, Trace
 from trackfit.physics.records import Event, Findings, FittedTerm
 from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot, unit
@@ -129,6 +130,9 @@ class Central(PowerLaw):
     def name(self, term: Term) -> str:
         pull = "softened " * bool(term.values["softening"]) + super().name(term)
         return f"{pull} in a field" if term.has_field else pull
+
+    def plots(self, term: Term, trace: Trace) -> Iterator[Plot]:
+        yield from pull_plot(trace.law.of(Central), trace)
 
     def crossing(self, term: Term, is_on: bool, t: float, position: complex, velocity: complex) -> Event | None:
         if not is_on:

@@ -12,6 +12,7 @@ from trackfit.physics.components.bounce import blurred_ratio
 from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Gauge, from_draws
+from trackfit.physics.plots import Plot, Series, Trace
 from trackfit.physics.records import Event, Findings
 from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot, unit
@@ -25,6 +26,7 @@ class Collision(EventRule):
     turn = 20
     in_headline = True
     symbol = "*"
+    of_the_pair = ("momentum_before", "momentum_after", "energy_before", "energy_after")
 
     def claims(self, account: Account) -> Sequence[Transition]:
         return [each for each in account.unclaimed if _partner(each, account)]
@@ -60,6 +62,13 @@ class Collision(EventRule):
                 values, there = values_of(first.event.parameters), other.place_at(first.event.t)
                 yield Pair(name, abs(first.place - there), values["mass_ratio"], values["restitution"])
 
+    def plots(self, events: Sequence[Event], trace: Trace) -> Iterator[Plot]:
+        """For the first collision with a later object, so that each pair is drawn once."""
+        for hit in (event for event in events if {"mass_ratio", "normal"} <= set(event.parameters)):
+            if (other := trace.other(hit.other or "")) and other.place > trace.place:
+                yield _momentum_plot(hit, trace, other)
+                return
+
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         for other in dict.fromkeys(event.other for event in events):
             hits = [event for event in events if event.other == other]
@@ -84,3 +93,27 @@ def _partner(own: Transition, account: Account) -> tuple[Transition, str] | None
             if other.t < own.t + within and is_seen and is_opposed and abs(apart) < reach and dot(apart, push) >= 0:
                 return other, body.name
     return None
+
+
+def _momentum_plot(hit: Event, own: Trace, other: Trace) -> Plot:
+    line, step = cmath.rect(1, hit.parameters["normal"].value), float(np.median(np.diff(other.t)))
+    line *= 1 if dot(other.place_at(hit.t) - own.place_at(hit.t), line) >= 0 else -1
+    # Only as far as the pair's other events, at which a wall or a third body takes momentum.
+    others = np.array([event.t for each in (own, other) for event in each.body.events]) - hit.t
+    start, end = others[others < -step].max(initial=-np.inf), others[others > step].min(initial=np.inf)
+    # Adding the two across the hit would show a spike that is only the interpolation's.
+    total, series = np.where(abs(own.t - hit.t) < 1.01 * step, np.nan, 0.0), []
+    for each, mass in ((own, 1), (other, hit.parameters["mass_ratio"].value)):
+        is_shown = (each.is_fitted | each.is_resting) & (each.t >= hit.t + start) & (each.t <= hit.t + end)
+        along = np.where(is_shown, mass * dot(each.velocity, line), np.nan)
+        series.append(Series(each.t, along, each.name, number=each.place + 1))
+        total = total + np.interp(own.t, each.t, along, left=np.nan, right=np.nan)
+    return Plot(
+        "momentum",
+        "Momentum along the line of impact",
+        "Time (s)",
+        f"Momentum ({own.units.speed})",
+        f"Momentum per unit of {own.name}'s mass: the collision moves it from one to the other and keeps the sum.",
+        [*series, Series(own.t, total, "Both together", "sum")],
+        rules=[(hit.t, "collision")],
+    )

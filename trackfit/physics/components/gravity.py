@@ -15,6 +15,7 @@ from trackfit.physics.account import Account
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Parameter
 from trackfit.physics.digits import show
+from trackfit.physics.engines import BOX2D, GODOT, PYMUNK, EngineTick, Setting, scaled
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured, from_draws
 from trackfit.physics.records import Findings, FittedTerm
@@ -82,12 +83,27 @@ class Gravity(Force):
         return {"gravity_downward": gauge.acceleration(-pull.imag), "gravity_sideways": gauge.acceleration(pull.real)}
 
     @classmethod
+    def engine_settings(cls, term: FittedTerm, tick: EngineTick) -> Iterator[Setting]:
+        """Box2D damps after it adds gravity, so it needs a little more of it."""
+        accel, direction = scaled(term.parameters["accel"], tick.push), term.parameters["direction"]
+        if term.inside or term.intervals:
+            return
+        for engine, name, down, factor in (
+            (BOX2D, "world gravity", -1, 1 / tick.kept),
+            (GODOT, "gravity, with y down", 1, 1.0),
+            (PYMUNK, "space.gravity", -1, 1.0),
+        ):
+            if words.quarter_turns(direction) != 3:
+                yield Setting(engine, f"{name}: x", scaled(accel, factor * math.cos(direction.value)))
+            yield Setting(engine, f"{name}: y", scaled(accel, -down * factor * math.sin(direction.value)))
+
+    @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
         size, direction = show(term.parameters["accel"]), term.parameters["direction"]
         quarters = words.quarter_turns(direction)
         if quarters == 3:
             yield words.sentence("gravity is", size, "downwards", words.where(term, body))
-        elif sideways := body.quantities.get("gravity_sideways"):
+        elif "gravity_downward" in body.quantities and (sideways := body.quantities.get("gravity_sideways")):
             side = f"{show(replace(sideways, value=abs(sideways.value)))} to the {'right' if sideways.value > 0 else 'left'}"
             yield words.sentence("gravity is", show(body.quantities["gravity_downward"]), f"downwards and {side}")
             yield "The sideways part is wind, or a tilted view."

@@ -12,6 +12,7 @@ from trackfit.physics.components.bounce import Bounce, by_side, on_one_line
 from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured, from_draws, pooled
+from trackfit.physics.plots import Plot, Trace
 from trackfit.physics.records import Event, Findings
 from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot, unit
@@ -63,6 +64,18 @@ class Impulse(EventRule):
 
     def noun(self, body: Findings | None) -> str:
         return "tap" if body and {"tap_velocity", "tap_kick"} & set(body.quantities) else "kick"
+
+    def plots(self, events: Sequence[Event], trace: Trace) -> Iterator[Plot]:
+        if self.noun(trace.body) == "tap" and np.nanmax(abs(trace.fitted_velocity.imag)):
+            yield Plot(
+                "taps",
+                "Taps",
+                None,
+                f"Upward velocity ({trace.units.speed})",
+                "A tap that sets the velocity always jumps to one level; one that adds to it jumps by one amount.",
+                measured=(trace.t, trace.velocity.imag),
+                fitted=(trace.t, trace.fitted_velocity.imag),
+            )
 
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         found, times = body.quantities, words.how_often(len(events))

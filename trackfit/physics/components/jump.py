@@ -1,5 +1,6 @@
 """A platformer's jumps and landings."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
@@ -16,9 +17,13 @@ from trackfit.physics.components.keys import Keys
 from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured, from_draws, pooled
+from trackfit.physics.plots import Plot, Series, Trace
 from trackfit.physics.records import Event, Findings
+from trackfit.physics.restoring import rule_of
 from trackfit.physics.run import Happening
 from trackfit.physics.world import Prop, Replayed, Wall
+
+_MOST_JUMPS_DRAWN = 60
 
 
 class Jump(EventRule):
@@ -68,6 +73,30 @@ class Jump(EventRule):
     def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
         for each in happenings:
             yield from [each.event, *([ledge(each.place, each.place)] if self.needs_ground(each.event) else [])]
+
+    def plots(self, events: Sequence[Event], trace: Trace) -> Iterator[Plot]:
+        """Every jump from the ground, over one another from take-off."""
+        ends = [event.t for event in trace.body.events if event.kind in (Land.kind, Jump.kind) or _ends(event)]
+        ends, series = [*ends, np.inf], []
+        for jump in filter(self.needs_ground, events):
+            rows = np.flatnonzero(trace.is_fitted & (trace.t > jump.t) & (trace.t < ends[bisect_right(ends, jump.t)]))
+            # It may fly on into a stretch that was not fitted.
+            if len(rows := rows[: np.argmax(np.append(np.diff(rows), 9) > 4) + 1]) > 2:
+                since, height = trace.t[rows] - jump.t, trace.fitted_position[rows].imag
+                ground = height[0] - (jump.parameters["vy"].value + trace.fitted_velocity[rows[0]].imag) / 2 * since[0]
+                series.append(Series(since, trace.position[rows].imag - ground, "Measured"))
+                series.append(Series(np.append(0, since), np.append(0, height - ground), "Fitted arc", "law"))
+        if series:
+            top = max(each.y.max() for each in series)
+            yield Plot(
+                "jumps",
+                "The jumps, over one another",
+                "Time from take-off (s)",
+                f"Height ({trace.units.length})",
+                "Full jumps share one arc. One that leaves it was cut short, or met something.",
+                series[: 2 * _MOST_JUMPS_DRAWN],
+                in_range=[[top, max(min(each.y.min() for each in series), -top)]],
+            )
 
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         found, text = body.quantities, f"It jumps {words.how_often(len(events))}"
@@ -128,6 +157,11 @@ class CutJump(EventRule):
             yield f"Letting go cuts a jump short {words.how_often(len(cuts))}, leaving {show(pooled(cuts))} of its speed."
         if len(cuts) < len(factors):
             yield f"A jump is stopped dead, as by a ceiling, {words.how_often(len(factors) - len(cuts))}."
+
+
+def _ends(event: Event) -> bool:
+    rule = rule_of(event.kind)
+    return rule.ends_flight or rule.sets_off
 
 
 def ledge(one: complex, other: complex, normal: complex = 1j, term: int | None = None) -> Wall:

@@ -10,6 +10,7 @@ from trackfit.physics.component import Force, Parameter
 from trackfit.physics.components.gravity import downward_gravity
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
+from trackfit.physics.plots import Mode
 from trackfit.physics.records import Findings, FittedTerm
 
 
@@ -40,6 +41,9 @@ class JumpCut(Force):
 
     def name(self, term: Term) -> str:
         return "jumps cut short"
+
+    def modes(self, term: Term, name: str, start: float, end: float) -> Iterator[Mode]:
+        yield from (Mode("Jump key let go", mode.intervals, 1) for mode in super().modes(term, name, start, end))
 
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:

@@ -20,6 +20,7 @@ from trackfit.physics.controls import Controls, read_controls
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
+from trackfit.physics.plots import Mode
 from trackfit.physics.records import Findings, FittedTerm
 from trackfit.physics.scalars import dot, dry_friction, larger, unit
 
@@ -41,6 +42,7 @@ class Keys(Force):
     )
     choices: ClassVar = {"axis": ("x", "both", "y")}
     switched = True
+    level_names = ("held", "second_pace", "let_go")
     is_smooth = False
     cost = 0.5
 
@@ -113,6 +115,14 @@ class Keys(Force):
 
     def name(self, term: Term) -> str:
         return "keys"
+
+    def modes(self, term: Term, name: str, start: float, end: float) -> Iterator[Mode]:
+        if not (schedule := term.schedule):
+            return
+        held = schedule.levels[:, :2].sum(axis=1) if schedule.levels.ndim > 1 else schedule.levels
+        for label, way in (("Right", 1 + 0j), ("Left", -1 + 0j), ("Up", 1j), ("Down", -1j)):
+            if intervals := replace(schedule, levels=dot(held, way) > 0).intervals(start, end):
+                yield Mode(f"{label} key", intervals, int(abs(way.imag)))
 
     def stated(self) -> Term:
         """The key for the right, or for up, is held while it is on. A negative `accel` is the opposite key."""

@@ -11,6 +11,7 @@ from trackfit.physics.clues import Clues
 from trackfit.physics.component import Parameter
 from trackfit.physics.components.resistance import Resistance, terminal_sentence
 from trackfit.physics.digits import show
+from trackfit.physics.engines import BOX2D, GODOT, PYMUNK, EngineTick, Setting
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured, from_draws
 from trackfit.physics.records import Findings, FittedTerm
@@ -46,6 +47,17 @@ class LinearDrag(Resistance):
             return {}
         lost = account.draws(term, "rate") * tick
         return {"per_tick": from_draws(np.exp(-lost) if account.is_exact else 1 - lost)}
+
+    def damping(self, term: Term) -> float:
+        return term.size if self.choice("axis") == "both" and not (term.inside or term.schedule) else 0.0
+
+    @classmethod
+    def engine_settings(cls, term: FittedTerm, tick: EngineTick) -> Iterator[Setting]:
+        error, h, kept = term.parameters["rate"].error, tick.seconds, tick.kept
+        if kept != 1:
+            yield Setting(BOX2D, "linearDamping", Measured((1 / kept - 1) / h, error / kept**2, "1/s"))
+            yield Setting(GODOT, "linear_damp, in Replace mode", Measured((1 - kept) / h, error, "1/s"))
+            yield Setting(PYMUNK, "space.damping", Measured(kept ** (1 / h), error * kept ** (1 / h - 1)))
 
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:

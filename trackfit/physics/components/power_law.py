@@ -1,7 +1,7 @@
 """What a pull towards a fixed centre and a pull towards another body share."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from trackfit.physics.account import Account
 from trackfit.physics.component import Force, Parameter
 from trackfit.physics.digits import plain, show
 from trackfit.physics.law import Law, Term
+from trackfit.physics.plots import Plot, Series, Trace, near
 from trackfit.physics.records import FittedTerm
 
 STRENGTH = Parameter("strength", 1, -2, guess=1.0, by_ratio=True)
@@ -19,6 +20,7 @@ EXPONENT = Parameter("exponent", lower=-6, upper=6, usual=(0, -2, -1, 1, -3, 2))
 _NAMES = {0.0: "constant pull", -2.0: "inverse-square pull", 1.0: "spring"}
 _LOOSEST_EXPONENT = 0.1
 _STEEPEST = 20
+_FORMS = {-2.0: "Inverse-square", 0.0: "Constant", 1.0: "Spring"}
 
 
 class PowerLaw(Force, abstract=True):
@@ -89,3 +91,46 @@ def form_of(term: FittedTerm) -> str:
             return f"is a spring's, k·r with k = {strength}"
     # The unit of k would have a power that is no whole number.
     return f"is k·rⁿ with n = {show(exponent)}, and k = {show(replace(signed, value=abs(signed.value), unit=''))}"
+
+
+def pull_plot(terms: Sequence[Term], trace: Trace) -> Iterator[Plot]:
+    """The pull towards these terms' centres against the distance from them."""
+    seen = trace.is_fitted & np.isfinite(trace.pull) & (trace.radius > 0)
+    if seen.sum() < 3:
+        return
+    radius, pull, is_alone = trace.radius[seen], trace.pull[seen], len(terms) == 1
+    own = np.argmin([abs(abs(trace.position[seen] - term.point("centre")) - radius) for term in terms], axis=0)
+    series, scale, rules = [Series(radius, pull, "Measured")], [np.percentile(pull, [3, 97]), np.zeros(1)], []
+    for number, term in enumerate(terms):
+        edge, exponent = term.edge or np.inf, term.values["exponent"]
+        rules += [(edge, "field's edge" if is_alone else f"edge {number + 1}")] if term.edge else []
+        if not (inside := (own == number) & (radius < edge)).any():
+            continue
+        r = np.linspace(radius[inside].min(), term.edge or radius[inside].max(), 100)
+        law = -term.component.acceleration(0.0, term.point("centre") + r, 0j, **term.arguments).real
+        outside, label = [edge, radius.max()] * int(radius.max() > edge), f"Pull {number + 1}"
+        line = [*r, *outside], [*law, *np.zeros(len(outside))]
+        series.append(Series(*line, "Fitted law" if is_alone else label, "law", number))
+        scale.append(1.3 * law if exponent == 0 else law)
+        for rank, power in enumerate(_rival_exponents(trace, exponent)[: 2 * is_alone]):
+            curve = np.median(pull[inside] / radius[inside] ** power) * r**power
+            series.append(Series(r, curve, _FORMS.get(power, f"r^{power:.3g}"), "rival", rank))
+            scale.append(near(curve, np.concatenate(scale[:3])))
+    beside = "the fitted law and rival forms scaled to match" if is_alone else "the law of each centre"
+    yield Plot(
+        "force_vs_radius",
+        "Pull against radius",
+        f"Distance from the centre ({trace.units.length})",
+        f"Pull ({trace.units.force})",
+        f"The measured acceleration towards the centre, less the other forces, beside {beside}.",
+        series,
+        measured=(trace.radius, trace.pull),
+        rules=rules,
+        in_range=[*scale, near(pull, np.concatenate(scale))],
+    )
+
+
+def _rival_exponents(trace: Trace, fitted: float) -> list[float]:
+    """The whole powers that came closest, then the well-known ones."""
+    tried = [term.parameters["exponent"].value for term in trace.rivals if "exponent" in term.parameters]
+    return [power for power in dict.fromkeys([-2.0, *tried, *_FORMS]) if power != fitted and power % 1 == 0]

@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,10 @@ from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
 from trackfit.physics.periods import period_of_swing, period_of_turn
-from trackfit.physics.plots import Mark
+from trackfit.physics.plots import Mark, Mode, Plot, Trace
 from trackfit.physics.records import Findings, FittedTerm
 from trackfit.physics.scalars import dot, unit
+from trackfit.physics.swings import swing_plots
 
 _FEWEST_ON_ROPE = 8
 
@@ -98,6 +100,21 @@ class Rope(Constraint):
     def marks(self, term: Term, path: Vectors) -> Iterator[Mark]:
         yield Mark("Pivot", (term.point("pivot"),))
         yield Mark("Rope", (term.point("pivot"), complex(path[0])), "dotted")
+
+    def modes(self, term: Term, name: str, start: float, end: float) -> Iterator[Mode]:
+        yield from (replace(mode, label="On the rope") for mode in super().modes(term, name, start, end))
+
+    def plots(self, term: Term, trace: Trace) -> Iterator[Plot]:
+        """The angle is counted from where the body would hang."""
+        is_on = np.ones(len(trace.t), bool) if term.schedule is None else term.schedule.at(trace.t) != 0
+        offsets = [(z - term.point("pivot")) / -(trace.law.up or 1j) for z in (trace.position, trace.fitted_position)]
+        angle = np.unwrap(np.angle(offsets[0]) * is_on)
+        angles = np.degrees(angle), np.degrees(angle + np.angle(offsets[1] / offsets[0]))
+        rate, fitted_rate = (
+            np.degrees((v / (z - term.point("pivot"))).imag)
+            for z, v in ((trace.position, trace.velocity), (trace.fitted_position, trace.fitted_velocity))
+        )
+        yield from swing_plots("angle", "°", angles, (rate, fitted_rate), is_on, trace)
 
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:

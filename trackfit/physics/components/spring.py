@@ -14,12 +14,14 @@ from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Parameter
 from trackfit.physics.components.gravity import Gravity
 from trackfit.physics.digits import show
+from trackfit.physics.engines import PYMUNK, EngineTick, Setting
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
 from trackfit.physics.periods import period_of_swing
-from trackfit.physics.plots import Mark
+from trackfit.physics.plots import Mark, Plot, Trace
 from trackfit.physics.records import Findings, FittedTerm
 from trackfit.physics.scalars import dot, unit
+from trackfit.physics.swings import swing_plots
 
 
 class Spring(Force):
@@ -100,6 +102,22 @@ class Spring(Force):
             angles = np.angle((path - anchor) / outward)
             arc = anchor + rest * outward * np.exp(1j * np.linspace(angles.min() - 0.1, angles.max() + 0.1, 40))
             yield Mark("Rest length", tuple(arc.tolist()), "dotted")
+
+    def plots(self, term: Term, trace: Trace) -> Iterator[Plot]:
+        """With no rest length, the stretch is the distance from the anchor along the line of the bob."""
+        anchor, rest = term.point("anchor"), term.values["rest_length"]
+        offsets = trace.position - anchor, trace.fitted_position - anchor
+        line = np.sqrt(unit(np.nansum(offsets[1] ** 2)))
+        line *= np.sign(dot(line, 1 + 1j)) or 1
+        ways = [unit(offset) if rest else line for offset in offsets]
+        stretches = dot(offsets[0], ways[0]) - rest, dot(offsets[1], ways[1]) - rest
+        rates = dot(trace.velocity, ways[0]), dot(trace.fitted_velocity, ways[1])
+        yield from swing_plots("stretch", trace.units.length, stretches, rates, np.ones(len(trace.t), bool), trace)
+
+    @classmethod
+    def engine_settings(cls, term: FittedTerm, tick: EngineTick) -> Iterator[Setting]:
+        yield Setting(PYMUNK, "DampedSpring stiffness, for a mass of 1", term.parameters["stiffness"])
+        yield Setting(PYMUNK, "DampedSpring rest_length", term.parameters["rest_length"])
 
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:

@@ -16,7 +16,7 @@ from trackfit.physics.components.gravity import downward_gravity, with_gravity
 from trackfit.physics.components.jump import ledge
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
-from trackfit.physics.plots import Mark
+from trackfit.physics.plots import Mark, Mode
 from trackfit.physics.records import Findings, FittedTerm
 from trackfit.physics.scalars import dot, dry_friction, turned, unit
 from trackfit.physics.world import Prop, Replayed
@@ -78,6 +78,10 @@ class Surface(Constraint):
 
     def marks(self, term: Term, path: Vectors) -> Iterator[Mark]:
         yield Mark("Surface", _ends(path, term), "solid")
+
+    def modes(self, term: Term, name: str, start: float, end: float) -> Iterator[Mode]:
+        label = "On the slope" if term.values["slope"] else "On the ground"
+        yield from (Mode(label, mode.intervals, 1) for mode in super().modes(term, name, start, end))
 
     def in_free_play(self, index: int, replayed: Replayed) -> tuple[Term, list[Prop]]:
         """It carries the body wherever that comes down on a stretch that it was seen to cover."""
