@@ -11,6 +11,10 @@ class Thresholds:
     """A constant, a switch time or a coordinate of a fresh start costs this many times the log of the row count."""
     price_growth: float = 0.4
     """That price grows by this share for each factor of e by which the residuals' variance exceeds the noise's."""
+    plausible_miss: float = 0.003
+    """Of the path's extent: how large a smooth error of measurement may well be."""
+    large_miss_price: float = 4.0
+    """In the price of constants, for each factor of e by which the residuals' variance exceeds that."""
     clear_lead: float = 10.0
     """A rival that loses by less is not ruled out."""
     slowest_band: int = 10
@@ -56,6 +60,8 @@ class Thresholds:
     """Of the moving rows. Below this the track is `unexplained`."""
     hopeless_miss: float = 0.01
     """Of the path's extent. A law that misses by more, and by more than the noise, leaves it `unexplained`."""
+    finest_tracking: float = 0.06
+    """In pixels. The noise of a track from a video is taken to be no less."""
     tracking_error: float = 0.35
     """In pixels. A smaller miss may be the tracker's own, however smooth it is."""
     loosest_constant: float = 0.2
@@ -74,7 +80,7 @@ class Thresholds:
 
         Such a miss has a shape, which a wrong term may share by chance.
         """
-        return 1 + self.price_growth * math.log(min(max(excess, 1), 50))
+        return 1 + self.price_growth * math.log(min(max(excess, 1), 10))
 
 
 THRESHOLDS = Thresholds()

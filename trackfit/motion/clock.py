@@ -41,6 +41,7 @@ class Timeline:
     def retimed(self, samples: Samples) -> Samples:
         """The samples on this clock, with one for each moment and a new piece after each long gap."""
         samples = replace(samples, t=self.game[samples.rows], tick=self.tick, tick_seen=self.is_seen)
+        samples = replace(samples, is_drawn=samples.is_drawn or self.is_seen)
         samples = samples.take(np.diff(samples.t, prepend=-np.inf) > 0)
         return samples.cut(1 + np.flatnonzero(np.diff(samples.t) > THRESHOLDS.longest_gap * samples.step))
 

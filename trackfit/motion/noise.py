@@ -64,9 +64,9 @@ def _grain_on_axis(values: Floats, pixel: float, extent: float) -> float:
     return float(np.max(sizes * (is_whole & (is_varied | (sizes == pixel)))))
 
 
-def measure_noise(t: Floats, z: Vectors, grain: float, axes: int) -> Noise:
+def measure_noise(t: Floats, z: Vectors, least: float, axes: int) -> Noise:
     """From high-order differences, which take out any smooth motion."""
-    floor = max(_FINEST * extent_of(z), grain / np.sqrt(12), 1e-100)
+    floor = max(_FINEST * extent_of(z), least, 1e-100)
     rough, speed = roughness_along_path(t, z, 5 if len(t) > 7 else 4)
     # Where kicks come every few frames, most windows hold one.
     along, across = (min(typical(part), 5 * middle(abs(part), 0.3) if len(part) > 40 else np.inf) for part in (rough.real, rough.imag))

@@ -10,7 +10,7 @@ from trackfit.motion import clock
 from trackfit.motion.arrays import Floats, Mask, middle
 from trackfit.motion.clock import Timeline
 from trackfit.motion.noise import grain_of, measure_noise
-from trackfit.motion.rest import resting
+from trackfit.motion.rest import fidgeting, resting
 from trackfit.motion.samples import Samples
 from trackfit.motion.segmentation import kicks
 from trackfit.motion.stutter import steady_noise
@@ -64,7 +64,11 @@ def _whole(track: Track, tracks: Tracks, timeline: Timeline) -> Samples:
     if len(samples) < THRESHOLDS.fewest_samples:
         return samples
     grain = grain_of(z, pixel) or pixel * tracks.game_pixel * (tracks.game_pixel > 1)
-    return replace(samples, grain=grain, noise=measure_noise(timeline.game[rows], z, grain, samples.axes).position)
+    # A hand marks whole pixels exactly. A tracker finds them only where a game drew on them, and then only nearly.
+    is_drawn = bool(grain and pixel and np.any(abs(np.sin(np.pi * np.diff(z.view(float).reshape(-1, 2), axis=0) / pixel)) > 1e-3))
+    least = max(grain / np.sqrt(12), THRESHOLDS.finest_tracking * pixel * (track.screen is not None))
+    noise = measure_noise(timeline.game[rows], z, least, samples.axes).position
+    return replace(samples, grain=grain, is_drawn=is_drawn, least_noise=least, noise=noise)
 
 
 def _pixel(track: Track, tracks: Tracks) -> float:
@@ -88,7 +92,7 @@ def _best_clock(plain: Timeline, wholes: Sequence[Samples], tick: float | None) 
         mended, mended_score = _segmented(timeline, wholes)
         # Frames that repeat have shown already that the game has ticks of its own.
         repeats = int(plain.repeated.sum())
-        margin = -THRESHOLDS.lag_price * repeats if repeats > 3 else 3 * THRESHOLDS.clear_lead
+        margin = -THRESHOLDS.lag_price * repeats if repeats > 3 else 3 * THRESHOLDS.clear_lead * (not wholes[0].is_drawn)
         if tick or mended_score + price + margin < score:
             return timeline, mended
     return plain, bodies
@@ -98,7 +102,7 @@ def _segmented(timeline: Timeline, wholes: Sequence[Samples]) -> tuple[list[Samp
     bodies, total = [], 0.0
     for whole in wholes:
         body = timeline.retimed(whole)
-        noise = measure_noise(body.t, body.z, body.grain, body.axes)
+        noise = measure_noise(body.t, body.z, body.least_noise, body.axes)
         steady, score = replace(body, noise=min(noise.position, steady_noise(body))).segmented()
         # A frame that shows the same tick again counts as a sample that fits as usual.
         score += (len(whole) - len(body)) * body.axes * (1 + 2 * np.log(middle(steady.errors)))
@@ -120,6 +124,9 @@ def _prepared(whole: Samples, body: Samples | None, t: Floats) -> Prepared:
         moving = moving.take(~is_stray) if is_stray.mean() < 0.5 else moving
         is_kicked = kicks(moving.t, moving.z, moving.segment, moving.errors, moving.axes, THRESHOLDS.kick)
         moving = moving.cut(moving.windows.first[1:][is_kicked]).without_scraps()
+        is_fidget = fidgeting(moving)
+        rest |= np.isin(body.rows, moving.rows[is_fidget])
+        moving = moving.take(~is_fidget)
     return Prepared(whole, t, rest[np.searchsorted(body.t, t)], body, moving)
 
 

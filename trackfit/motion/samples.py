@@ -33,6 +33,10 @@ class Samples:
     """The size of a pixel, or zero where the source has none."""
     grain: float = 0.0
     """The grid that positions are rounded to, or zero."""
+    is_drawn: bool = False
+    """It is known to come from a screen and not through a lens."""
+    least_noise: float = 0.0
+    """A tracker's errors are never less, however smooth they are."""
     noise: float = 0.0
     """Of one coordinate of one sample."""
     jitter: float = 0.0

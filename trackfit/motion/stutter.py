@@ -50,7 +50,7 @@ def is_uneven(samples: Samples) -> bool:
 def steady_noise(samples: Samples) -> float:
     """The noise that would be left on an even clock: that across the path, or of its smoothest stretches."""
     rough, speed = roughness_along_path(samples.t, samples.z, 4)
-    floor = max(samples.grain / np.sqrt(12), 0.01 * middle(speed) * samples.step, 1e-100)
+    floor = max(samples.least_noise, 0.01 * middle(speed) * samples.step, 1e-100)
     smoothest = middle(abs(rough), 0.3) / (0.84 if samples.axis is None else 0.39)
     across = typical(rough.imag)
     noise = min(smoothest, across) if across > 0.05 * smoothest else smoothest

@@ -78,6 +78,8 @@ class Moment:
     forward: Any
     """The direction of travel of a body that steers, or None."""
     surroundings: Surroundings
+    is_tick: bool = False
+    """A game's tick is being worked out, rather than exact motion."""
 
 
 def kind_of(cls: type) -> str:
@@ -112,9 +114,11 @@ class Component:
     """It can act on a body that steers, whose path is given."""
     does_even_work: ClassVar[bool] = False
     """It takes the same energy for each unit of path, which work and energy alone can check."""
+    is_ground: ClassVar[bool] = False
     is_smooth: ClassVar[bool] = True
     """Its effect has no corners, such as reaching a cap or coming to a stop."""
     needs_exact_motion: ClassVar[bool] = False
+    """A game's ticks change its motion much, so they are assumed only where the data ask for them."""
     noun: ClassVar[str] = ""
     """What a table calls it, where that is not its kind."""
     level_names: ClassVar[tuple[str, ...]] = ("on",)
@@ -218,6 +222,10 @@ class Component:
         elif self.parameters and self.parameters[0].guess and not law.has(type(self)):
             yield law + self.started(clues, law)
 
+    def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
+        """The law extended in ways that show too faintly for the clues, and that only a full fit can judge."""
+        yield from ()
+
     def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
         """The law with the switches of this term, at `index`, found afresh for its present constants."""
         if self.switched:
@@ -235,8 +243,7 @@ class Component:
 
     def prior_cost(self, term: Term, law: Law) -> float:
         """`cost`, for this form of it in this law. It is infinite for a form that the search must not give."""
-        is_never_worked = self.switched and term.schedule is not None and not len(term.schedule.times)
-        return math.inf if (self.resists or self.switched) and term.size < 0 else self.cost + 2 * is_never_worked
+        return math.inf if (self.resists or self.switched) and term.size < 0 else self.cost
 
     def least_cost(self) -> float:
         """What it adds to any law in the price of constants, with those that it must have and a control's switches."""

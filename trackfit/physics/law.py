@@ -125,6 +125,10 @@ class Law:
     def has(self, *kinds: type[Component]) -> bool:
         return bool(self.of(*kinds))
 
+    @property
+    def has_ground(self) -> bool:
+        return any(term.component.is_ground for term in self)
+
     def value(self, key: Key) -> float:
         return self[key[0]].values[key[1]]
 

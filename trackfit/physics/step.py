@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from trackfit.physics.component import Constraint, Moment, Surroundings
-from trackfit.physics.integrators import Integrator
+from trackfit.physics.integrators import CONTINUOUS, Integrator
 from trackfit.physics.law import Key, Law
 
 
@@ -38,18 +39,23 @@ class Dynamics:
         self.parts.sort(key=lambda part: part[0].stage)
         self.constraints = [(own, *rest) for own, *rest in self.parts if isinstance(own, Constraint)]
 
-    def acceleration(self, t: Any, position: Any, velocity: Any) -> Any:
-        moment = Moment(t, position, velocity, 0 * position, self.forward, self.surroundings)
+    def acceleration(self, t: Any, position: Any, velocity: Any, is_tick: bool = False) -> Any:
+        moment = Moment(t, position, velocity, 0 * position, self.forward, self.surroundings, is_tick)
         for component, level, values in self.parts:
             moment.applied = moment.applied + component.effect(moment, level, **values)
         return moment.applied
 
     def constrained(self, position: Any, velocity: Any, drift: Any = 0.0) -> tuple[Any, Any]:
-        """The state that the constraints allow. What they take off the velocity is taken off `drift` seconds of travel."""
+        """The state that the constraints allow.
+
+        One that limits only the velocity takes what it removes off `drift` seconds of travel too.
+        """
         for constraint, level, values in self.constraints:
             allowed_position, allowed_velocity = constraint.project(position, velocity, **values)
             holds = level > 0.999
-            position = position + holds * (allowed_position - position + (allowed_velocity - velocity) * drift)
+            if allowed_position is position:
+                allowed_position = position + (allowed_velocity - velocity) * drift
+            position = position + holds * (allowed_position - position)
             velocity = velocity + holds * (allowed_velocity - velocity)
         return position, velocity
 
@@ -57,7 +63,8 @@ class Dynamics:
         """The position and the stored velocity after `span` seconds."""
         tick, integrator = span / stepping.ticks, stepping.integrator
         position, velocity = self.constrained(position, velocity)
+        acceleration = partial(self.acceleration, is_tick=integrator is not CONTINUOUS)
         for count in range(stepping.ticks):
-            moved, gained = integrator.step(self.acceleration, t + count * tick, position, velocity, tick)
+            moved, gained = integrator.step(acceleration, t + count * tick, position, velocity, tick)
             position, velocity = self.constrained(position + moved, velocity + gained, (0.5 + integrator.lead) * tick)
         return position, velocity

@@ -17,7 +17,7 @@ from trackfit.physics.law import Key, Law
 from trackfit.thresholds import THRESHOLDS
 
 _LENS_SIZES = np.array([0, 1 / 40, 1 / 6, 1, 5])
-"""Of the usual lens's."""
+"""Of the lens through which laws are compared."""
 _WINDOWS = 3
 _MOST_RIVALS = 6
 
@@ -116,12 +116,12 @@ def _likeliest_lens(best: Candidate) -> float:
     own, every = list(range(count)), list(range(len(linear.slopes)))
     residuals, slopes = ledger.cosines(linear.residuals), ledger.cosines(linear.slopes, is_slope=True)
     scores = []
-    for size in THRESHOLDS.lens * _LENS_SIZES:
+    for size in (sizes := fit.problem.lens * _LENS_SIZES):
         weight = fit.slow_variance / (size**2 or 1e-30)
         sized = linear.with_prior(np.where(np.arange(len(every)) < count, 0, weight))
         changes = sized.best(every)
         occam = np.linalg.slogdet(sized.normal(every))[1] - np.linalg.slogdet(sized.normal(own))[1]
         occam -= (len(every) - count) * math.log(weight)
         cosines = residuals + np.tensordot(changes, slopes, 1)
-        scores.append(ledger.score(cosines, 0, changes[count:], size) + occam + THRESHOLDS.clear_lead / 2 * bool(size))
-    return float(THRESHOLDS.lens * _LENS_SIZES[np.argmin(scores)])
+        scores.append(ledger.score(cosines, 0, 0, changes[count:], size) + occam + THRESHOLDS.clear_lead / 2 * bool(size))
+    return float(sizes[np.argmin(scores)])

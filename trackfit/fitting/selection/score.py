@@ -19,7 +19,8 @@ _LENS_FREEDOM = 6
 def placing_cost(law: Law, samples: Samples) -> float:
     """What it takes to say when and where the law's terms act, in the price of constants.
 
-    A switch at a break has its time already, and only the player's choice is left. A far centre is an unlikely one.
+    A switch at a break has its time already, and only the player's choice is left. A far centre is an unlikely one,
+    and so is a key that is held throughout.
     """
     total = 0.0
     for term in law:
@@ -27,7 +28,9 @@ def placing_cost(law: Law, samples: Samples) -> float:
             total += 3 * math.log(max(abs(centre - samples.middle) / (2 * samples.extent), 1))
         if term.schedule is not None:
             timed = len(samples.within_pieces(term.schedule.times))
-            total += timed + 0.25 * term.component.switched * (len(term.schedule.times) - timed)
+            total += timed
+            if term.component.switched:
+                total += 0.25 * (len(term.schedule.times) - timed) + 4 * (term.schedule.steadiness(samples.t) > 0.88)
     return total
 
 
@@ -54,6 +57,7 @@ class Ledger:
         starts = 2 * samples.axes * THRESHOLDS.price_per_log_row * np.log(last - first + 1).sum() + self.price * len(first) / 2
         self.fixed = self.price * unknowns + starts + THRESHOLDS.outlier**2 * 0.7 * len(self.strays) + THRESHOLDS.lag_price * lags
         self.measurements = reference.axes * len(reference)
+        self.plausible = 10 + (THRESHOLDS.plausible_miss * reference.extent / reference.noise) ** 2
         self.spare = samples.axes * (len(samples) - 2 * len(samples.bounds[0]))
 
     def cosines(self, residuals: Floats, is_slope: bool = False) -> Floats:
@@ -65,15 +69,20 @@ class Ledger:
         filled[..., self.strays] = (own[..., after] + own[..., np.maximum(after - 1, 0)]) / 2
         return errors.spectrum(filled.view(float), self.count)
 
-    def score(self, cosines: Floats, unknowns: float, lens_terms: Floats | None = None, lens: float = 0.0) -> float:
-        """`unknowns` is the law's prior cost with its constants and switches."""
+    def score(
+        self, cosines: Floats, cost: float, placing: float = 0, lens_terms: Floats | None = None, lens: float = 0.0
+    ) -> float:
+        """`cost` is the law's prior cost with its constants, and `placing` that of its switches."""
+        unknowns, excess = cost + placing, float(np.vdot(cosines, cosines)) / self.measurements
         bend = float(lens_terms @ lens_terms) / lens**2 if lens and lens_terms is not None else 0.0
         # Most views are nearly square on, but some are far from it: Student's t.
         bend = (_LENS_FREEDOM + 2) * math.log1p(bend / _LENS_FREEDOM)
         # With few rows to spare, any law fits.
         crowding = 2 * min(unknowns, 20) ** 2 / max(self.spare - min(unknowns, 20), 1)
-        wariness = THRESHOLDS.wariness(float(np.vdot(cosines, cosines)) / self.measurements / THRESHOLDS.at_noise)
-        total = errors.misfit(cosines) + bend + self.price * wariness * unknowns + crowding + self.fixed
+        # However smooth it is, a large miss is no error of measurement.
+        implausible = THRESHOLDS.large_miss_price * math.log1p(excess / self.plausible)
+        prices = THRESHOLDS.wariness(excess / THRESHOLDS.at_noise) * cost + placing + implausible
+        total = errors.misfit(cosines) + bend + self.price * prices + crowding + self.fixed
         return total if total == total else np.inf
 
     def of_smooth_curve(self, fit: Fit) -> float:
@@ -92,4 +101,4 @@ class Ledger:
             left += windows.spread(sizes[order] * (order > degrees)) * basis[order]
             unknowns += np.count_nonzero(order <= degrees)
         residuals: Vectors = samples.whiten(left[0] + 1j * left[1]) / samples.noise
-        return self.score(self.cosines(residuals.view(float)), unknowns)
+        return self.score(self.cosines(residuals.view(float)), 0, unknowns)

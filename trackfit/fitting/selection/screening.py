@@ -199,10 +199,11 @@ class Screening:
         can_lead = each.complexity + 2 * _WARINESS * self.clues.price < leader.score
         return can_lead and not self.form(each.law).explains(each)
 
-    def extensions(self, parent: Screened, bound: float = math.inf) -> list[Screened]:
+    def extensions(self, parent: Screened, bound: float = math.inf, is_thorough: bool = False) -> list[Screened]:
         """The laws that the components propose from this one and that screen better than it, the best first.
 
-        One whose complexity alone is well above the `bound`, or above the score of one found before it, is passed over.
+        One whose complexity alone is well above the `bound`, or above the score of one found before it, is passed over,
+        unless the search `is_thorough`.
         """
         clues, price = self.clues.seen_by(parent.law), _WARINESS * self.clues.price
         rough: list[Screened] = []
@@ -215,7 +216,7 @@ class Screening:
                 # One that leaves little is finished at once, as it may spare the dearer proposals.
                 if each.misfit < _LITTLE * parent.misfit and each.complexity < bound:
                     finished.append(self.form(law).finished(each))
-                    bound = min(bound, finished[-1].score)
+                    bound = bound if is_thorough else min(bound, finished[-1].score)
                 elif each.misfit < (1 - _LITTLE) * parent.misfit or each.score < parent.score:
                     rough.append(each)
         hopeful = _distinct(sorted((each for each in rough if each.complexity < bound), key=lambda each: each.promise))

@@ -75,8 +75,10 @@ class Search:
         hidden = hidden if 1 < hidden <= 3 and abs(hidden * _GAME_TICK / (samples.tick or 1) - 1) < 0.01 else 1
         if self.task.integrator:
             return {Stepping(self.task.integrator): 0.0}
-        if not samples.tick or any(term.component.needs_exact_motion for term in law):
+        if not samples.tick:
             return {exact: 0.0}
+        if any(term.component.needs_exact_motion for term in law):
+            return {exact: 0.0} | {Stepping(SEMI_IMPLICIT, ticks): 4.0 for ticks in {1, hidden} if samples.pixel}
         is_game, odd = bool(samples.pixel or samples.tick_seen), 1.5 * self.clues.price
         costs = {Stepping(SEMI_IMPLICIT): 4.0 * (hidden > 1 or not is_game), exact: 4.0 * is_game}
         costs |= {Stepping(SEMI_IMPLICIT, hidden): 4.0 * (not is_game)}
@@ -100,9 +102,9 @@ class Search:
         problem = Problem(samples, grid, self.clues.seen_by(law).surroundings, stepping)
         if not (plain := solve(problem, law, start and start.fit, 4 * start.plain.excess + 2 if start else math.inf)):
             return None
-        fit = plain.through_lens(lens := THRESHOLDS.lens)
-        unknowns = self.task.cost(fit.law) + placing_cost(fit.law, samples)
-        score = ledger.score(ledger.cosines(fit.residuals.view(float)), unknowns, fit.lens_terms, lens) + costs[stepping]
+        fit = plain.through_lens(lens := THRESHOLDS.lens / (6 if samples.is_drawn else 1))
+        cosines, placing = ledger.cosines(fit.residuals.view(float)), placing_cost(fit.law, samples)
+        score = ledger.score(cosines, self.task.cost(fit.law), placing, fit.lens_terms, lens) + costs[stepping]
         if not math.isfinite(score):
             return None
         if self.task.model is None:
@@ -181,10 +183,10 @@ class Search:
 
     def extended(self, best: Candidate) -> Candidate:
         """With what the components propose for a miss that is left."""
-        for _ in range(3):
+        for attempt in range(3):
             if best.is_at_noise and len(best.fit.samples) > 0.97 * len(self.clues.samples):
                 break
-            hopeful = _best([self.entered(law, best) for law in self._extensions(best)])
+            hopeful = _best([self.entered(law, best) for law in (*self._extensions(best), *([] if attempt else self._passed_over(best)))])
             if not hopeful or hopeful.score > best.score + 4 * self.clues.price:
                 break
             if (hopeful := self.climbed(hopeful)).score > best.score - 1:
@@ -206,6 +208,13 @@ class Search:
             if math.isfinite(parent.misfit):
                 children = screening.extensions(parent)[: 1 + (len(screenings) == 1)]
                 yield from (child.law for child in children if child.score < parent.score)
+
+    def _passed_over(self, best: Candidate) -> Iterator[Law]:
+        """Screening stops at a plain law that seems to do. Where the full fit shows that it does not: the dearer ones."""
+        form = self.screening.form(best.law)
+        if len(best.law) == 1 and form.explains(form.scored(best.law)) and not best.is_at_noise:
+            others = self.screening.extensions(self.screening.form(Law()).scored(Law()), is_thorough=True)
+            yield from [each.law for each in others if each.law.name != best.law.name][:1]
 
     def _plainest(self, best: Candidate) -> Candidate:
         """Without a term or a constant that does not win its place clearly."""
@@ -257,6 +266,10 @@ class Search:
             yield from (self.fitted(law, fit.samples, None, each) for each in plain if each != fit.problem.stepping)
         if once("variants"):
             yield from self._variants(best)
+        if once("hunches"):
+            clues = self.clues.seen_by(law)
+            hunches = (each for component in self.task.offered(law) for each in component.hunches(clues, law))
+            yield from (self.fitted(self.task.conformed(each), fit.samples, best) for each in hunches)
         if not best.is_at_noise and any(term.schedule for term in law) and once("reschedule"):
             yield self.fitted(self.clues.seen_by(law).rescheduled(law), fit.samples, best)
 
@@ -311,8 +324,8 @@ class Prospect:
     def _forecast(self, law: Law, stepping: Stepping, residuals: Floats, changes: Floats) -> Forecast:
         samples, ledger = self.candidate.fit.samples, self.candidate.ledger
         cosines = residuals + np.tensordot(changes, self._slopes, 1)
-        unknowns = self.task.cost(law) + placing_cost(law, samples)
-        score = ledger.score(cosines, unknowns, changes[self.lens_columns], self.candidate.fit.problem.lens)
+        lens = self.candidate.fit.problem.lens
+        score = ledger.score(cosines, self.task.cost(law), placing_cost(law, samples), changes[self.lens_columns], lens)
         rms = samples.noise * float(np.sqrt(np.sum(cosines**2) / len(samples)))
         return Forecast(law, stepping, score + self.costs[stepping], rms, changes)
 

@@ -23,7 +23,7 @@ class Constants:
         self.sizes = []
         for (index, name), value, parameter in zip(keys, self.values, self.parameters, strict=True):
             length, time = law[index].component.dimension(name, law[index].values)
-            natural = 1.0 if parameter.by_ratio else samples.extent**length * duration**time
+            natural = 1.0 if parameter.by_ratio and value else samples.extent**length * duration**time
             self.sizes.append(natural if parameter.coordinate or parameter.angle else max(natural, abs(value)))
 
     def __len__(self) -> int:

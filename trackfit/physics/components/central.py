@@ -81,6 +81,15 @@ class Central(PowerLaw):
     def started(self, clues: Clues, law: Law) -> Term:
         return next(iter(self._planets(clues, law)))
 
+    def additions(self, clues: Clues, law: Law) -> Iterator[Term]:
+        """Among several planets, a small one shows only in the full fit, which is asked about a grid of places."""
+        planets = [term for term in law.of(Central) if not term.has_field]
+        if 1 < len(planets) < _MOST_PLANETS:
+            z, shares = clues.samples.z, np.linspace(0.1, 0.9, 5)
+            places = z.real.min() + shares * np.ptp(z.real) + 1j * (z.imag.min() + shares[:, None] * np.ptp(z.imag))
+            for place in places[abs(places[..., None] - z).min(axis=-1) > 0.03 * clues.samples.extent]:
+                yield self.term(strength=0.0, exponent=planets[0].values["exponent"], centre_x=place.real, centre_y=place.imag)
+
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         if not law.steered and len(law.of(Central)) < _MOST_PLANETS and all(term.component.is_smooth for term in law):
             yield from (law + term for term in self._planets(clues, law))
@@ -125,7 +134,9 @@ class Central(PowerLaw):
     def prior_cost(self, term: Term, law: Law) -> float:
         if "softening" not in term.held and term.values["exponent"] != -2:
             return math.inf  # Only a pull that grows without end needs it.
-        return super().prior_cost(term, law) + 0.3 * term.has_field
+        # Softening can stand in for a small planet close by.
+        hides_another = "softening" not in term.held and len(law.of(Central)) > 1
+        return super().prior_cost(term, law) + 0.3 * term.has_field + 2 * hides_another
 
     def name(self, term: Term) -> str:
         pull = "softened " * bool(term.values["softening"]) + super().name(term)

@@ -109,6 +109,9 @@ class Keys(Force):
         is_restless = len(spans) > 1 and spans @ (held.imag[1:-1] != 0) > 0.85 * spans.sum()
         if self.choice("axis") != "x" and (law.has(Gravity) or held.imag.max() <= 0 or is_restless):
             return math.inf  # A push that is down whenever it is not up is gravity.
+        slows = term.values["decel"] or term.values["drag"] or any(each.component.resists for each in law)
+        if term.values["turning"] < 0 or (term.values["turning"] and not slows):
+            return math.inf  # The gentlest braking is that of a key let go.
         if law.has(Thrust):
             return math.inf  # A craft that has one engine has others to the side.
         return super().prior_cost(term, law) + 3 * is_one_way

@@ -1,11 +1,13 @@
 """The lift on a spinning ball."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from trackfit.physics.account import Account
 from trackfit.physics.component import Force, Parameter
+from trackfit.physics.components.rope import Rope
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
@@ -25,6 +27,8 @@ class Magnus(Force):
 
     def prior_cost(self, term: Term, law: Law) -> float:
         """By itself it only makes a circle, which is better told as one."""
+        if any(each.schedule is None for each in law.of(Rope)):
+            return math.inf  # A rope would take up all of it.
         return self.cost + 2 * (len(law) == 1)
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:

@@ -38,7 +38,7 @@ class PowerLaw(Force, abstract=True):
         is_spring = abs(exponent - 1) < 0.05 and not term.has_field
         # No game's exponent is a little off a whole number, but a slight zoom makes it look so.
         is_near_miss = "exponent" not in term.held and abs(math.remainder(exponent, 1)) < 0.15
-        if len({other.size > 0 for other in law.of(PowerLaw)}) > 1:
+        if len({other.size >= 0 for other in law.of(PowerLaw)}) > 1:
             return math.inf
         return self.cost + 5 * is_near_miss + 1.0 * (not is_usual) + 0.5 * is_mixed + 2 * (term.size < 0) + 4 * is_spring
 

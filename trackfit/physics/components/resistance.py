@@ -8,6 +8,8 @@ from trackfit.physics.account import Account
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force
 from trackfit.physics.components.gravity import Gravity
+from trackfit.physics.components.rope import Rope
+from trackfit.physics.components.spring import Spring
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
@@ -54,7 +56,8 @@ class Resistance(Force, abstract=True):
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
         gravity, name = next(iter(account.law.of(Gravity)), None), self.parameters[0].name
-        if not gravity or term.inside or term.size <= 0 or sum(each.component.resists for each in account.law) > 1:
+        is_tied = account.law.has(Rope, Spring)
+        if not gravity or is_tied or term.inside or term.size <= 0 or sum(each.component.resists for each in account.law) > 1:
             return {}
         speed = self.terminal_speed(abs(account.draws(term, name)), abs(account.draws(gravity, "accel")))
         return {} if speed is None else {"terminal_speed": account.gauge.speed(speed)}

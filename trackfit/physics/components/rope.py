@@ -42,6 +42,8 @@ class Rope(Constraint):
     def effect(self, moment: Moment, level: Any, length: Any, pivot_x: Any, pivot_y: Any) -> Any:
         outward = moment.position - (pivot_x + 1j * pivot_y)
         swing = dot(moment.velocity, 1j * unit(outward))
+        # A game only puts the body back on its circle after each tick, which takes a little speed from it.
+        level = level * (level < 0.999) if moment.is_tick else level
         return -level * unit(outward) * (dot(moment.applied, unit(outward)) + swing**2 / (abs(outward) + 1e-30))
 
     def project(self, position: Any, velocity: Any, length: Any, pivot_x: Any, pivot_y: Any) -> tuple[Any, Any]:
@@ -62,7 +64,9 @@ class Rope(Constraint):
         if not law.has(Gravity):
             law += Gravity().term()
         if not law.has(Rope) and (whole := clues.remembered(_whole_circle)):
-            yield law + self._round(*whole)
+            yield (tied := law + self._round(*whole))
+            if long_runs(clues.astray(tied) > 6 * samples.noise + 0.02 * whole[1], _FEWEST_ON_ROPE).any():
+                yield self.reschedule(len(law), clues, tied)
             return
         is_free = np.ones(len(samples), bool)
         for term in law.of(Rope):

@@ -63,6 +63,11 @@ class SpeedLimit(Constraint):
             if (speed := cap._plateau(clues)) and not (taken and axis in ("whole", "each")):
                 yield clues.rescheduled(law + cap.term(speed=speed), only_controls=True)
 
+    def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
+        """A jumper's longest fall may reach the cap for only a few frames."""
+        if law.has_ground and all(term.component.choice("axis") == "x" for term in law.of(SpeedLimit)):
+            yield law + SpeedLimit(axis="down").term(speed=0.85 * abs(middle(clues.motion.velocity.imag, 0.003)))
+
     def variants(self, index: int, law: Law) -> Iterator[Law]:
         axis, term = self.choice("axis"), law[index]
         for other in ("x", "down", "whole") if axis == "each" else ("down",) if axis == "whole" and not law.steered else ():

@@ -33,6 +33,7 @@ class Surface(Constraint):
         Parameter("friction_coefficient", lower=0, optional=True),
     )
     cost = 0.3
+    is_ground = True
 
     def effect(self, moment: Moment, level: Any, slope: Any, friction_coefficient: Any) -> Any:
         line = turned(slope)
@@ -46,7 +47,7 @@ class Surface(Constraint):
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         known = [term.values["slope"] for term in law.of(Surface)]
-        if law.steered or clues.samples.is_straight or len(known) >= _MOST_SLOPES:
+        if law.steered or clues.samples.axis or len(known) >= _MOST_SLOPES:
             return
         if downward_gravity(law := with_gravity(clues, law)):
             for slope in clues.remembered(_slopes):
@@ -71,7 +72,9 @@ class Surface(Constraint):
         return law.replacing(index, law[index].scheduled(clues.schedule_of(carried)))
 
     def prior_cost(self, term: Term, law: Law) -> float:
-        return self.cost if downward_gravity(law) else math.inf
+        # A runner's keys have their own friction.
+        is_twice = "friction_coefficient" not in term.held and any(each.component.switched for each in law)
+        return self.cost if downward_gravity(law) and not is_twice else math.inf
 
     def name(self, term: Term) -> str:
         return "a slope" if abs(term.values["slope"]) > 0.03 else "ground"

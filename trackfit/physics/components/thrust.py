@@ -101,6 +101,10 @@ class Thrust(Force):
 
     def prior_cost(self, term: Term, law: Law) -> float:
         is_askew = self.choice("aim") != "heading" and "direction" not in term.held
+        if self.choice("aim") == "fixed":
+            # Such a push is gravity if it is down, and a runner's keys if there is ground.
+            if math.sin(term.values["direction"]) < -0.95 or law.has_ground:
+                return math.inf
         return super().prior_cost(term, law) + is_askew + (law.of(Thrust)[0] is not term)
 
     def stated(self) -> Term:

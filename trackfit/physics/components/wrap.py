@@ -61,7 +61,7 @@ def _periods(transition: Transition, account: Account) -> dict[str, float]:
     """The width or height of the screen that this transition crosses. Empty if it is no wrap."""
     velocity, z = (transition.before[0] + transition.after[0]) / 2, account.samples.z
     push = middle(abs(account.path.acceleration), 0.95) * transition.gap
-    if abs(transition.change[0]) > 0.2 * abs(velocity) + push:
+    if abs(transition.change[0]) > 0.2 * abs(velocity) + min(push, 0.5 * abs(velocity)):
         return {}
     periods = {}
     for name, axis in (("x", 1 + 0j), ("y", 1j)):
