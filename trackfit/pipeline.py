@@ -147,9 +147,10 @@ def _blaming(inputs: tuple[Path, ...]) -> Iterator[None]:
         raise InputError(f"{inputs[0]}: {error}") from error
 
 
-def command_line(job: Job) -> str:
-    """The command that repeats the job from the folder that holds its inputs. It names no local folder."""
-    words = ["trackfit", job.command, *(f"./{p.name}" if p.name[0] == "-" else p.name for p in job.inputs)]
+def command_line(job: Job, as_typed: bool = False) -> str:
+    """The command that repeats the job from the folder that holds its inputs, or else with their paths `as_typed`."""
+    names = (str(path) if as_typed else path.name for path in job.inputs)
+    words = ["trackfit", job.command, *(f"./{name}" if name[0] == "-" else name for name in names)]
     options = {**job.reading, **job.fitting, "format": [kind for kind in job.formats if kind != "png"]}
     options.pop("overlay", None)
     for name, value in options.items():

@@ -86,7 +86,12 @@ def orbit(name="bird"):
             replace(pull, per_tick={"strength": Measured(0.00111144, 8.6e-7, "1/tick²")}),
             Term("friction", {"accel": Measured(0.03, 0.004, "m/s²")}, inside=(0,)),
         ],
-        [Event("launch", 0.0, {"speed": Measured(16.0, 0.01, "m/s")}), Event("impact", t[-1])],
+        [
+            Event(
+                "launch", 0.0, {"speed": Measured(16.0, 0.01, "m/s"), "direction": Measured(np.pi / 2, 0.001, "rad")}
+            ),
+            Event("impact", t[-1]),
+        ],
         2 * abs(offset) ** 2,
         centre,
         law="spring in a field + friction",

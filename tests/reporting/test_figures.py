@@ -203,10 +203,10 @@ def test_a_path_that_fills_the_scene_gets_no_empty_border(shape):
 
 def test_a_run_that_is_flung_away_does_not_shrink_the_measurements():
     stiff, weak = made_up.runs()
-    flung = replace(weak, position=weak.position * (1 + 100 * weak.t[:, None]))
+    flung = replace(weak, position=weak.position * (1 + 1e4 * weak.t[:, None] ** 3))
     comparison = runs.Comparison([stiff, flung], "m", made_up.orbit())
-    assert np.ptp(runs.trajectory(comparison).axes.get_xlim()) < 80
-    assert runs.ke_vs_radius(comparison).axes.get_xlim()[1] < 40
+    assert np.ptp(runs.trajectory(comparison).axes.get_xlim()) < 500
+    assert runs.ke_vs_radius(comparison).axes.get_xlim()[1] < 500
 
 
 def test_runs_with_no_centre_and_no_gravity_are_drawn_against_path_length():

@@ -81,7 +81,7 @@ def test_a_force_of_the_users_own_is_described():
 
 
 def test_only_a_launch_is_called_one():
-    assert "Launched at 16" in summary(made_up.orbit())
+    assert "launched at 16" in summary(made_up.orbit())
     assert "aunch" not in summary(made_up.changed(made_up.orbit(), events=()))
 
 
@@ -116,8 +116,9 @@ def test_a_tracked_angle_does_not_say_where_the_front_is():
 
 def test_the_cross_check_is_quoted_only_beside_a_friction():
     friction = Term("friction", {"accel": Measured(3.0, 0.1, "m/s²")})
-    assert "Work and energy" in summary(made_up.changed(made_up.orbit(), terms=(friction,)))
-    assert "Work and energy" not in constant_pull()
+    found = {"work_energy_friction": Measured(3.05, 0.04, "m/s²")}
+    assert "Work and energy" in summary(made_up.changed(made_up.orbit(), terms=(friction,), quantities=found))
+    assert "Work and energy" not in constant_pull(quantities=found)
 
 
 def test_a_push_has_a_positive_size():

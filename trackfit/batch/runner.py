@@ -3,6 +3,8 @@
 from concurrent.futures import Future, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
+from itertools import count
+from pathlib import Path
 
 from trackfit.batch.executors import Processes, cluster_executor, cores
 from trackfit.batch.inputs import folder_names, labels
@@ -37,8 +39,18 @@ def run_batch(
     if all(outcome.is_wrong_call for outcome in outcomes):
         raise UsageError(outcomes[0].reason)
     if batch.folder:
+        for job, outcome in zip(each, outcomes, strict=True):
+            if job.folder and outcome.status == "failed":
+                _withdraw(job.folder)
         write_summary(outcomes, batch.folder, batch.inputs)
     return outcomes
+
+
+def _withdraw(folder: Path) -> None:
+    """Set aside the result of an input that now fails, so that it is neither lost nor taken for today's."""
+    if (folder / STAMP).is_file():
+        names = (folder.with_name(f"{folder.name}.earlier{f'-{number}' * (number > 1)}") for number in count(1))
+        folder.rename(next(name for name in names if not name.exists()))
 
 
 def _outcome(future: Future[Outcome], job: Job, label: str) -> Outcome:

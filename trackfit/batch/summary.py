@@ -20,7 +20,8 @@ from trackfit.version import __version__
 _TEXTS = ("input", "folder", "status", "reason", "object", "verdict", "law", "length_unit")
 _NUMBERS = ("tick_hz", "rms")
 # These place a scene rather than describe its physics, so the page leaves them to the table.
-_NOT_COMPARED = ("centre_x", "centre_y", "direction", "normal", "_before", "_after", "path_length", "_angle")
+_NOT_COMPARED = ("_x", "_y", "_t", "direction", "normal", "recoil", "_before", "_after", "path_length", "_angle")
+_MASS_RATIO = ".mass_ratio"
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,11 @@ def _rows(outcome: Outcome) -> list[_Row]:
     return [
         _Row(
             facts
-            | {key: body[key] for key in ("verdict", "law", "rms")}
-            | {"object": body["name"], "reason": " ".join(body["reasons"])},
+            | {key: body[key] for key in ("verdict", "law", "rms") if key != "law" or body["verdict"] != "unexplained"}
+            | {"object": body["name"], "reason": " ".join(body["reasons"]), "headline": headline},
             constants,
         )
-        for body, constants in zip(outcome.fit["objects"], outcome.constants, strict=True)
+        for body, constants, headline in zip(outcome.fit["objects"], outcome.constants, outcome.headlines, strict=True)
     ]
 
 
@@ -76,22 +77,25 @@ def _page(rows: list[_Row], outcomes: Sequence[Outcome]) -> str:
         heading=f"{counted(len(outcomes), 'input')} compared",
         fitted=[row.facts for row in fitted],
         failed=[row.facts for row in rows if row.facts["status"] == "failed"],
-        charts=_charts(fitted),
+        charts=_charts(fitted, {key: title for outcome in outcomes for key, title in outcome.titles.items()}),
         version=__version__,
     )
     return printable(page)
 
 
-def _charts(rows: list[_Row]) -> list[dict[str, Any]]:
+def _charts(rows: list[_Row], titles: dict[str, str]) -> list[dict[str, Any]]:
     """For each constant in each unit, every object's value and error bar on one axis."""
     from trackfit.physics.digits import show
     from trackfit.physics.measured import Measured
-    from trackfit.reporting.finding import label
 
     found: dict[tuple[str, str], list[tuple[_Row, float, float]]] = {}
     for row in rows:
+        ratio = next((name for name in row.constants if name.endswith(_MASS_RATIO)), None)
+        owner, is_heavier = ratio and ratio.removesuffix(_MASS_RATIO), ratio and row.constants[ratio][0] < 1
         for name, (value, error, unit) in row.constants.items():
-            if not name.endswith(_NOT_COMPARED) and math.isfinite(value):
+            # Each of two bodies that collide has the other's numbers, with the ratio of masses turned over.
+            is_mirror = is_heavier and name.startswith(f"{owner}.") and (name == ratio or name.endswith("restitution"))
+            if not name.endswith(_NOT_COMPARED) and math.isfinite(value) and not is_mirror:
                 found.setdefault((name, unit), []).append((row, value, error))
     objects = Counter(row.facts["input"] for row in rows)
     charts = []
@@ -112,7 +116,7 @@ def _charts(rows: list[_Row]) -> list[dict[str, Any]]:
             }
             for row, value, error in entries
         ]
-        title = label(name.replace(".accel", "").replace(".", ": "))
+        title = titles[name].removesuffix(": size") + ", heavier over lighter" * name.endswith(_MASS_RATIO)
         middle = {
             "text": show(Measured(float(f"{median(values):.4g}"), 0, unit)),
             "place": _place(median(values), low, high),

@@ -2,20 +2,14 @@
 
 import json
 import threading
-from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from trackfit.errors import InputError, UsageError
 from trackfit.output import atomic_file, digest, is_intact
 from trackfit.pipeline import Job, command_line, execute, with_choices
 from trackfit.version import __version__
-
-if TYPE_CHECKING:
-    from trackfit.fitting.result import Body
-    from trackfit.physics.measured import Measured
-    from trackfit.physics.records import Event, FittedTerm
 
 STAMP = ".trackfit-batch.json"
 """In each result folder of a batch: what the result was made from, and its outcome."""
@@ -40,6 +34,9 @@ class Outcome:
     """The content of fit.json."""
     constants: list[dict[str, tuple[float, float, str]]] = field(default_factory=list)
     """For each object: the value, error and unit under names such as gravity.accel."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """What the report calls each of those."""
+    headlines: list[str] = field(default_factory=list)
 
 
 def work(job: Job, label: str) -> Outcome:
@@ -76,7 +73,11 @@ def _earlier(folder: Path, made_from: list[str | None]) -> Outcome | None:
     """The outcome in the folder, if the same version made it from the same bytes and options, and it is whole."""
     try:
         stamp = json.loads((folder / STAMP).read_bytes())
-        is_current = stamp["made_from"] == made_from and stamp["fit"] == digest(folder / "fit.json")
+        is_current = (
+            "headlines" in stamp["outcome"]
+            and stamp["made_from"] == made_from
+            and stamp["fit"] == digest(folder / "fit.json")
+        )
         return Outcome(**stamp["outcome"]) if is_current and is_intact(folder) else None
     except OSError, ValueError, LookupError, TypeError:
         return None
@@ -87,24 +88,19 @@ def _analyse(job: Job, label: str) -> Outcome:
     result = execute(job, notes.append)
 
     from trackfit.reporting import summary, to_json
+    from trackfit.reporting.finding import headline
+    from trackfit.reporting.tables import named_constants
 
-    constants = [_constants(body) for body in result.objects]
-    return Outcome(
-        label, "done", notes=notes, summary=summary(result), fit=json.loads(to_json(result)), constants=constants
-    )
-
-
-def _constants(body: Body) -> dict[str, tuple[float, float, str]]:
     # The numbers of a law that does not hold are not worth comparing.
-    if body.verdict == "unexplained":
-        return {}
-    seen: Counter[str] = Counter()
-    numbers: dict[str, Measured] = {}
-    collisions = [event for event in body.events if event.kind == "collision"]
-    owners: list[FittedTerm | Event] = [*body.terms, *collisions[:1]]
-    for owner in owners:
-        seen[owner.kind] += 1
-        prefix = owner.kind if seen[owner.kind] == 1 else f"{owner.kind}_{seen[owner.kind]}"
-        numbers |= {f"{prefix}.{name}": number for name, number in owner.parameters.items()}
-    numbers |= body.quantities
-    return {name: (float(number.value), float(number.error), number.unit) for name, number in numbers.items()}
+    named = [named_constants(body) if body.verdict != "unexplained" else {} for body in result.objects]
+    constants = [{key: (float(n.value), float(n.error), n.unit) for key, (_, n) in own.items()} for own in named]
+    return Outcome(
+        label,
+        "done",
+        notes=notes,
+        summary=summary(result, command_line(job)),
+        fit=json.loads(to_json(result)),
+        constants=constants,
+        headlines=[headline(body, result) for body in result.objects],
+        titles={key: title for own in named for key, (title, _) in own.items()},
+    )

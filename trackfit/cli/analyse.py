@@ -14,7 +14,7 @@ from trackfit.batch.worker import Outcome
 from trackfit.cli import options
 from trackfit.cli.console import note, progress_bars, say
 from trackfit.errors import UsageError
-from trackfit.pipeline import Job, execute
+from trackfit.pipeline import Job, command_line, execute, with_choices
 
 _FITTING = ("model", "together", "tick", "clock", "integrator")
 
@@ -108,7 +108,11 @@ def _one(job: Job, as_json: bool) -> None:
 
     from trackfit import reporting
 
-    say(reporting.to_json(result) if as_json else reporting.summary(result))
+    say(
+        reporting.to_json(result)
+        if as_json
+        else reporting.summary(result, command_line(with_choices(job), as_typed=True))
+    )
     if job.folder:
         (note if as_json else say)(f"Wrote {job.folder / 'report.html'}")
 

@@ -60,7 +60,7 @@ class Term:
 
     def point(self, name: str) -> complex:
         """The constants `name`_x and `name`_y as a vector."""
-        return complex(self.values[f"{name}_x"], self.values[f"{name}_y"])
+        return self.values[f"{name}_x"] + 1j * self.values[f"{name}_y"]
 
     def with_values(self, **values: float) -> Term:
         return replace(self, values={**self.values, **values})

@@ -75,7 +75,7 @@ class Series:
     style: Literal["dots", "bars", "law", "rival", "sum"] = "dots"
     """Measurements, their error bars, the fitted law, a line to compare that with, or a line that is none of those."""
     number: int = 0
-    """Tells apart those of one style."""
+    """Tells apart those of one style. Dots with a number take the colour of that object, counted from 1."""
 
 
 @dataclass(frozen=True, eq=False)

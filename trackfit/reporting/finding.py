@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from trackfit.fitting.result import Body, Clock, Result
 from trackfit.physics import words
 from trackfit.physics.digits import Units, percent, plain, with_error
 from trackfit.physics.event_rule import EventRule
-from trackfit.physics.records import Event, FittedTerm
+from trackfit.physics.records import Event
 from trackfit.physics.restoring import component_of, rule_of
 from trackfit.physics.words import capital, listed
+from trackfit.tracks.record import Track
 
 INTEGRATORS = {
     "explicit_euler": "explicit Euler",
@@ -41,12 +44,10 @@ def law_sentences(body: Body) -> list[str]:
     """A sentence or two for each force and each kind of event. A track with no law gets none."""
     if not has_law(body):
         return []
-    forces = [sentence for term in body.terms for sentence in component_of(term.kind).sentences(term, body)]
-    happenings = [sentence for rule, events in by_rule(body) for sentence in rule.sentences(events, body)]
-    return [
-        *(forces or [f"No force acts{' between events' if happenings else ': the velocity is constant'}."]),
-        *happenings,
-    ]
+    forces = [" ".join(component_of(term.kind).sentences(term, body)) for term in body.terms]
+    happenings = list(filter(None, (" ".join(rule.sentences(events, body)) for rule, events in by_rule(body))))
+    no_force = f"No force acts{' between events' if happenings else ': the velocity is constant'}."
+    return [*(forces or [no_force]), *happenings]
 
 
 def fit_sentence(body: Body, units: Units) -> str:
@@ -101,15 +102,6 @@ def event_name(kind: str, body: Body | None = None, count: int = 1) -> str:
     return noun if count == 1 else f"{count:,} {noun}{'es' if noun.endswith('ch') else 's'}"
 
 
-def is_tapped(body: Body) -> bool:
-    """Whether its impulses follow a rule, as a player's taps do."""
-    return "tap_velocity" in body.quantities or "tap_kick" in body.quantities
-
-
-def terms_of(body: Body, kind: str) -> list[FittedTerm]:
-    return [term for term in body.terms if term.kind == kind]
-
-
 def term_name(body: Body, place: int) -> str:
     """For instance "Friction", or "Pull 2" where there are several."""
     term = body.terms[place]
@@ -119,3 +111,11 @@ def term_name(body: Body, place: int) -> str:
 
 def label(name: str) -> str:
     return capital(name.replace("_", " "))
+
+
+def start_of(track: Track, units: Units) -> str:
+    """For instance "pixel 317,328 in frame 30", which is how --at names it, or "(4.5, 1.2) m"."""
+    if track.screen is not None and track.frame is not None and np.isfinite(track.screen[0]).all():
+        return f"pixel {track.screen[0, 0]:.0f},{track.screen[0, 1]:.0f} in frame {track.frame[0]}"
+    place = [plain(value, 4) for value in track.position[0] if math.isfinite(value)]
+    return f"{place[0] if len(place) == 1 else f'({", ".join(place)})'} {units.length}"

@@ -21,20 +21,28 @@ def report(
     command: str | None = None,
     inputs: Iterable[PathLike] = (),
 ) -> Path:
-    """Write the data files, the plots and report.html, and give the path of the last.
+    """Write the data files, the plots, law.py and report.html, and give the path of the last.
 
     Plots are always written as PNG, and also in each of `formats`. `command` is shown as the way to repeat the
     analysis. No file in `inputs` is ever replaced, and any earlier result stays whole until the new one is ready.
     """
     from trackfit.reporting.figures import draw_all
+    from trackfit.reporting.groups import featured
     from trackfit.reporting.page import page
+    from trackfit.reporting.program import program
     from trackfit.reporting.subject import subjects
 
     formats, result = checked_formats(formats), stamped(result, command)
     with atomic_folder(folder, inputs=inputs) as staging:
         save(result, staging)
         every = subjects(result)
-        (staging / "report.html").write_text(page(every, draw_all(every, staging / "plots", formats)), encoding="utf-8")
+        programs = {
+            each.place: (f"law{suffix}.py", code) for each, suffix in featured(every) if (code := program(each))
+        }
+        for name, code in programs.values():
+            (staging / name).write_text(code, encoding="utf-8")
+        html = page(every, draw_all(every, staging / "plots", formats), programs)
+        (staging / "report.html").write_text(html, encoding="utf-8")
     return Path(folder, "report.html")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from trackfit.physics.plots import Mark
 from trackfit.reporting.colours import INK
 from trackfit.reporting.embedding import photograph_url
 from trackfit.reporting.figures.export import Pictures
@@ -26,6 +27,10 @@ def player_data(subjects: Sequence[Subject], pictures: Pictures) -> dict[str, An
     def on_stage(points: Any) -> Floats:
         return (np.asarray(points) - [view.left, view.top]) * [zoom, -zoom]
 
+    def outline(mark: Mark) -> str:
+        places = [f"{x:.1f} {y:.1f}" for x, y in on_stage([(z.real, z.imag) for z in mark.points])]
+        return f"M{'L'.join(places)}" + "m-9 0h18m-9 -9v18" * (mark.style == "point")
+
     picture = view.picture(scene, _STAGE_WIDTH) if scene else None
     objects: list[dict[str, Any]] = []
     for subject in subjects:
@@ -40,6 +45,7 @@ def player_data(subjects: Sequence[Subject], pictures: Pictures) -> dict[str, An
                 "name": subject.body.name,
                 "colour": subject.colour,
                 "t": t[rows].round(4).tolist(),
+                "leaps": (np.flatnonzero(np.diff(np.cumsum(subject.leaps)[rows]))).tolist(),
                 "longestStep": 3 * float(np.percentile(steps, 90)) if len(steps) else 0,
                 "measured": _pairs(on_stage(subject.measured[rows])),
                 "simulated": _pairs(on_stage(subject.simulated_path[rows])) if subject.is_simulated else [],
@@ -54,6 +60,7 @@ def player_data(subjects: Sequence[Subject], pictures: Pictures) -> dict[str, An
         "fields": [
             (*on_stage(field.centre).round(1).tolist(), round((field.radius or 0) * zoom, 1)) for field in fields
         ],
+        "marks": [{"style": mark.style, "path": outline(mark)} for subject in subjects for mark in subject.marks],
         "start": min(each["t"][0] for each in objects),
         "end": max(each["t"][-1] for each in objects),
         "objects": objects,

@@ -22,6 +22,10 @@ def save(result: Result, folder: Path) -> None:
     write(result.tracks, folder / "tracks.csv")
     write_kinematics(result, folder / "kinematics.csv")
     (folder / "fit.json").write_text(to_json(result) + "\n", encoding="utf-8")
+    for place, track in enumerate(result.tracks):
+        if track.picture is not None:
+            _portrait(folder, place).parent.mkdir(exist_ok=True)
+            Image.fromarray(track.picture).save(_portrait(folder, place))
     if result.tracks.scene:
         Image.fromarray(result.tracks.scene.image).save(folder / "scene.png", compress_type=zlib.Z_RLE)
 
@@ -35,12 +39,23 @@ def load(folder: PathLike) -> SavedResult:
         raise changed(f"{path} has {counted(len(saved.objects), 'object')} and tracks.csv has {len(rows)}")
     tracks = replace(
         saved.tracks,
-        objects=tuple(replace(track, name=body.name) for track, body in zip(rows, saved.objects, strict=True)),
+        objects=tuple(
+            replace(track, name=saved[place].name, picture=_read_portrait(path.parent, place))
+            for place, track in enumerate(rows)
+        ),
         scene=Scene(_read_picture(path.with_name("scene.png")), placing.origin, placing.scale) if placing else None,
     )
     kinematics = read_kinematics(path.with_name("kinematics.csv"), tracks)
     bodies = tuple(replace(body, kinematics=own) for body, own in zip(saved.objects, kinematics, strict=True))
     return replace(saved, tracks=tracks, objects=bodies)
+
+
+def _portrait(folder: Path, place: int) -> Path:
+    return folder / "objects" / f"{place + 1}.png"
+
+
+def _read_portrait(folder: Path, place: int) -> NDArray[np.uint8] | None:
+    return _read_picture(path) if (path := _portrait(folder, place)).is_file() else None
 
 
 def _read_picture(path: Path) -> NDArray[np.uint8]:

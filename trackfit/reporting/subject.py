@@ -8,10 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trackfit.fitting.result import Body, Kinematics, Result
+from trackfit.motion.arrays import vectors
 from trackfit.physics.digits import Units
-from trackfit.physics.plots import Field
+from trackfit.physics.law import Law
+from trackfit.physics.plots import Field, Mark, Mode, fields_of
+from trackfit.physics.restoring import restored_law, rule_of
+from trackfit.physics.run import is_leap
+from trackfit.physics.scenery import marks_of
 from trackfit.reporting.colours import object_colours
-from trackfit.reporting.finding import events_of, has_law, terms_of
+from trackfit.reporting.finding import has_law, term_name
 from trackfit.reporting.view import View, on_a_plane, view_of
 from trackfit.tracks.record import Floats, Track
 
@@ -89,27 +94,44 @@ class Subject:
         return max(t[0], moving[0] - margin), min(t[-1], moving[-1] + margin)
 
     @cached_property
+    def law(self) -> Law:
+        """Empty where the law does not explain the motion."""
+        return restored_law(self.body) if self.is_explained else Law()
+
+    @cached_property
     def fields(self) -> list[Field]:
-        """One for each central term. The one nearest to an impact has its radius as the rock's."""
-        terms = [term.parameters for term in terms_of(self.body, "central") if self.is_explained]
-        centres = [(values["centre_x"].value, values["centre_y"].value) for values in terms]
-        rocks = {}
-        for event in events_of(self.body, "impact"):
-            if centres and "radius" in event.parameters:
-                nearest = int(np.argmin(np.hypot(*(centres - self.position_at(event.t)).T)))
-                rocks[nearest] = event.parameters["radius"].value
+        """One for each centre. The one nearest to a hit has that hit's radius as its rock's."""
+        centres, rocks = self.law.centres, {}
+        for event in self.body.events if centres else ():
+            if rule_of(event.kind).is_hit and "radius" in event.parameters:
+                place = complex(*self.position_at(event.t))
+                rocks[min((abs(z - place), index) for index, z in centres.items())[1]] = event.parameters[
+                    "radius"
+                ].value
+        return list(fields_of(self.law, rocks))
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        path = np.where(self.counted, vectors(self.simulated_path), np.nan)
+        return list(dict.fromkeys(marks_of(self.law, self.rows.t, path)))
+
+    @cached_property
+    def modes(self) -> list[Mode]:
+        """Of the terms that the player or the scenery switches."""
         return [
-            Field(centre, values["field_radius"].value if "field_radius" in values else None, rocks.get(place))
-            for place, (centre, values) in enumerate(zip(centres, terms, strict=True))
+            mode
+            for place, term in enumerate(self.law)
+            if self.body.terms[place].intervals
+            for mode in term.component.modes(term, term_name(self.body, place), *self.span)
         ]
 
     @cached_property
-    def up(self) -> Floats | None:
-        """The unit vector against the fitted gravity, if there is any."""
-        for term in terms_of(self.body, "gravity") if self.is_explained else ():
-            angle = term.parameters["direction"].value
-            return -np.array([np.cos(angle), np.sin(angle)])
-        return None
+    def leaps(self) -> NDArray[np.bool_]:
+        """The rows at which the body has been put somewhere else."""
+        rows = self.rows
+        return np.append(
+            False, is_leap(rows.t, vectors(self.measured), np.nan_to_num(self.bridged(rows.speed), nan=np.inf))
+        )
 
     def bridged(self, values: Floats) -> Floats:
         """The simulation has no value at a repeated frame or a stray point, though its motion goes on."""
@@ -119,9 +141,13 @@ class Subject:
         return np.where(skipped, np.interp(t, t[~skipped], values[~skipped], left=np.nan, right=np.nan), values)
 
     def line(self, values: Floats) -> Floats:
-        """The values, for a line that is broken only where the track has a long gap or the fit a hole."""
+        """The values, for a line that is broken only where the track has a long gap or a leap, or the fit a hole."""
+        return np.where(self._breaks, np.nan, self.bridged(values))
+
+    @cached_property
+    def _breaks(self) -> NDArray[np.bool_]:
         steps = np.diff(self.rows.t, prepend=self.rows.t[0])
-        return np.where(steps > _LONG_GAP * np.percentile(steps, 90), np.nan, self.bridged(values))
+        return (steps > _LONG_GAP * np.percentile(steps, 90)) | self.leaps
 
     def position_at(self, t: float | Floats) -> Floats:
         return np.array([np.interp(t, self.rows.t, column) for column in self.measured.T])
@@ -133,4 +159,5 @@ def subjects(result: Result) -> list[Subject]:
 
 def common_view(subjects: Sequence[Subject]) -> View:
     fields = [field for subject in subjects for field in subject.fields]
-    return view_of([subject.measured for subject in subjects], fields, subjects[0].result.tracks.scene)
+    marks = [mark for subject in subjects for mark in subject.marks]
+    return view_of([subject.measured for subject in subjects], fields, subjects[0].result.tracks.scene, marks)

@@ -1,23 +1,31 @@
 """The page's tables, as plain text cells."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from trackfit.fitting.result import Body, CrossCheck, Result
 from trackfit.physics import words
+from trackfit.physics.component import Component
 from trackfit.physics.digits import Units, plain, seconds, show
+from trackfit.physics.engines import EngineTick
+from trackfit.physics.integrators import CONTINUOUS
 from trackfit.physics.measured import Measured
 from trackfit.physics.records import Event, FittedTerm
+from trackfit.physics.restoring import component_of, restored_law, rule_of
 from trackfit.physics.words import capital
 from trackfit.reporting import finding
 from trackfit.reporting.fit_json import as_json_value
 from trackfit.thresholds import THRESHOLDS
 
+_ENGINE_TICKS = 60.0
 _MOST_ROWS = 40
 _RULED_OUT = THRESHOLDS.clear_lead
 _NAMES = {
     "accel": "size",
     "per_tick": "speed kept",
+    "launch_speed": "starting speed",
+    "launch_angle": "starting angle",
     "work_energy_friction": "friction from work and energy",
     "turn_per_tick": "turn per tick",
     "thrust_to_weight": "thrust over weight",
@@ -43,12 +51,14 @@ class Table:
     head: tuple[str, ...]
     rows: list[tuple[str, ...]]
     note: str = ""
+    whole_length: int = 0
+    """How many rows there would be, if not all were made."""
 
 
 def tables(body: Body, result: Result) -> list[Table]:
     """Those that have rows. A law that explains nothing gets no constants, which would be read as findings."""
     units = Units(result.length_unit)
-    found = [constants(body, result), _quantities(body), _events(body), _intervals(body)]
+    found = [constants(body, result), _quantities(body), _events(body, result), _intervals(body)]
     every = [*(found if finding.has_law(body) else ()), _rivals(body, units), _parts(body)]
     return [_shortened(table) for table in every if table.rows]
 
@@ -63,6 +73,18 @@ def constants(body: Body, result: Result) -> Table:
             ", if there is one in each frame." if result.clock.assumed else "."
         )
     return Table("Constants", ("Constant", "Per second", "Per tick"), rows, note)
+
+
+def named_constants(body: Body) -> dict[str, tuple[str, Measured]]:
+    """Under keys such as `kind.name` and `kind_2.name`, each number with the title that the tables give it."""
+    owners: list[tuple[str, FittedTerm | Event]] = [(finding.term_name(body, at), t) for at, t in enumerate(body.terms)]
+    owners += [(finding.label(event.kind), event) for event in body.events if event.other][:1]
+    found, seen = {}, Counter[str]()
+    for title, owner in owners:
+        seen[owner.kind] += 1
+        prefix = owner.kind if seen[owner.kind] == 1 else f"{owner.kind}_{seen[owner.kind]}"
+        found |= {f"{prefix}.{key}": (f"{title}: {_name(key)}", number) for key, number in owner.parameters.items()}
+    return found | {key: (capital(_name(key)), number) for key, number in body.quantities.items()}
 
 
 def cross_check_text(check: CrossCheck, units: Units) -> str:
@@ -97,6 +119,7 @@ def _name(key: str) -> str:
 def _constant_rows(body: Body, place: int, term: FittedTerm) -> Iterator[tuple[str, ...]]:
     """A heading, which is a row of one cell, and then a row for each constant."""
     yield (f"{finding.term_name(body, place)} {words.where(term, body)}".strip(),)
+    is_weight = component_of(term.kind).up is not Component.up
     for key, number in term.parameters.items():
         given = " (given)" * (key in term.fixed)
         if key == "per_tick":
@@ -104,21 +127,43 @@ def _constant_rows(body: Body, place: int, term: FittedTerm) -> Iterator[tuple[s
         else:
             per_tick = show(term.per_tick[key]) if key in term.per_tick else ""
             name = _DIRECTION_FROM.get(term.aim, key) if key == "direction" else _name(key)
-            yield name, show(number, per_mass=term.kind != "gravity") + given, per_tick
+            yield name, show(number, per_mass=not is_weight) + given, per_tick
 
 
 def _quantities(body: Body) -> Table:
-    start = "launch" if finding.events_of(body, "launch") else "starting"
-    rows = [
-        (capital(_name(key).replace("launch", start)), show(number, per_mass=True))
-        for key, number in body.quantities.items()
-    ]
+    rows = [(capital(_name(key)), show(number, per_mass=True)) for key, number in body.quantities.items()]
     return Table("The flight", ("Quantity", "Value"), list(rows))
 
 
-def _events(body: Body) -> Table:
-    rows = [(seconds(event.t), _event_title(event, body), _event_values(event.parameters)) for event in body.events]
-    return Table("Events", ("Time", "Event", "Measured"), list(rows))
+def _events(body: Body, result: Result) -> Table:
+    """What is true of a pair is told once, in a row of its own under the first of the two."""
+    rows: list[tuple[str, ...]] = []
+    names, note = [each.name for each in result.objects], ""
+    for event in body.events[: _MOST_ROWS + 1]:
+        shared = {key: event.parameters[key] for key in rule_of(event.kind).of_the_pair if key in event.parameters}
+        own = {key: number for key, number in event.parameters.items() if key not in shared}
+        rows.append((seconds(event.t), _event_title(event, body), _event_values(own)))
+        if shared and event.other not in names[: names.index(body.name)]:
+            rows.append(("", f"Both together: {body.name} and {event.other}", _event_values(shared)))
+            note = f"Sums over two bodies are for each unit of the mass of {body.name}."
+    return Table("Events", ("Time", "Event", "Measured"), rows, note, len(body.events))
+
+
+def engines(body: Body, result: Result) -> Table:
+    rate, law = result.clock.tick_hz or _ENGINE_TICKS, restored_law(body)
+    is_exact = body.integrators[:1] == (CONTINUOUS.name,) or not result.clock.tick_hz
+    tick = EngineTick.under(sum(term.component.damping(term) for term in law), 1 / rate, is_exact)
+    found = (
+        [each for term in body.terms for each in component_of(term.kind).engine_settings(term, tick)]
+        if tick.kept > 0
+        else []
+    )
+    found += [each for rule, _ in finding.by_rule(body) for each in rule.engine_settings(body)]
+    rows: list[tuple[str, ...]] = []
+    for engine in sorted({each.engine for each in found}):
+        rows += [(engine,), *((each.name, show(each.value)) for each in found if each.engine == engine)]
+    note = f"For {plain(rate, 4)} steps a second. Terms that are not here have no setting: apply them as the code does."
+    return Table("In a game engine", ("Setting", "Value"), rows, note)
 
 
 def _event_title(event: Event, body: Body) -> str:
@@ -165,5 +210,5 @@ def _parts(body: Body) -> Table:
 def _shortened(table: Table) -> Table:
     if len(table.rows) <= _MOST_ROWS:
         return table
-    note = f"These are the first {_MOST_ROWS} of {len(table.rows):,}; fit.json has them all. {table.note}"
+    note = f"These are the first {_MOST_ROWS} of {max(len(table.rows), table.whole_length):,}; fit.json has them all. {table.note}"
     return Table(table.title, table.head, table.rows[:_MOST_ROWS], note.strip())

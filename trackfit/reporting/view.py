@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from trackfit.physics.plots import Field
+from trackfit.physics.plots import Field, Mark
 from trackfit.tracks.record import Floats, Scene
 
 _PLEASANT, _BEARABLE = (0.45, 0.72), (0.22, 1.1)
@@ -44,12 +44,13 @@ class View:
         return picture
 
 
-def view_of(paths: Iterable[Floats], fields: Sequence[Field], scene: Scene | None) -> View:
-    """A view of pleasant shape round these (n, 2) paths and the fields near them, within the scene if it can be."""
+def view_of(paths: Iterable[Floats], fields: Sequence[Field], scene: Scene | None, marks: Sequence[Mark] = ()) -> View:
+    """A pleasant view round these (n, 2) paths and the centres and points near them, in the scene if it can be."""
     points = np.concatenate([on_a_plane(path) for path in paths])
     path_low, path_high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     travel = float(max(path_high - path_low)) or 1.0
     # A centre far beyond the path would shrink the path to a dot.
+    fields = [*fields, *(Field((z.real, z.imag)) for mark in marks if mark.style == "point" for z in mark.points)]
     corners = [
         np.add(field.centre, side * reach)
         for field in fields

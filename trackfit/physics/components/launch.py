@@ -16,7 +16,7 @@ from trackfit.physics.records import Event, Findings
 class Launch(EventRule):
     turn = 40
     sets_off = True
-    symbol = "^"
+    symbol = ">"
 
     def claims(self, account: Account) -> Sequence[Transition]:
         return [each for each in account.unclaimed if each.from_rest and not each.to_rest]

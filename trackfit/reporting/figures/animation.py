@@ -22,7 +22,7 @@ _CLOCK_WIDTH = 1.9
 
 
 def animate(comparison: Comparison, path: Path) -> None:
-    write_animation(path, _frames(comparison, _DPI[path.suffix]), _FPS)
+    write_animation(path, _frames(comparison.side_by_side(), _DPI[path.suffix]), _FPS)
 
 
 def _frames(comparison: Comparison, dpi: int) -> Iterator[NDArray[np.uint8]]:
@@ -52,7 +52,8 @@ def _frames(comparison: Comparison, dpi: int) -> Iterator[NDArray[np.uint8]]:
         canvas.restore_region(world)
         for flight, trail, body in moving:
             here = flight.position_at(min(now, flight.t[-1]))[None]
-            behind = flight.position[: np.searchsorted(flight.t, now) : 1 + len(flight.t) // _MOST_TRAIL_POINTS]
+            broken = np.where(np.reshape(flight.leaps, (-1, 1)), np.nan, flight.position)
+            behind = broken[: np.searchsorted(flight.t, now) : 1 + len(flight.t) // _MOST_TRAIL_POINTS]
             trail.set_data(*(behind if flight.is_measured else np.concatenate([behind, here])).T)
             body.set_data(*here.T)
         clock.set_text(f"{now:.2f} s{pace}")

@@ -1,21 +1,25 @@
 """What most figures of one object share: a title, a time axis with events, and measurements beside the simulation."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from trackfit.fitting.result import Body
-from trackfit.physics.plots import Field
+from trackfit.physics.plots import Field, Mode, near
 from trackfit.physics.records import Event
+from trackfit.physics.restoring import rule_of
 from trackfit.reporting.colours import GREY, MEASURED, run_colour
 from trackfit.reporting.figures.chart import Chart
 from trackfit.reporting.figures.style import drawable
-from trackfit.reporting.finding import event_name, term_name
+from trackfit.reporting.finding import event_name
 from trackfit.reporting.subject import Subject
 from trackfit.tracks.record import Floats
 
 TIME = "Time (s)"
 _MOST_NAMED = 6
+_MOST_KINDS = 2
 
 
 def titled(subject: Subject, title: str) -> str:
@@ -33,32 +37,27 @@ def time_chart(subject: Subject, title: str, *y_labels: str, heights: Iterable[f
 
 
 def mark_events(chart: Chart, events: Sequence[Event], body: Body | None = None) -> None:
-    for kind in dict.fromkeys(event.kind for event in events):
-        times = [event.t for event in events if event.kind == kind]
-        if kind.endswith("_field") and len(events) <= _MOST_NAMED:
+    """Kinds that belong in the headline, and all while there are few events."""
+    kinds = Counter(event.kind for event in events)
+    for kind, count in kinds.items():
+        rule, times = rule_of(kind), [event.t for event in events if event.kind == kind]
+        if len(events) <= _MOST_NAMED and not rule.in_headline:
             for t in times:
-                chart.rules([t], event_name(kind))
-        else:
-            chart.rules(times, event_name(kind, body, len(times)))
+                chart.rules([t], event_name(kind, body))
+        elif rule.in_headline or count == 1 or len(kinds) <= _MOST_KINDS:
+            chart.rules(times, event_name(kind, body, count))
 
 
-def controls(subject: Subject) -> dict[str, list[tuple[float, float]]]:
-    """Each engine and brake by name, with the start and the length of each use."""
-    body = subject.body
-    return {
-        term_name(body, place): [
-            (on, off - on) for on, off in np.clip(np.where(np.isnan(spans), subject.span, spans), *subject.span)
-        ]
-        for place, term in enumerate(body.terms)
-        if (spans := term.intervals)
-    }
+def bars(mode: Mode) -> list[tuple[float, float]]:
+    return [(on, off - on) for on, off in mode.intervals]
 
 
-def shade_controls(chart: Chart, subject: Subject) -> None:
-    for row, (name, bars) in enumerate(controls(subject).items()):
-        colour, whole_height = run_colour(row + 1), chart.axes.get_xaxis_transform()
-        shade = chart.axes.broken_barh(bars, (0, 1), color=colour, alpha=0.13, linewidth=0, transform=whole_height)
-        chart.key(f"{name} on", shade)
+def shade_modes(chart: Chart, subject: Subject, axis: int | None = None, panel: int = 0) -> None:
+    """Those that act on this axis alone, or else those that act on both."""
+    for row, mode in enumerate(subject.modes):
+        if mode.axis == axis:
+            axes, look = chart.panels[panel], dict[str, Any](color=run_colour(row + 1), alpha=0.16, linewidth=0)
+            chart.key(mode.label, axes.broken_barh(bars(mode), (0, 1), transform=axes.get_xaxis_transform(), **look))
 
 
 def mark_edges(chart: Chart, fields: Sequence[Field]) -> None:
@@ -67,7 +66,7 @@ def mark_edges(chart: Chart, fields: Sequence[Field]) -> None:
         if field.radius:
             chart.rules([field.radius], "field's edge" if len(fields) == 1 else f"edge {number}")
         if field.rock:
-            chart.rules([field.rock], "impact")
+            chart.rules([field.rock], "hits")
 
 
 def compare(
@@ -94,9 +93,3 @@ def compare(
     chart.dots(x[others], y[others], "Not fitted", GREY, panel, zorder=1.5)
     main = np.concatenate([y[counted], simulated[1] if subject.is_explained else [], [0.0] * from_zero])
     chart.limit(main, near(y[others], main), panel=panel)
-
-
-def near(values: Floats, main: Floats) -> Floats:
-    """The values that would no more than double the range of the main ones."""
-    main = main[np.isfinite(main)]
-    return values[abs(values - (main.min() + main.max()) / 2) <= 1.5 * np.ptp(main)] if len(main) else values

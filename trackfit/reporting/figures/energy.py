@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from trackfit.motion.arrays import dot, vectors
+from trackfit.physics.plots import near
 from trackfit.reporting.colours import GREEN, INK, PURPLE, SIMULATED
 from trackfit.reporting.figures.chart import Chart
-from trackfit.reporting.figures.common import compare, mark_edges, near, shade_controls, time_chart, titled
+from trackfit.reporting.figures.common import compare, mark_edges, shade_modes, time_chart, titled
 from trackfit.reporting.figures.style import DASHES
 from trackfit.reporting.subject import Subject
 
@@ -16,22 +18,22 @@ def ke_vs_time(subject: Subject) -> Chart:
     chart = time_chart(subject, "Kinetic energy against time", f"Kinetic energy ({subject.units.energy})")
     compare(chart, subject, (rows.t, rows.kinetic), (rows.t, rows.sim_kinetic), from_zero=True)
     if subject.is_explained:
-        shade_controls(chart, subject)
+        shade_modes(chart, subject)
     chart.follow = rows.t, rows.kinetic
     chart.caption = f"Kinetic energy per unit mass from the measured positions{_beside(subject)}."
     return chart
 
 
 def ke_vs_radius(subject: Subject) -> Chart:
-    """Against height under upright gravity with no centre, and otherwise against path length."""
+    """Against height under an upright weight with no centre, and otherwise against path length."""
     rows, units, path = subject.rows, subject.units, subject.simulated_path
     if subject.fields:
         name, label, x = "radius", "Distance from the centre", rows.radius
         # The line must not join two rows whose radii are from different centres.
         moved, sim_x = np.hypot(*np.diff(path, axis=0, prepend=np.nan).T), subject.bridged(rows.sim_radius)
         sim_x = np.where(abs(np.diff(sim_x, prepend=np.nan)) > 1.001 * moved, np.nan, sim_x)
-    elif subject.up is not None and abs(subject.up[1]) > 0.9:
-        name, label, x, sim_x = "height", "Height", subject.measured @ subject.up, path @ subject.up
+    elif (up := subject.law.up) and abs(up.imag) > 0.9:
+        name, label, x, sim_x = "height", "Height", dot(vectors(subject.measured), up), dot(vectors(path), up)
     else:
         name, label, x, sim_x = "path length", "Path length", rows.path_length, rows.path_length
     title = titled(subject, f"Kinetic energy against {name}")

@@ -3,57 +3,11 @@
 import numpy as np
 
 from trackfit.motion.arrays import vectors
-from trackfit.reporting.colours import GREEN, GREY, INK, MEASURED, MUTED, ORANGE, PURPLE, run_colour
+from trackfit.physics.plots import near
+from trackfit.reporting.colours import GREY, INK, MEASURED, MUTED, ORANGE
 from trackfit.reporting.figures.chart import Chart
-from trackfit.reporting.figures.common import compare, mark_edges, near, time_chart, titled
-from trackfit.reporting.figures.style import DASHES
-from trackfit.reporting.finding import terms_of
+from trackfit.reporting.figures.common import compare, time_chart
 from trackfit.reporting.subject import Subject
-
-_FORMS = {-2.0: "Inverse-square", 0.0: "Constant", 1.0: "Spring"}
-
-
-def force_vs_radius(subject: Subject) -> Chart | None:
-    rows, units, fields = subject.rows, subject.units, subject.fields
-    seen = subject.counted & np.isfinite(rows.pull) & (rows.radius > 0)
-    if not fields or seen.sum() < 3:
-        return None
-    title = titled(subject, "Pull against radius")
-    chart = Chart(title, f"Distance from the centre ({units.length})", f"Pull ({units.force})")
-    radius, pull = rows.radius[seen], rows.pull[seen]
-    chart.dots(radius, pull, "Measured")
-    mark_edges(chart, fields)
-    own = np.argmin([abs(np.hypot(*(subject.measured[seen] - field.centre).T) - radius) for field in fields], axis=0)
-    scale = [np.percentile(pull, [3, 97]), np.zeros(1)]
-    for place, (term, field) in enumerate(zip(terms_of(subject.body, "central"), fields, strict=True)):
-        edge, exponent = field.radius or np.inf, term.parameters["exponent"].value
-        inside = (own == place) & (radius < edge)
-        if not inside.any():
-            continue
-        r = np.linspace(radius[inside].min(), field.radius or radius[inside].max(), 100)
-        law, outside = term.parameters["strength"].value * r**exponent, [edge, radius.max()] * int(radius.max() > edge)
-        label = "Fitted law" if len(fields) == 1 else f"Pull {place + 1}"
-        chart.line(
-            [*r, *outside], [*law, *np.zeros(len(outside))], label, run_colour(place), linestyle=DASHES[place % 5]
-        )
-        scale.append(1.3 * law if exponent == 0 else law)
-        rivals = _rival_exponents(subject, exponent) if len(fields) == 1 else []
-        for power, colour, dashes in zip(rivals, (GREEN, PURPLE), DASHES[1:], strict=False):
-            curve = np.median(pull[inside] / radius[inside] ** power) * r**power
-            chart.line(r, curve, _FORMS.get(power, f"r^{power:.3g}"), colour, linestyle=dashes)
-            scale.append(near(curve, np.concatenate(scale[:3])))
-    chart.limit(*scale, near(pull, np.concatenate(scale)))
-    chart.follow = rows.radius, rows.pull
-    beside = "the fitted law and rival forms scaled to match" if len(fields) == 1 else "the law of each centre"
-    chart.caption = f"The measured acceleration towards the centre, less the other forces, beside {beside}."
-    return chart
-
-
-def _rival_exponents(subject: Subject, fitted: float) -> list[float]:
-    """The whole powers that came closest, then the well-known ones."""
-    pulls = [term for rival in subject.body.rivals for term in rival.terms if term.kind == "central"]
-    tried = [term.parameters["exponent"].value for term in pulls]
-    return [power for power in dict.fromkeys([-2.0, *tried, *_FORMS]) if power != fitted and power % 1 == 0]
 
 
 def position_vs_time(subject: Subject) -> Chart | None:

@@ -7,25 +7,32 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from trackfit.physics.digits import Units, plain
-from trackfit.physics.plots import Field
+from trackfit.physics.plots import Field, Mark
 from trackfit.reporting.colours import GREY, INK
 from trackfit.reporting.figures.chart import Chart
 from trackfit.reporting.figures.evidence import positions
 from trackfit.reporting.figures.style import DPI, drawable
-from trackfit.reporting.finding import capital, event_name
+from trackfit.reporting.finding import by_rule, capital, event_name
 from trackfit.reporting.subject import Subject, common_view
 from trackfit.reporting.view import View, is_dark
 from trackfit.tracks.record import Scene
 
 _WIDTH = 6.4
-_EVENT_MARKERS = {"launch": "^", "enter_field": "D", "bounce": "v", "collision": "*", "impulse": "P", "impact": "X"}
+_MARK_LOOKS: dict[str, dict[str, Any]] = {
+    "point": {"marker": "+", "markersize": 9, "markeredgewidth": 1.3, "linestyle": "none"},
+    "solid": {},
+    "dotted": {"linestyle": ":"},
+}
 _DOTS_ACROSS = 45
 _MOST_DOTS = 1500
 _MOST_EVENTS = 60
+_MOST_NAMED = 10
 _MOST_SPARSE_ROWS = 500
 
 
-def world_chart(title: str, view: View, fields: Sequence[Field], scene: Scene | None, units: Units) -> Chart:
+def world_chart(
+    title: str, view: View, fields: Sequence[Field], marks: Sequence[Mark], scene: Scene | None, units: Units
+) -> Chart:
     """The scene and its fields, ready for paths to be drawn on."""
     chart = Chart(title, f"x ({units.length})", f"y ({units.length})", width=_WIDTH)
     axes, chart.aspect, chart.is_photograph, pen = chart.axes, view.height / view.width, scene is not None, INK
@@ -50,6 +57,8 @@ def world_chart(title: str, view: View, fields: Sequence[Field], scene: Scene | 
             outline("Impact radius", centre + field.rock * circle, linestyle=":")
         if view.left < centre.real < view.right and view.bottom < centre.imag < view.top:
             outline("Centre", centre, marker="+", markersize=9, markeredgewidth=1.3, linestyle="none")
+    for mark in marks:
+        outline(mark.label, np.array(mark.points), **_MARK_LOOKS[mark.style])
     return chart
 
 
@@ -60,7 +69,9 @@ def trajectory(subjects: Sequence[Subject]) -> Chart:
         return positions(subjects[0])
     scene, fields = result.tracks.scene, [field for subject in subjects for field in subject.fields]
     view = common_view(subjects)
-    chart = world_chart("Trajectory", view, fields, scene, subjects[0].units)
+    chart = world_chart(
+        "Trajectory", view, fields, [m for each in subjects for m in each.marks], scene, subjects[0].units
+    )
     if len(subjects) == 1 and len(fields) > 1:
         _number_centres(chart, fields)
     of_the_world, chart.keys = chart.keys, {}
@@ -69,7 +80,7 @@ def trajectory(subjects: Sequence[Subject]) -> Chart:
         t, flashes = subject.rows.t, np.zeros(len(subject.track), bool)
         step = np.median(np.diff(subject.track.t)) if len(t) > 1 else 1.0
         flashes[np.unique(np.round((t - t[0]) / step) // max(1, round(interval / step)), return_index=True)[1]] = True
-        name = drawable(subject.body.name, subject.place) if len(subjects) > 1 else "Measured"
+        name = drawable(subject.body.name, subject.place) if 1 < len(subjects) <= _MOST_NAMED else "Measured"
         rim: dict[str, Any] = {"markersize": 5.5, "markeredgewidth": 0.5, "markeredgecolor": INK}
         marker, colour = "ospdh"[subject.place % 5], subject.colour
         (x, y), fitted, others = subject.measured.T, flashes & subject.counted, flashes & ~subject.counted
@@ -120,9 +131,9 @@ def _strobe_interval(subject: Subject, view: View) -> float:
 
 
 def _mark_events(chart: Chart, subject: Subject) -> None:
-    for kind, marker in _EVENT_MARKERS.items():
-        times = np.array([event.t for event in subject.body.events if event.kind == kind])
-        if 0 < len(times) <= _MOST_EVENTS:
+    for rule, events in by_rule(subject.body):
+        kind, marker, times = rule.kind, rule.symbol, np.array([event.t for event in events])
+        if marker and len(times) <= _MOST_EVENTS:
             rim: dict[str, Any] = {
                 "markersize": 12 if marker == "*" else 8,
                 "markeredgewidth": 0.9,

@@ -1,27 +1,30 @@
 """Figures of simulated runs, beside each other or beside measurements."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from trackfit.fitting.result import Result
-from trackfit.motion.arrays import path_length, vectors
+from trackfit.motion.arrays import dot, extent_of, path_length, unit, vectors
 from trackfit.physics.digits import Units
+from trackfit.physics.plots import near
 from trackfit.physics.run import Run
 from trackfit.reporting.colours import MEASURED, run_colour
 from trackfit.reporting.figures.chart import Chart
-from trackfit.reporting.figures.common import TIME, mark_edges, mark_events, near
+from trackfit.reporting.figures.common import TIME, mark_edges, mark_events
 from trackfit.reporting.figures.paths import world_chart
 from trackfit.reporting.figures.style import DASHES, drawable
 from trackfit.reporting.subject import subjects
 from trackfit.reporting.view import view_of
 from trackfit.tracks.record import Floats, Scene
 
-_REACH, _REACH_OVER_A_SCENE = 1.0, 0.3
-"""Of the measured path's size: how far beyond it a plot follows a run."""
+_REACH = 12.0
+"""Of the measured path's size. A run that goes further off has been flung away, and the plot does not follow it."""
+_LANE = 0.12
+"""Of the length of a straight path: how far apart an animation sets runs that would hide each other."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,8 @@ class Flight:
     look: dict[str, Any]
     """How it is drawn, as keywords for `Chart.line`."""
     is_measured: bool = False
+    leaps: Any = False
+    """The rows to which the body did not travel."""
 
     def position_at(self, t: float | Floats) -> Floats:
         """NaN outside its own times."""
@@ -44,7 +49,12 @@ class Flight:
         if self.is_measured:
             chart.backing_dots(x, y)
         else:
-            chart.line(x, y, self.label, **self.look)
+            chart.line(
+                x,
+                np.where(self.leaps, np.nan, y) if np.shape(self.leaps) == np.shape(y) else y,
+                self.label,
+                **self.look,
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +71,43 @@ class Comparison:
     def simulated(self) -> list[Flight]:
         return [
             Flight(
-                drawable(run.name, place),
+                self._label(place),
                 run.t,
                 run.position,
                 (run.velocity**2).sum(axis=1) / 2,
                 {"colour": run_colour(place), "linestyle": DASHES[place % len(DASHES)], "linewidth": 1.6},
+                leaps=np.append(False, run.leaps),
             )
             for place, run in enumerate(self.runs)
         ]
+
+    def _label(self, place: int) -> str:
+        """What was changed stays legible, even if the body's own name cannot be drawn."""
+        bodies = list(dict.fromkeys(run.name.partition(", ")[0] for run in self.runs))
+        body, comma, change = self.runs[place].name.partition(", ")
+        return drawable(body, bodies.index(body)) + comma + (change and drawable(change, place))
+
+    @cached_property
+    def line(self) -> complex | None:
+        """The direction of the one line on which several runs all lie, if they do."""
+        path = np.concatenate([vectors(self.in_view(flight)) for flight in self.simulated])
+        squares = (path - path.mean()) ** 2
+        if len(self.runs) < 2 or not abs(squares.sum()) > 0.9995 * abs(squares).sum():
+            return None
+        line = complex(np.sqrt(unit(squares.sum())))
+        return line if line.real + line.imag > 0 else -line
+
+    def side_by_side(self) -> Comparison:
+        """With runs that lie on one line moved sideways into lanes."""
+        if not self.line:
+            return self
+        lane = _LANE * extent_of(np.concatenate([run.path for run in self.runs])) * -1j * self.line
+        count = len(self.measured) or 1
+        shifts = (place // count * np.array([lane.real, lane.imag]) for place in range(len(self.runs)))
+        return replace(
+            self,
+            runs=[replace(run, position=run.position + shift) for run, shift in zip(self.runs, shifts, strict=True)],
+        )
 
     @cached_property
     def measured(self) -> list[Flight]:
@@ -91,7 +130,7 @@ class Comparison:
             return flight.position
         known = np.concatenate([each.position for each in self.measured])
         low, high = np.nanmin(known, axis=0), np.nanmax(known, axis=0)
-        reach = max(high - low) * (_REACH_OVER_A_SCENE if self.scene else _REACH)
+        reach = max(high - low) * _REACH
         is_near = ((flight.position >= low - reach) & (flight.position <= high + reach)).all(axis=1)
         return flight.position[is_near | (flight.t == flight.t[0])]
 
@@ -107,11 +146,18 @@ def empty_world(comparison: Comparison) -> Chart:
     runs, scene = comparison.runs, comparison.scene
     fields, paths = [field for run in runs for field in run.fields], map(comparison.in_view, comparison.flights)
     title = f"Simulation: {runs[0].law}" if len({run.law for run in runs}) == 1 else "Simulations"
-    chart = world_chart(title, view_of(paths, fields, scene), fields, scene, comparison.units)
-    return chart
+    marks = list(dict.fromkeys(mark for run in runs for mark in run.marks))
+    return world_chart(title, view_of(paths, fields, scene, marks), fields, marks, scene, comparison.units)
 
 
 def trajectory(comparison: Comparison) -> Chart:
+    """Runs on one line would hide each other, so they are drawn against time."""
+    if line := comparison.line:
+        axis = "y" if abs(line.imag) > 0.999 else "x" if abs(line.real) > 0.999 else "Place along the path"
+        chart = Chart("Position against time", TIME, f"{axis} ({comparison.units.length})")
+        for flight in comparison.flights:
+            flight.draw(chart, flight.t, dot(vectors(flight.position), line))
+        return chart
     chart = empty_world(comparison)
     of_the_world, chart.keys = chart.keys, {}
     for flight in comparison.flights:
@@ -129,16 +175,16 @@ def ke_vs_time(comparison: Comparison) -> Chart:
 
 def ke_vs_radius(comparison: Comparison) -> Chart:
     """Where there is no centre: against height under gravity, and otherwise against path length."""
-    first, unit = comparison.runs[0], comparison.units.length
+    first, length = comparison.runs[0], comparison.units.length
     if not first.fields and np.ptp(first.potential):
-        return _kinetic(comparison, "height", f"Height ({unit})", lambda flight: flight.position[:, 1])
+        return _kinetic(comparison, "height", f"Height ({length})", lambda flight: flight.position[:, 1])
     if not first.fields:
-        return _kinetic(comparison, "path length", f"Path length ({unit})", _distance_travelled)
+        return _kinetic(comparison, "path length", f"Path length ({length})", _distance_travelled)
 
     def radius(position: Floats) -> Floats:
         return np.min([np.hypot(*(position - field.centre).T) for field in first.fields], axis=0)
 
-    label = f"Distance from the {'nearest ' * (len(first.fields) > 1)}centre ({unit})"
+    label = f"Distance from the {'nearest ' * (len(first.fields) > 1)}centre ({length})"
     chart = _kinetic(comparison, "radius", label, lambda flight: radius(flight.position))
     mark_edges(chart, first.fields)
     shown = radius(np.concatenate([comparison.in_view(flight) for flight in comparison.flights]))

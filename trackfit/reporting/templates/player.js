@@ -26,7 +26,8 @@ function rowAt(times, time) {
 }
 
 function isJoined(object, points, row) {
-  return points[row] && points[row + 1] && object.t[row + 1] - object.t[row] <= object.longestStep;
+  const isShort = object.t[row + 1] - object.t[row] <= object.longestStep;
+  return points[row] && points[row + 1] && isShort && !object.leaps.includes(row);
 }
 
 // Null where there is a gap: the player shows no position that was not measured.
