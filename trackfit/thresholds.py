@@ -64,6 +64,8 @@ class Thresholds:
     """In pixels. The noise of a track from a video is taken to be no less."""
     tracking_error: float = 0.35
     """In pixels. A smaller miss may be the tracker's own, however smooth it is."""
+    faintest_effect: float = 0.3
+    """In pixels. A term that changes the fitted path by less is not claimed."""
     loosest_constant: float = 0.2
     """A constant with a larger relative error is not measured."""
     fewest_spare: int = 8

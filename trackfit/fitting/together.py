@@ -98,8 +98,8 @@ def _share(choice: Choice, body: Samples, delay: float, first_row: int) -> Choic
     nodes = slice(fit.problem.grid.of_sample[own[0]], fit.problem.grid.of_sample[own[-1]] + 1)
     at = Trajectory(Law(tuple(terms), fit.law.steered), fit.trajectory.z[nodes], fit.trajectory.v[nodes])
     grid = Grid.of(samples, fit.problem.grid.step)
-    problem = replace(fit.problem, samples=samples, grid=grid, surroundings=Clues(samples).surroundings, lens=0.0)
-    iterate, count = Iterate(problem, at, at.law.free, fit.slow_variance), len(at.law.free)
+    problem = replace(fit.problem, samples=samples, grid=grid, surroundings=Clues(samples).surroundings)
+    iterate, count = Iterate(problem, at, at.law.free), len(at.law.free)
     shared = Fit(problem, at, iterate, np.zeros(count), fit.converged)
     scale = np.array(fit.iterate.constants.sizes) / iterate.constants.sizes
     scale **= np.array([1 + parameter.squared for parameter in iterate.constants.parameters], int)

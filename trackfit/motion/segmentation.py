@@ -18,14 +18,14 @@ _KNOTS = np.array([-2.0, -1.0, -0.4, 0.0, 0.4, 1.0, 2.0])
 
 
 def segment(
-    t: Floats, z: NDArray[Any], piece: Indices, noise: Floats, axes: int, price: float
+    t: Floats, z: NDArray[Any], piece: Indices, noise: Floats, axes: int, price: float, degree: int = 2
 ) -> tuple[Indices, float]:
     """A label for each sample, and the score of that description. No segment spans two pieces.
 
     A segment that is rougher than the noise is scored with its own variance, so a noisy stretch is not shredded.
     """
     tables = []
-    for count, crosses, squares in _squared_residuals(t, z, piece, noise, degree=2):
+    for count, crosses, squares in _squared_residuals(t, z, piece, noise, degree):
         costs = [_misfit(left, axes * count) + price * (1 + axes * terms) for terms, left in enumerate(squares, 1)]
         tables.append(np.where(crosses, np.inf, np.minimum.reduce(costs)).astype(np.float32))
     starts, score = _cheapest_partition(np.concatenate(tables))

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trackfit.fitting.selection.search import Candidate, Forecast, Search
+from trackfit.fitting.selection.search import Candidate, Forecast, Search, is_faint
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver import uncertainty
-from trackfit.fitting.solver.gauss_newton import Fit, solve
+from trackfit.fitting.solver.gauss_newton import Fit
 from trackfit.motion.arrays import Floats
 from trackfit.physics.clues import Clues
 from trackfit.physics.integrators import CONTINUOUS, SEMI_IMPLICIT, Integrator
 from trackfit.physics.law import Key, Law
 from trackfit.thresholds import THRESHOLDS
 
-_LENS_SIZES = np.array([0, 1 / 40, 1 / 6, 1, 5])
+_LENS_SIZES = (0, 1 / 6, 1, 5)
 """Of the lens through which laws are compared."""
 _WINDOWS = 3
 _MOST_RIVALS = 6
@@ -46,7 +46,7 @@ def choose(clues: Clues, task: Task) -> Choice | None:
             # A named law that leaves something unexplained is held against those of the search.
             unasked, free, _ = _searched(clues, replace(task, model=None))
             own = replace(task, model=None).cost(best.law) - task.cost(best.law)
-            rivals += _rivals(best.law, best.score + search.clues.price * min(own, 10), unasked.others(free)) if free else []
+            rivals += _rivals(best, best.score + search.clues.price * min(own, 10), unasked.others(free)) if free else []
         return _settled(search, best, sorted(rivals, key=lambda rival: rival.score)[:_MOST_RIVALS])
 
 
@@ -62,19 +62,19 @@ def _searched(clues: Clues, task: Task) -> tuple[Search, Candidate | None, list[
             if sketch.fit.excess < 3 * THRESHOLDS.at_noise or task.model:
                 whole = search.climbed(whole) if whole.fit.excess > 1.2 * sketch.fit.excess else whole
                 whole = search.extended(whole) if whole.fit.excess > 2 * sketch.fit.excess + 1 else whole
-            return search, whole, rivals if whole.law.name == sketch.law.name else _rivals(whole.law, whole.score, search.others(whole))
+            return search, whole, rivals if whole.law.name == sketch.law.name else _rivals(whole, whole.score, search.others(whole))
     best = search.run()
-    return search, best, _rivals(best.law, best.score, search.others(best)) if best else []
+    return search, best, _rivals(best, best.score, search.others(best)) if best else []
 
 
-def _rivals(law: Law, score: float, forecasts: list[Forecast]) -> list[Forecast]:
+def _rivals(best: Candidate, score: float, forecasts: list[Forecast]) -> list[Forecast]:
     """The best of each other law. One that only adds an idle term or constant to this law is no rival."""
     found: dict[str, Forecast] = {}
-    own = Counter(term.name for term in law)
+    law, own = best.law, Counter(term.name for term in best.law)
     for other in sorted(forecasts, key=lambda forecast: forecast.score):
         names = Counter(term.name for term in other.law)
-        is_wider = Counter(term.component.kind for term in other.law) >= Counter(term.component.kind for term in law)
-        is_idle = is_wider and Task().cost(other.law) > Task().cost(law) and other.score > score
+        is_wider = law.is_within(other.law) and Task().cost(other.law) > Task().cost(law)
+        is_idle = is_wider and (other.score > score - THRESHOLDS.clear_lead / 2 or is_faint(best.fit.miss, other.rms, best.fit.samples))
         if names != own and not is_idle and math.isfinite(other.score):
             found.setdefault(" ".join(sorted(names.elements())), replace(other, score=other.score - score))
     return list(found.values())
@@ -82,10 +82,7 @@ def _rivals(law: Law, score: float, forecasts: list[Forecast]) -> list[Forecast]
 
 def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
     prospect = search.prospect(best)
-    lens = _likeliest_lens(best)
-    fit = solve(replace(best.fit.problem, lens=lens), best.law, best.fit) if lens and best.plain.converged else None
-    if not (fit and fit.converged and fit.excess < best.plain.excess):
-        fit, lens = best.plain, 0.0
+    fit = _through_likeliest_lens(best)
     covariance, count = uncertainty.own_covariance(fit), len(fit.iterate.constants)
 
     own_cost = prospect.costs[fit.problem.stepping]
@@ -100,7 +97,7 @@ def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
     held_errors, keys = {}, prospect.near.keys
     for column, (index, name) in enumerate(keys):
         if column >= count and index < len(fit.law) and fit.law[index].component.declared[name].usual:
-            free = [column, *range(count), *prospect.lens_columns * bool(lens > THRESHOLDS.lens / 2)]
+            free = [column, *range(count), *prospect.lens_columns * bool(fit.lens > THRESHOLDS.lens / 2)]
             variance = uncertainty.covariance(fit, prospect.iterate.linear, free)[0, 0]
             held_errors[index, name] = math.sqrt(abs(variance)) * prospect.iterate.constants.sizes[column]
     integrators = dict.fromkeys([fit.problem.stepping.integrator, *(each.stepping.integrator for each in alike)])
@@ -109,19 +106,16 @@ def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
     return Choice(fit, covariance, held_errors, list(integrators), rivals, lead)
 
 
-def _likeliest_lens(best: Candidate) -> float:
+def _through_likeliest_lens(best: Candidate) -> Fit:
     """Laws are compared as if through a lens. The error bars allow only for as much of one as the track shows."""
-    fit, ledger = best.fit, best.ledger
-    linear, count = fit.iterate.linear, len(fit.iterate.constants)
-    own, every = list(range(count)), list(range(len(linear.slopes)))
-    residuals, slopes = ledger.cosines(linear.residuals), ledger.cosines(linear.slopes, is_slope=True)
-    scores = []
-    for size in (sizes := fit.problem.lens * _LENS_SIZES):
-        weight = fit.slow_variance / (size**2 or 1e-30)
-        sized = linear.with_prior(np.where(np.arange(len(every)) < count, 0, weight))
-        changes = sized.best(every)
-        occam = np.linalg.slogdet(sized.normal(every))[1] - np.linalg.slogdet(sized.normal(own))[1]
-        occam -= (len(every) - count) * math.log(weight)
-        cosines = residuals + np.tensordot(changes, slopes, 1)
-        scores.append(ledger.score(cosines, 0, 0, changes[count:], size) + occam + THRESHOLDS.clear_lead / 2 * bool(size))
-    return float(sizes[np.argmin(scores)])
+    plain, count = best.plain, len(best.plain.iterate.constants)
+    if not best.fit.lens or plain.miss < THRESHOLDS.faintest_effect * plain.samples.pixel:
+        return plain
+
+    def evidence(fit: Fit) -> float:
+        linear = fit.iterate.linear
+        occam = np.linalg.slogdet(linear.normal(range(len(linear.slopes))))[1] - np.linalg.slogdet(linear.normal(range(count)))[1]
+        occam += THRESHOLDS.clear_lead / 2 * bool(fit.lens) - np.log(linear.prior[count:]).sum()
+        return float(best.ledger.score(best.ledger.cosines(fit.residuals.view(float)), 0, 0, fit.lens_terms, fit.lens) + occam)
+
+    return min((plain.through_lens(best.fit.lens * size) for size in _LENS_SIZES), key=evidence)

@@ -15,7 +15,8 @@ from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver.constants import NUDGE, Constants
 from trackfit.fitting.solver.linear import Linearisation
 from trackfit.motion.arrays import Floats, Indices, Mask, Vectors, middle
-from trackfit.motion.polynomials import integrate_twice
+from trackfit.motion.polynomials import Windows, integrate_twice
+from trackfit.motion.segmentation import segment
 from trackfit.physics.clues import Clues
 from trackfit.physics.law import Key, Law
 from trackfit.thresholds import THRESHOLDS
@@ -132,14 +133,23 @@ class WeakForm:
         return screened.misfit < 2.5 * self.allowance
 
     def kicks(self, law: Law) -> Indices:
-        """The samples at which the velocity jumps by far more than the law, and its usual miss, account for."""
-        clues, windows, segments = self.clues, self.windows, self.clues.segments
-        left = clues.samples.z - integrate_twice(clues.samples.t, clues.predicted(law))
-        drift = windows.sum(left * windows.offset) / (windows.sum(windows.offset**2) + 1e-300)
-        miss = abs(clues.unexplained_in_segments(law))
-        blur = 5 * segments.velocity_error + np.maximum(miss, middle(windows.spread(miss))) * segments.duration
-        blur += abs(segments.acceleration) * clues.samples.step / 2
-        return windows.first[1:][abs(np.diff(drift)) > blur[1:] + blur[:-1]]
+        """The samples at which the velocity jumps by far more than the law, and its usual miss, account for.
+
+        Less the law's own bends, a track is made of straight lines, whose corners are easier to find than a curve's.
+        """
+        clues, samples = self.clues, self.clues.samples
+        left = samples.z - integrate_twice(samples.t, clues.predicted(law))
+        lines = Windows(samples.t, segment(samples.t, left, samples.piece, samples.errors, samples.axes, clues.price / 2, 1)[0])
+        spread, duration = lines.sum(lines.offset**2) + 1e-300, lines.count * samples.step
+        drift, usual = lines.sum(left * lines.offset) / spread, middle(self.windows.spread(abs(clues.unexplained_in_segments(law))), 0.35)
+        blur = 3.5 * lines.mean(samples.errors) / np.sqrt(spread) + usual * duration
+        blur += lines.mean(abs(clues.motion.acceleration)) * samples.step / 2
+        is_kicked = abs(np.diff(drift)) > blur[1:] + blur[:-1]
+        # A hit may last a few samples, which are then cut to scraps.
+        is_hit = abs(drift[2:] - drift[:-2]) > blur[2:] + blur[:-2] + usual * duration[1:-1]
+        hits = 1 + np.flatnonzero(is_hit & (lines.count[1:-1] < 6) & ~is_kicked[1:] & ~is_kicked[:-1])
+        first, after = lines.first[hits], lines.last[hits] + 1
+        return np.concatenate([lines.first[1:][is_kicked], first, (first + after) // 2, after])
 
     def misfits(self, law: Law) -> Mask:
         """The samples of the segments that the law misses grossly, and by far more than the others."""

@@ -13,7 +13,7 @@ from trackfit.fitting.selection.score import Ledger, placing_cost
 from trackfit.fitting.selection.screening import Screened, Screening
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver import uncertainty
-from trackfit.fitting.solver.gauss_newton import USUAL_SLOW_VARIANCE, Fit, Iterate, Problem, solve
+from trackfit.fitting.solver.gauss_newton import Fit, Iterate, Problem, solve
 from trackfit.fitting.solver.grid import Grid
 from trackfit.motion.arrays import Floats, long_runs, mask_of, runs
 from trackfit.motion.samples import Samples
@@ -61,8 +61,7 @@ class Search:
     def __init__(self, clues: Clues, task: Task):
         self.clues, self.task = clues, task
         self.screening = Screening(clues, task)
-        self.forecasts: list[Forecast] = []
-        """Of every law that was fitted."""
+        self.tried: list[Candidate] = []
         self.cleaned: dict[bool, Samples] = {}
         """The samples as revised so far, with no stretch left out, for laws that steer and those that do not."""
         self._settings: dict[Samples, tuple[Grid, Ledger]] = {}
@@ -102,7 +101,7 @@ class Search:
         problem = Problem(samples, grid, self.clues.seen_by(law).surroundings, stepping)
         if not (plain := solve(problem, law, start and start.fit, 4 * start.plain.excess + 2 if start else math.inf)):
             return None
-        fit = plain.through_lens(lens := THRESHOLDS.lens / (6 if samples.is_drawn else 1))
+        fit = plain.through_lens(lens := 0.0 if samples.is_drawn else THRESHOLDS.lens)
         cosines, placing = ledger.cosines(fit.residuals.view(float)), placing_cost(fit.law, samples)
         score = ledger.score(cosines, self.task.cost(fit.law), placing, fit.lens_terms, lens) + costs[stepping]
         if not math.isfinite(score):
@@ -110,8 +109,8 @@ class Search:
         if self.task.model is None:
             loose = uncertainty.unmeasured(fit.iterate.constants, uncertainty.own_covariance(fit))
             score += 2 * ledger.price * len(loose)
-        self.forecasts.append(Forecast(fit.law, stepping, score, fit.miss))
-        return Candidate(plain, fit, ledger, score)
+        self.tried.append(Candidate(plain, fit, ledger, score))
+        return self.tried[-1]
 
     def entered(self, law: Law, start: Candidate | None = None) -> Candidate | None:
         """The law on all the samples or, if that scores better, cut where it is kicked and without what it misses."""
@@ -217,12 +216,18 @@ class Search:
             yield from [each.law for each in others if each.law.name != best.law.name][:1]
 
     def _plainest(self, best: Candidate) -> Candidate:
-        """Without a term or a constant that does not win its place clearly."""
-        near = (each for each in self.prospect(best).forecasts if len(each.law.free) < len(best.law.free) and len(each.law))
-        if (plainer := min(near, key=_score, default=None)) and plainer.score < best.score + THRESHOLDS.clear_lead:
-            fitted = self.fitted(plainer.law, best.fit.samples, best)
-            return fitted if fitted and fitted.score < best.score + THRESHOLDS.clear_lead else best
-        return best
+        """Without a term or a constant that does not win its place clearly, or that does less than a tracker errs by."""
+
+        def will_do(law: Law, score: float, miss: float) -> bool:
+            is_close = score < best.score + THRESHOLDS.clear_lead or is_faint(miss, best.fit.miss, best.fit.samples)
+            return is_close and 0 < len(law.free) < len(best.law.free) and law.is_within(best.law)
+
+        near = (each for each in self.prospect(best).forecasts if will_do(each.law, each.score, each.rms))
+        plainer = min(near, key=_score, default=None)
+        options = [plainer and self.fitted(plainer.law, best.fit.samples, best)]
+        options += [each for each in self.tried if each.score < best.score + THRESHOLDS.clear_lead]
+        found = _best([each for each in options if each and will_do(each.law, each.score, each.fit.miss)])
+        return self._plainest(found) if found else best
 
     def climbed(self, best: Candidate) -> Candidate:
         """After every small change to the samples or the law that lowers the score."""
@@ -299,7 +304,8 @@ class Search:
 
     def others(self, best: Candidate) -> list[Forecast]:
         """Every law that was fitted, and those next to the best. A forecast that beat it was tried, and did not hold."""
-        return self.forecasts + [each for each in self.prospect(best).forecasts if each.score > best.score - 1]
+        fitted = [Forecast(each.law, each.fit.problem.stepping, each.score, each.fit.miss) for each in self.tried]
+        return fitted + [each for each in self.prospect(best).forecasts if each.score > best.score - 1]
 
     def prospect(self, candidate: Candidate) -> Prospect:
         if candidate not in self._prospects:
@@ -316,7 +322,7 @@ class Prospect:
         self.near = Neighbourhood(law, search.clues.seen_by(law), search.task)
         self.others = [stepping for stepping in self.costs if stepping != fit.problem.stepping]
         widest = replace(fit.trajectory, law=self.near.widest)
-        self.iterate = Iterate(fit.problem, widest, self.near.keys, USUAL_SLOW_VARIANCE, self.others)
+        self.iterate = Iterate(fit.problem, widest, self.near.keys, self.others).through_lens(fit.lens)
         self.lens_columns = list(range(len(self.near.keys), len(self.iterate.linear.slopes)))
         self.own_columns = [*range(len(self.near.free)), *self.lens_columns]
         self._slopes = candidate.ledger.cosines(self.iterate.linear.slopes, is_slope=True)
@@ -324,7 +330,7 @@ class Prospect:
     def _forecast(self, law: Law, stepping: Stepping, residuals: Floats, changes: Floats) -> Forecast:
         samples, ledger = self.candidate.fit.samples, self.candidate.ledger
         cosines = residuals + np.tensordot(changes, self._slopes, 1)
-        lens = self.candidate.fit.problem.lens
+        lens = self.candidate.fit.lens
         score = ledger.score(cosines, self.task.cost(law), placing_cost(law, samples), changes[self.lens_columns], lens)
         rms = samples.noise * float(np.sqrt(np.sum(cosines**2) / len(samples)))
         return Forecast(law, stepping, score + self.costs[stepping], rms, changes)
@@ -351,3 +357,8 @@ def _score(scored: Candidate | Forecast) -> float:
 
 def _best(candidates: list[Candidate | None]) -> Candidate | None:
     return min(filter(None, candidates), key=_score, default=None)
+
+
+def is_faint(miss: float, lesser: float, samples: Samples) -> bool:
+    """Whether what parts two misses could be the tracker's own error, on a track that is known to be a tracker's."""
+    return bool(samples.least_noise) and miss**2 - lesser**2 < (THRESHOLDS.faintest_effect * samples.pixel) ** 2

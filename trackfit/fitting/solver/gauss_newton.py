@@ -24,8 +24,8 @@ from trackfit.thresholds import THRESHOLDS
 
 _MOST_ITERATIONS = 16
 _RELAXATIONS = 6
-USUAL_SLOW_VARIANCE = 3.0
-"""Of the noise's, before any residuals show it."""
+_USUAL_SLOW_VARIANCE = 3.0
+"""Of the errors that a lens can be confused with, over the noise's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,6 @@ class Problem:
     grid: Grid
     surroundings: Surroundings
     stepping: Stepping
-    lens: float = 0.0
-    """The standard deviation of each of the lens's terms, or zero for no lens."""
 
     @cached_property
     def tick_surroundings(self) -> Surroundings:
@@ -59,7 +57,7 @@ class Iterate:
     `others` are more ways of stepping, whose residuals are wanted too.
     """
 
-    def __init__(self, problem: Problem, at: Trajectory, keys: list[Key], slow_variance: float, others: Sequence[Stepping] = ()):
+    def __init__(self, problem: Problem, at: Trajectory, keys: list[Key], others: Sequence[Stepping] = ()):
         samples, grid = problem.samples, problem.grid
         self.problem, self.at = problem, at
         self.constants, self.switches = Constants(at.law, keys, samples), Switches.of(at.law, grid)
@@ -73,16 +71,18 @@ class Iterate:
         self._state, self._states = response.states[-1], response.states[: len(keys)]
         self.other_residuals = response.residuals[len(keys) : -1] + response.residuals[-1]
         self.linear = Linearisation(response.residuals[-1], response.residuals[: len(keys)], self.constants.room())
-        if problem.lens:
-            self.add_lens(problem.lens, slow_variance)
 
-    def add_lens(self, lens: float, slow_variance: float) -> None:
-        grid, own = self.problem.grid, self.linear
+    def through_lens(self, lens: float) -> Iterate:
+        """With columns for the terms of a lens, each of which has this standard deviation. Zero is no lens."""
+        if not lens:
+            return self
+        grid, own, other = self.problem.grid, self.linear, copy(self)
         bends = errors.lens_bends(self.problem.samples, self.at.z[grid.of_sample], self.at.v[grid.of_sample])
         response = self.system.respond(np.zeros((1, len(grid), 4)), -bends)
-        prior = np.append(own.prior, np.full(errors.LENS_TERMS, slow_variance / lens**2))
-        self._states = np.concatenate([self._states, response.states])
-        self.linear = Linearisation(own.residuals, np.concatenate([own.slopes, response.residuals]), own.room, prior)
+        prior = np.append(own.prior, np.full(errors.LENS_TERMS, _USUAL_SLOW_VARIANCE / lens**2))
+        other._states = np.concatenate([self._states, response.states])
+        other.linear = Linearisation(own.residuals, np.concatenate([own.slopes, response.residuals]), own.room, prior)
+        return other
 
     def _defects_under(self, stepping: Stepping) -> Floats:
         other = replace(self.problem, stepping=stepping)
@@ -117,8 +117,9 @@ class Fit:
     trajectory: Trajectory
     iterate: Iterate
     changes: Floats
-    """Those that lead from the last iterate to the trajectory."""
+    """Those that lead from the last iterate to the least residuals."""
     converged: bool
+    lens: float = 0.0
 
     @property
     def samples(self) -> Samples:
@@ -130,10 +131,9 @@ class Fit:
 
     def through_lens(self, lens: float) -> Fit:
         """With the residuals that a lens would leave, to first order. The trajectory stays the plain one."""
-        iterate = copy(self.iterate)
-        iterate.add_lens(lens, USUAL_SLOW_VARIANCE)
-        changes = iterate.linear.best(range(len(iterate.linear.slopes)))
-        return Fit(replace(self.problem, lens=lens), self.trajectory, iterate, changes, self.converged)
+        iterate = self.iterate.through_lens(lens)
+        changes = iterate.linear.best(range(len(iterate.linear.slopes))) if lens else self.changes
+        return replace(self, iterate=iterate, changes=changes, lens=lens)
 
     @cached_property
     def residuals(self) -> Vectors:
@@ -212,20 +212,21 @@ def solve(problem: Problem, law: Law, start: Fit | None = None, hopeless: float 
     """The best fit near these constants, or None if it blows up. It gives up on an `excess` above `hopeless`."""
     with np.errstate(all="ignore"):
         try:
-            slow_variance = start.slow_variance if start else USUAL_SLOW_VARIANCE
-            return _descend(problem, first_trajectory(problem, law, start), slow_variance, hopeless)
+            return _descend(problem, first_trajectory(problem, law, start), hopeless)
         except np.linalg.LinAlgError:
             return None
 
 
-def _descend(problem: Problem, at: Trajectory, slow_variance: float, hopeless: float) -> Fit | None:
+def _descend(problem: Problem, at: Trajectory, hopeless: float) -> Fit | None:
     keys, count = at.law.free, problem.samples.axes * len(problem.samples)
+    # At a corner of the law, a fit may never quite stop rocking.
+    slack = 0.0 if all(term.component.is_smooth for term in at.law) else 0.15 * count
     best: Fit | None = None
     lowest, promised, fraction, setbacks, changes = math.inf, math.inf, 1.0, 0, np.zeros(0)
     for attempt in range(_MOST_ITERATIONS):
-        iterate = Iterate(problem, _relaxed(_with_given_edges(at, problem.grid), problem), keys, slow_variance)
+        iterate = Iterate(problem, _relaxed(_with_given_edges(at, problem.grid), problem), keys)
         linear, columns = iterate.linear, np.arange(len(iterate.linear.slopes))
-        standing = linear.best(columns[len(keys) :])
+        standing = np.zeros(len(keys))
         now = _objective(linear, standing)
         close = 0.3 + 0.3 * now / count + 2e-3 * now * (now > 4 * count)
         if not now < lowest + close:
@@ -241,7 +242,7 @@ def _descend(problem: Problem, at: Trajectory, slow_variance: float, hopeless: f
         # The linear model's promise is taken only once the last one was kept.
         if abs(hoped - promised) < 10 * close and left < 20 * close:
             return Fit(problem, iterate.moved(changes), iterate, changes, True)
-        best = Fit(problem, iterate.moved(standing), iterate, standing, left < 0.02 * now + 4 * now / count)
+        best = Fit(problem, iterate.moved(standing), iterate, standing, left < 0.02 * now + 4 * now / count + slack)
         if attempt and hoped > hopeless * count and now - hoped < 0.3 * (now - hopeless * count):
             break
         # A switch that has far to go makes a first iterate look better than it is.
@@ -252,7 +253,7 @@ def _descend(problem: Problem, at: Trajectory, slow_variance: float, hopeless: f
 
 def _objective(linear: Linearisation, changes: Floats) -> float:
     residuals = linear.after(changes)
-    return float(residuals @ residuals + linear.prior @ changes**2)
+    return float(residuals @ residuals)
 
 
 def _relaxed(at: Trajectory, problem: Problem) -> Trajectory:

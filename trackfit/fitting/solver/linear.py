@@ -1,7 +1,6 @@
 """Bounded least squares on a linearised fit."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +26,7 @@ class Linearisation:
 
     def normal(self, free: Sequence[int]) -> Floats:
         """A faint prior keeps a constant that the data do not touch finite, with a huge error."""
+        free = list(free)
         normal = self.products[np.ix_(free, free)]
         normal.flat[:: len(free) + 1] += self.prior[free] + 1e-12 * normal.diagonal() + 1e-7
         return normal
@@ -45,11 +45,6 @@ class Linearisation:
             changes[free] = np.where(is_pinned, allowed, 0.0)
             free = [column for column, pinned in zip(free, is_pinned, strict=True) if not pinned]
         return changes
-
-    def with_prior(self, prior: Floats) -> Linearisation:
-        other = copy(self)
-        other.prior = prior
-        return other
 
     def after(self, changes: Floats) -> Floats:
         return self.residuals + changes @ self.slopes

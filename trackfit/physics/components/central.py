@@ -197,9 +197,7 @@ class Central(PowerLaw):
                 steepness = dot(unit(velocity), unit(term.point("centre") - state.position(moments)))
                 boosts = account.claim(each for each in account.unclaimed if each.t == t and _keeps_direction(each))
                 parameters["entry_angle"] = from_draws(np.arcsin(np.clip(steepness, -1, 1)), "rad")
-                parameters["speed_factor"] = (
-                    gauge.of(abs(boosts[0].after / boosts[0].before)) if boosts else Measured(1.0)
-                )
+                parameters["speed_factor"] = gauge.of(_boost(boosts[0], step)) if boosts else Measured(1.0)
             yield Event("enter_field" if rate < 0 else "leave_field", float(t), parameters)
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
@@ -276,8 +274,15 @@ class LeaveField(EventRule):
         yield from ()
 
 
+def _boost(entry: Transition, step: float) -> Floats:
+    """Draws of the factor on the speed, at the moment when the paths before and after point the same way."""
+    turning = (entry.acceleration_after / entry.after[0] - entry.acceleration_before / entry.before[0]).imag
+    late = np.clip(-np.angle(entry.after / entry.before) / (turning or math.inf), -3 * step, 3 * step)
+    return abs((entry.after + entry.acceleration_after * late) / (entry.before + entry.acceleration_before * late))
+
+
 def _keeps_direction(transition: Transition) -> bool:
-    return abs(cmath.phase(transition.after[0] / transition.before[0])) < 0.15
+    return abs(cmath.phase(transition.after[0] / transition.before[0])) < 0.25
 
 
 def _meeting_points(z: Vectors, acceleration: Vectors) -> Vectors:
