@@ -12,6 +12,7 @@ from PIL import Image
 
 import trackfit
 from tests.reporting import made_up
+from trackfit.library import NotebookResult
 from trackfit.reporting import page, report_simulation
 
 
@@ -87,7 +88,7 @@ def test_the_users_matplotlib_settings_neither_apply_nor_change(tmp_path):
 
 
 def test_a_notebook_shows_the_finding_and_figures_with_no_script():
-    html = made_up.orbit("<script>alert(1)</script>")._repr_html_()
+    html = NotebookResult(**vars(made_up.orbit("<script>alert(1)</script>")))._repr_html_()
     assert "It is not inverse-square." in html and html.count('<img src="data:image/') == 3
     assert "<script" not in html
 

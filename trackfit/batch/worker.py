@@ -73,11 +73,7 @@ def _earlier(folder: Path, made_from: list[str | None]) -> Outcome | None:
     """The outcome in the folder, if the same version made it from the same bytes and options, and it is whole."""
     try:
         stamp = json.loads((folder / STAMP).read_bytes())
-        is_current = (
-            "headlines" in stamp["outcome"]
-            and stamp["made_from"] == made_from
-            and stamp["fit"] == digest(folder / "fit.json")
-        )
+        is_current = stamp["made_from"] == made_from and stamp["fit"] == digest(folder / "fit.json")
         return Outcome(**stamp["outcome"]) if is_current and is_intact(folder) else None
     except OSError, ValueError, LookupError, TypeError:
         return None

@@ -14,6 +14,7 @@ from trackfit.motion.arrays import Floats, Vectors, dot, extent_of, middle, runs
 from trackfit.physics import words
 from trackfit.physics.component import Component, Model
 from trackfit.physics.digits import plain
+from trackfit.text import counted
 from trackfit.thresholds import THRESHOLDS
 from trackfit.tracks.record import Track, Tracks
 
@@ -77,11 +78,9 @@ def _advice(body: Body, track: Track, result: Result) -> Advice:
         return Advice(seen, step, picks=is_video)
 
     leaps = _leaps(body, rows.t[moves], z)
-    seen = _shape(t, z, rows.speed[moves])
+    seen = _shape(t, z, rows.speed[moves], [arc.start for arc in body.arcs[1:]])
     if leaps.any():
-        when = [f"{plain(time, 3)} s" for time in t[1:][leaps][:3]]
-        more = [f"{leaps.sum() - 3} later times"] if leaps.sum() > 3 else []
-        seen = f"The track jumps at {words.listed(when + more)}."
+        seen = f"The track jumps at {_times(t[1:][leaps].tolist())}."
     if result.settings.get("model") and (body.verdict == "unexplained" or any(r.loses_by < 0 for r in body.rivals)):
         return Advice(seen, "Let trackfit search for the law.", {"model": None})
     if is_video and (tracks.doubts or leaps.any()):
@@ -98,7 +97,16 @@ def _advice(body: Body, track: Track, result: Result) -> Advice:
     if body.verdict == "doubtful" and is_contested and body.terms and not result.settings.get("model"):
         step = f"{_LONGER}, to tell the laws apart. If you know the law, name it in place of this one."
         return Advice(seen, step, {"model": "+".join(term.kind for term in body.terms)})
+    longest = max(body.arcs, key=lambda arc: arc.end - arc.start, default=None)
+    unbroken = track.t[(rows.t >= longest.start) & (rows.t <= longest.end)] if longest else t
+    if len(body.arcs) > 2 and len(unbroken) >= _FEWEST_ROWS:
+        return Advice(seen, "Fit only the longest stretch of unbroken motion.", _only(unbroken))
     return Advice(seen, f"{_LONGER}, in which the speed and the direction change as much as they can.")
+
+
+def _times(times: Sequence[float]) -> str:
+    told = [f"{t:.2f} s" for t in times[:3]]
+    return words.listed(told + [counted(len(times) - 3, "later time")] * (len(times) > 3))
 
 
 def _leaps(body: Body, t: Floats, z: Vectors) -> np.ndarray:
@@ -113,7 +121,7 @@ def _leaps(body: Body, t: Floats, z: Vectors) -> np.ndarray:
     return (steps > 5 * usual + 0.05 * extent_of(z)) & ~is_told
 
 
-def _shape(t: Floats, z: Vectors, speed: Floats) -> str:
+def _shape(t: Floats, z: Vectors, speed: Floats, breaks: Sequence[float]) -> str:
     """The most telling plain fact about the motion."""
     centred, extent = z - z.mean(), extent_of(z) or 1.0
     along = dot(centred, np.sqrt(unit(np.sum(centred**2))))
@@ -126,10 +134,12 @@ def _shape(t: Floats, z: Vectors, speed: Floats) -> str:
         turns = abs(np.sum(np.angle(centred[1:] * centred[:-1].conj()))) / math.tau
         motion = "goes round" if turns > 0.4 * len(crossings) and not is_straight else "swings to and fro"
         return f"It {motion} about every {plain(float(np.mean(periods)), 3)} s."
+    if len(breaks) > 1:
+        return f"Its motion changes abruptly at {_times(breaks)}."
     if is_straight:
         return "It keeps to a straight line."
     if _retraces(z, extent):
-        return "It follows a fixed curve, as on a rail or a hill."
+        return f"It {'swings to and fro along' if len(crossings) > 1 else 'follows'} a fixed curve."
     speed = speed[np.isfinite(speed)]
     if len(speed) and np.ptp(np.quantile(speed, [0.1, 0.9])) < 0.15 * middle(speed):
         return "It turns while keeping its speed, as if steered."

@@ -24,7 +24,7 @@ INTEGRATORS = {
 
 def has_law(body: Body) -> bool:
     """Whether there is a law to state. There is none for unexplained motion, or for a body that never moves."""
-    return body.verdict != "unexplained" and body.explained > 0
+    return body.verdict != "unexplained" and bool(body.explained > 0)
 
 
 def headline(body: Body, result: Result) -> str:

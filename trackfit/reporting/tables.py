@@ -210,5 +210,6 @@ def _parts(body: Body) -> Table:
 def _shortened(table: Table) -> Table:
     if len(table.rows) <= _MOST_ROWS:
         return table
-    note = f"These are the first {_MOST_ROWS} of {max(len(table.rows), table.whole_length):,}; fit.json has them all. {table.note}"
+    count = max(len(table.rows), table.whole_length)
+    note = f"These are the first {_MOST_ROWS} of {count:,}; fit.json has them all. {table.note}"
     return Table(table.title, table.head, table.rows[:_MOST_ROWS], note.strip())

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from trackfit.fitting.result import Clock, Result
 from trackfit.physics import words
 from trackfit.physics.digits import plain, with_error
+from trackfit.physics.integrators import CONTINUOUS
 from trackfit.reporting import finding
 from trackfit.reporting.advice import next_command, seen_sentences
 from trackfit.reporting.card import card
@@ -16,6 +17,7 @@ from trackfit.reporting.tables import Table
 from trackfit.text import counted, one_line, printable
 
 _NUMBER = re.compile(r"[\d.]+ ± [\d.]+")
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 _MOST_NAMED = 6
 
 
@@ -38,7 +40,7 @@ def _lines(group: Group, command: str | None) -> Iterator[str]:
     if figures := card(body, first.track, result):
         yield from _aligned(figures)
         told = {number for row in figures.rows for number in _NUMBER.findall(row[1])}
-        law = [sentence for sentence in law if not (own := set(_NUMBER.findall(sentence))) or not own <= told]
+        law = [" ".join(each for each in _SENTENCE_END.split(line) if _tells_more(each, told)) for line in law]
     yield from map(one_line, law)
     if len(group.members) > 1:
         names = [one_line(each.body.name) for each in group.members]
@@ -48,7 +50,7 @@ def _lines(group: Group, command: str | None) -> Iterator[str]:
         yield f"They are {words.listed(shown)}." + " The constants are pooled over them." * first.is_explained
     elif len(result.objects) > 1:
         yield f"It starts at {finding.start_of(first.track, first.units)}."
-    if len(body.integrators) == 1:
+    if len(body.integrators) == 1 and body.integrators[0] != CONTINUOUS.name:
         yield finding.integrator_sentence(body)
     yield f"Verdict: {body.verdict}. {finding.fit_sentence(body, first.units)}".strip()
     yield from (f"- {one_line(reason)}" for reason in body.reasons)
@@ -57,6 +59,11 @@ def _lines(group: Group, command: str | None) -> Iterator[str]:
         yield one_line(f"Next: {advice.step}")
         if again := next_command(advice, command):
             yield f"  {printable(again)}".replace("\n", "\N{REPLACEMENT CHARACTER}")
+
+
+def _tells_more(sentence: str, told: set[str]) -> bool:
+    own = set(_NUMBER.findall(sentence))
+    return not own or not own <= told
 
 
 def _aligned(table: Table) -> Iterator[str]:

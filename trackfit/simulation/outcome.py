@@ -51,7 +51,7 @@ class Simulation:
         )
 
     def misses(self) -> list[float]:
-        """Each run's root-mean-square distance from the measured flight, while both last."""
+        """Each run's root-mean-square distance from the measured flight, while both last or the run lies at rest."""
         if self.data is None:
             return []
         count = len(self.data.objects)
@@ -83,7 +83,7 @@ class Simulation:
 
 def _miss(run: Run, body: Body, track: Track) -> float:
     t = body.kinematics.t
-    shared = (body.kinematics.part == "flight") & (t >= run.t[0]) & (t <= run.t[-1])
+    shared = (body.kinematics.part == "flight") & (t >= run.t[0]) & ((t <= run.t[-1]) | (not run.velocity[-1].any()))
     # Between two rows that a leap parts, the run is nowhere. Nor does a leap a moment late make it a screen away.
     leapt = np.append(0, np.cumsum(run.leaps))
     margin = 2 * np.median(np.diff(run.t)) if len(run.t) > 1 else 0.0
