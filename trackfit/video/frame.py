@@ -72,7 +72,10 @@ class Frame:
 
     def rgb(self, step: int = 1) -> Pixels:
         """(height, width, 3) RGB, shrunk by `step`."""
-        pixels = self.whole(step).pixels[: self.height // step, : self.width // step]
+        return self.in_rgb(self.whole(step).pixels[: self.height // step, : self.width // step])
+
+    def in_rgb(self, pixels: Pixels) -> Pixels:
+        """The pixels of one of its windows, in RGB."""
         return cv2.transform(pixels, self._to_rgb)
 
     def _window(self, left: int, top: int, width: int, height: int, step: int) -> Window:
