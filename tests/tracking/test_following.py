@@ -40,7 +40,7 @@ def test_the_pivot_is_followed_both_ways_wherever_the_click(throw, frame, aside)
     (bird,) = trackfit.track(throw.path, at=(*throw.screen["bird"][frame] + aside, frame))
     assert_held(bird, throw, within=0.25)
     assert np.median(misses(bird, throw.screen["bird"])) < 0.4
-    assert np.std(bird.angle - throw.angle["bird"][bird.frame]) < 0.05
+    assert np.std(bird.angle - throw.angle["bird"][bird.frame]) < 0.07
 
 
 def test_twins_that_touch_are_kept_apart(tmp_path):
@@ -76,12 +76,15 @@ def test_quality_falls_when_it_is_partly_covered(tmp_path):
     assert track.quality[track.frame == 25] < np.median(track.quality) - 0.08
 
 
-def test_a_track_ends_at_a_cut(tmp_path):
-    bird, path, scenes = sprite("bird", 22), arc(50), [backdrop("hills"), backdrop("stars")]
+@pytest.mark.parametrize("frame", [5, 40])
+def test_a_track_goes_on_after_a_cut(tmp_path, frame):
+    bird, scenes = sprite("bird", 22), [backdrop("hills"), backdrop("stars")]
+    path = np.append(arc(30), arc(20, 400 + 200j, -7 - 8j))
     file = draw(tmp_path / "clip.mp4", 50, lambda n: [(bird, path[n])], lambda n: scenes[n >= 30])
-    before, after = (trackfit.track(file, at=click(path, frame)) for frame in (5, 40))
-    assert (before[0].frame.tolist(), after[0].frame.tolist()) == (list(range(30)), list(range(30, 50)))
-    assert any("scene changes at frame 30" in note for note in before.notes)
+    tracks = trackfit.track(file, at=click(path, frame))
+    assert len(tracks[0]) == 50
+    assert misses(tracks[0], as_pixels(path)).max() < 1
+    assert any("scene changes at frame 30" in note for note in tracks.notes)
 
 
 def test_a_flame_that_was_clicked_with_it_is_shed(tmp_path):

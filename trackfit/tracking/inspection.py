@@ -9,11 +9,11 @@ import numpy as np
 from trackfit.errors import UsageError
 from trackfit.output import PathLike, atomic_file
 from trackfit.text import counted
+from trackfit.tracking.detection.survey import find_objects
 from trackfit.tracking.drawing import colour_of, draw_line, draw_ring, draw_text
-from trackfit.tracking.movers import follow_movers
 from trackfit.tracking.notes import camera_notes, clip_notes
 from trackfit.tracking.options import Click, default_name, frame_range
-from trackfit.tracking.sweep import Progress, Sweep, Trail
+from trackfit.tracking.passes import Passes, Progress, Target
 from trackfit.tracking.world import World
 from trackfit.tracks.ranges import RangeLike
 from trackfit.tracks.record import Track
@@ -44,7 +44,7 @@ class Inspection:
     first: int
     last: int
     objects: tuple[Mover, ...]
-    """The one in flight first."""
+    """The subject first."""
     notes: tuple[str, ...]
     picture: Pixels
     """The first frame in RGB, with a pixel grid and the objects' paths."""
@@ -80,26 +80,26 @@ def inspect(
 ) -> Inspection:
     """Find what moves in a clip. Print the result for its facts, and `save` its picture."""
     clip = Video(video)
-    sweep = Sweep(clip, *frame_range(clip, frames, time), progress)
-    trails = follow_movers(sweep)
-    picture = clip.picture(sweep.first)
+    passes = Passes(clip, *frame_range(clip, frames, time), progress)
+    targets, _ = find_objects(passes)
+    picture = clip.picture(passes.first)
     _draw_grid(picture)
-    movers, notes = [], clip_notes(clip, sweep.last)
-    if trails:
-        world = World.of(sweep)
-        notes += camera_notes(sweep, world)
-        for index, trail in enumerate(trails):
-            movers.append(_mover(trail, world.track(default_name(index + 1, len(trails)), trail, clip.times)))
+    movers, notes = [], clip_notes(clip, passes.last)
+    if targets:
+        world = World.of(passes, targets)
+        notes += camera_notes(passes, world)
+        for index, target in enumerate(targets):
+            movers.append(_mover(target, world.track(default_name(index + 1, len(targets)), target, clip.times)))
             path = world.pixels(movers[-1].track.position)
             draw_line(picture, path, colour_of(index))
-            draw_ring(picture, path[0], trail.look.radius, None, colour_of(index), str(index + 1))
-    return Inspection(clip, sweep.first, sweep.last, tuple(movers), tuple(notes), picture)
+            draw_ring(picture, path[0], target.template.radius, None, colour_of(index), str(index + 1))
+    return Inspection(clip, passes.first, passes.last, tuple(movers), tuple(notes), picture)
 
 
-def _mover(trail: Trail, track: Track) -> Mover:
+def _mover(target: Target, track: Track) -> Mover:
     assert track.frame is not None and track.screen is not None
-    x, y = track.screen[track.frame == trail.frame][0].tolist()
-    return Mover(round(x), round(y), trail.frame, trail.look.radius, track)
+    x, y = track.screen[abs(track.frame - target.frame).argmin()].tolist()
+    return Mover(round(x), round(y), target.frame, target.template.radius, track)
 
 
 def _draw_grid(picture: Pixels) -> None:

@@ -1,10 +1,15 @@
 """What was assumed, corrected or lost in tracking, as plain sentences."""
 
+import numpy as np
+
 from trackfit.text import counted
-from trackfit.tracking.sweep import Sweep
+from trackfit.tracking.camera.own_layer import is_own_layer
+from trackfit.tracking.passes import Passes, Target
 from trackfit.tracking.world import World
 from trackfit.tracks.record import Track
 from trackfit.video import Video
+
+_MOST_CUTS_NAMED = 8
 
 
 def clip_notes(video: Video, last: int, fps: float | None = None) -> list[str]:
@@ -18,29 +23,48 @@ def clip_notes(video: Video, last: int, fps: float | None = None) -> list[str]:
     return notes
 
 
-def camera_notes(sweep: Sweep, world: World) -> list[str]:
-    views = world.views
-    notes = [f"The scene changes at frame {number}; no track crosses that cut." for number in sorted(sweep.cuts)]
-    if world.reference > sweep.first:
-        notes.append(f"The scale and the origin are those of frame {world.reference}, where this scene starts.")
-    if sweep.unmeasured:
+def camera_notes(passes: Passes, world: World) -> list[str]:
+    notes, views, cuts = [], set(world.views.values()), passes.camera.cuts
+    if cuts:
+        named = ", ".join(map(str, cuts[:_MOST_CUTS_NAMED])) + " and more" * (len(cuts) > _MOST_CUTS_NAMED)
         notes.append(
-            f"In {counted(len(sweep.unmeasured), 'frame')} from frame {min(sweep.unmeasured)} on, no scenery showed "
-            "how the camera moved. It was taken to keep its pace, so x and y may be off from there on."
+            f"The scene changes at frame{'s' * (len(cuts) > 1)} {named}. "
+            "Each scene has the scale and the origin of its own first frame."
         )
-    middle = complex(sweep.video.width, sweep.video.height) / 2
-    pan = max(abs(view.undo(middle) - middle) for view in views.values())
-    zoom = max(abs(view.zoom - 1) for view in views.values())
-    if pan >= 1 or zoom >= 0.005:
-        zooms = f" and zooms by up to {zoom:.0%}" if zoom >= 0.005 else ""
-        notes.append(f"The camera pans by up to {pan:.0f} px{zooms}. Its motion is removed from x and y.")
+    middle = complex(passes.video.width, passes.video.height) / 2
+    pan = max(abs(view.undo(middle) - middle) for view in views)
+    zoom, roll = max(abs(view.zoom - 1) for view in views), np.degrees(max(abs(view.roll) for view in views))
+    if pan >= 1 or zoom >= 0.005 or roll >= 0.2:
+        more = f" and zooms by up to {zoom:.0%}" * (zoom >= 0.005) + f" and rolls by up to {roll:.1f}°" * int(
+            roll >= 0.2
+        )
+        notes.append(f"The camera pans by up to {pan:.0f} px{more}. Its motion is removed from x and y.")
     return notes
 
 
-def gap_notes(one: Track, sweep: Sweep) -> list[str]:
+def camera_doubts(passes: Passes, target: Target) -> list[str]:
+    """Why the world positions of this object may be wrong."""
+    frames = np.array([seen.frame for seen in target.sightings])
+    blind = np.intersect1d(frames, passes.camera.unmeasured)
+    if len(blind) > 0.1 * passes.video.fps:
+        return [
+            f"In {counted(len(blind), 'frame')} from frame {blind[0]} on, no scenery showed how the camera moved. "
+            "It was taken to keep its pace, so x and y may be off from there on."
+        ]
+    screen = np.array([seen.pose.position for seen in target.sightings])
+    world = np.array([passes.views[seen.frame].undo(seen.pose.position) for seen in target.sightings])
+    if passes.camera.parallax.has_depth() or is_own_layer(passes.video, frames, screen, world, target.template.radius):
+        return []
+    return [
+        "The camera moves, and nothing shows that the scenery in view is as near as the object. If it is a far "
+        "backdrop, every speed and force is too small. Record with the ground in view, or with a still camera."
+    ]
+
+
+def gap_notes(one: Track, passes: Passes) -> list[str]:
     assert one.frame is not None
     first, last = int(one.frame[0]), int(one.frame[-1])
-    if len(one) == sweep.last - sweep.first + 1:
+    if len(one) == passes.last - passes.first + 1:
         return []
     missing = last - first + 1 - len(one)
     but = f", but for {counted(missing, 'frame')} in which it could not be seen" if missing else ""

@@ -6,8 +6,8 @@ import numpy as np
 
 from trackfit.output import PathLike
 from trackfit.tracking.drawing import colour_of, draw_line, draw_ring, draw_text
-from trackfit.tracking.layers import View, step_for
-from trackfit.tracking.sweep import Sweep
+from trackfit.tracking.geometry import View, step_for
+from trackfit.tracking.passes import Passes
 from trackfit.tracking.world import World
 from trackfit.tracks.record import Track
 from trackfit.video import Pixels, write_animation
@@ -16,16 +16,18 @@ _LONGEST_SIDE = 1920
 _TAIL_SECONDS = 2.0
 
 
-def write_overlay(path: PathLike, sweep: Sweep, world: World, tracks: Sequence[Track], radii: Sequence[float]) -> None:
-    write_animation(path, _pictures(sweep, world, tracks, radii), sweep.video.fps, inputs=[sweep.video.path])
+def write_overlay(
+    path: PathLike, passes: Passes, world: World, tracks: Sequence[Track], radii: Sequence[float]
+) -> None:
+    write_animation(path, _pictures(passes, world, tracks, radii), passes.video.fps, inputs=[passes.video.path])
 
 
-def _pictures(sweep: Sweep, world: World, tracks: Sequence[Track], radii: Sequence[float]) -> Iterator[Pixels]:
-    video = sweep.video
+def _pictures(passes: Passes, world: World, tracks: Sequence[Track], radii: Sequence[float]) -> Iterator[Pixels]:
+    video = passes.video
     step = step_for(max(video.width, video.height), _LONGEST_SIDE)
     tail = round(_TAIL_SECONDS * video.fps)
-    for frame in video.frames(sweep.first, sweep.last):
-        sweep.report("Drawing the overlay", frame.number - sweep.first)
+    for frame in video.frames(passes.first, passes.last):
+        passes.report("Drawing the overlay", frame.number - passes.first)
         picture = frame.rgb(step)
         for index, (track, radius) in enumerate(zip(tracks, radii, strict=True)):
             assert track.frame is not None

@@ -1,19 +1,24 @@
 """`track`: from a video and its options to tracks."""
 
+from functools import partial
+
 import numpy as np
 
 from trackfit.errors import InputError, UsageError
 from trackfit.output import PathLike
 from trackfit.tracking import options
-from trackfit.tracking.movers import follow_movers
-from trackfit.tracking.notes import camera_notes, clip_notes, gap_notes
+from trackfit.tracking.detection.survey import MOST_OBJECTS, find_objects
+from trackfit.tracking.notes import camera_doubts, camera_notes, clip_notes, gap_notes
 from trackfit.tracking.options import Click, ClicksLike, PointLike
 from trackfit.tracking.overlay import write_overlay
-from trackfit.tracking.sweep import Progress, Sweep, Trail
+from trackfit.tracking.passes import Passes, Progress, Target
+from trackfit.tracking.pixel_grid import game_pixel
+from trackfit.tracking.templates.segmentation import outline
+from trackfit.tracking.templates.silhouette import Silhouette
 from trackfit.tracking.world import World
 from trackfit.tracks.ranges import RangeLike, format_range, parse_fps, parse_range
 from trackfit.tracks.record import Tracks
-from trackfit.video import Video
+from trackfit.video import Frame, Video
 from trackfit.video.animation import check_animation_name
 
 
@@ -35,7 +40,7 @@ def track(
     """Follow objects through a video. The options are those of `trackfit track`.
 
     `at` is "bird=317,328@30", (317, 328, 30), a list of such points, or {"bird": (317, 328, 30)}.
-    Without it, the objects that move are found, the one in flight first.
+    Without it, the objects that move are found, the player or the body in flight first.
     """
     clicks, rule, zero = options.parse_clicks(at), options.parse_ruler(ruler), options.parse_origin(origin)
     scale, rate = options.parse_scale(scale), parse_fps(fps)
@@ -49,15 +54,16 @@ def track(
 
     clip = Video(video)
     times = np.arange(len(clip)) / rate if rate else clip.times
-    sweep = Sweep(clip, *options.frame_range(clip, frames, time, times), progress, is_still)
+    passes = Passes(clip, *options.frame_range(clip, frames, time, times), progress, is_still)
     for end in (rule.start, rule.end) if rule else ():
         options.check_inside(clip, end, f"The end {options.format_point(end)} of --ruler", option="ruler")
-    trails = _follow_clicks(sweep, clicks) if clicks else _follow_movers(sweep)
+    targets, notes = _follow_clicks(passes, clicks) if clicks else _follow_movers(passes)
 
-    world = World.of(sweep, zero, rule.scale if rule else scale or 1.0, rectangle)
-    objects = tuple(world.track(name, trail, times) for name, trail in trails.items())
+    world = World.of(passes, targets.values(), zero, rule.scale if rule else scale or 1.0, rectangle)
+    pixel = game_pixel(clip.frame(world.reference.start))
+    objects = tuple(world.track(name, target, times, pixel) for name, target in targets.items())
     if overlay:
-        write_overlay(overlay, sweep, world, objects, [trail.look.radius for trail in trails.values()])
+        write_overlay(overlay, passes, world, objects, [target.template.radius for target in targets.values()])
     settings = {
         "at": [str(click) for click in clicks],
         "scale": scale,
@@ -68,8 +74,9 @@ def track(
         **{name: bounds and format_range(bounds) for name, bounds in ranges.items()},
         "fps": rate,
     }
-    notes = [*clip_notes(clip, sweep.last, rate), *camera_notes(sweep, world)]
-    notes += [note for one in objects for note in gap_notes(one, sweep)]
+    notes = [*clip_notes(clip, passes.last, rate), *camera_notes(passes, world), *notes]
+    notes += [note for one in objects for note in gap_notes(one, passes)]
+    doubts = camera_doubts(passes, next(iter(targets.values())))
     if not units:
         notes.append("Lengths are in pixels. For metres, give --scale or --ruler.")
     return Tracks(
@@ -78,30 +85,33 @@ def track(
         source=clip.path.name,
         scale_error=rule.relative_error if rule else 0.0,
         time_error=0.0 if rate else clip.time_error,
+        doubts=tuple(doubts),
+        game_pixel=pixel,
         scene=world.scene(clip),
         notes=tuple(notes),
         settings={name: value for name, value in settings.items() if value},
     )
 
 
-def _follow_clicks(sweep: Sweep, clicks: list[Click]) -> dict[str, Trail]:
-    video = sweep.video
+def _follow_clicks(passes: Passes, clicks: list[Click]) -> tuple[dict[str, Target], list[str]]:
+    video = passes.video
     by_frame: dict[int, list[Click]] = {}
     for click in clicks:
         options.check_inside(video, click.point, f"--at {click}", option="at", name=click.name)
-        number = sweep.first if click.frame is None else click.frame
-        if not sweep.first <= number <= sweep.last:
+        number = passes.first if click.frame is None else click.frame
+        if not passes.first <= number <= passes.last:
             raise InputError(
-                f"--at {click} is in frame {number}, but the frames in use are {sweep.first} to {sweep.last}. "
+                f"--at {click} is in frame {number}, but the frames in use are {passes.first} to {passes.last}. "
                 "Point at the object in one of those.",
                 "outside_range",
                 option="at",
                 name=click.name,
             )
         by_frame.setdefault(number, []).append(click)
-    trails = {}
+    targets = {}
     for number, together in by_frame.items():
-        for click, shape in zip(together, sweep.outline(number, [one.point for one in together]), strict=True):
+        shapes = outline(video, range(passes.first, passes.last + 1), number, [one.point for one in together])
+        for click, shape in zip(together, shapes, strict=True):
             if shape is None:
                 raise InputError(
                     f"{video.path}: no object stands out from the background at --at {click} in frame {number}. "
@@ -110,26 +120,43 @@ def _follow_clicks(sweep: Sweep, clicks: list[Click]) -> dict[str, Trail]:
                     option="at",
                     name=click.name,
                 )
-            trails[click.name] = Trail(number, click.point, shape)
-    sweep.follow_forwards(list(trails.values()))
+            targets[click.name] = Target(number, click.point, partial(_given, shape))
+    passes.forwards(list(targets.values()), is_clicked=True)
     for click in clicks:
-        if not trails[click.name].sightings:
+        if not targets[click.name].sightings:
             raise InputError(
                 f"--at {click} is on an object that another --at already follows. Leave one of them out.",
                 "same_object",
                 option="at",
                 name=click.name,
             )
-    sweep.follow_backwards(list(trails.values()))
-    return {click.name: trails[click.name] for click in clicks}
+    passes.backwards(list(targets.values()))
+    still = [click for click in clicks if _is_still(targets[click.name])]
+    return {click.name: targets[click.name] for click in clicks}, [f"{click.name} does not move." for click in still]
 
 
-def _follow_movers(sweep: Sweep) -> dict[str, Trail]:
-    trails = follow_movers(sweep)
-    if not trails:
+def _given(shape: Silhouette, _: Frame) -> Silhouette:
+    return shape
+
+
+def _is_still(target: Target) -> bool:
+    """Whether it neither travels through the world nor turns. A twinkle or a changing digit shifts it a little."""
+    path = np.array([seen.world for seen in target.sightings])
+    allowed = 1.0 if len(target.bank) == 1 else 1 + 0.25 * target.template.radius
+    return (
+        len(path) > 1 and bool(np.quantile(abs(path - np.median(path)), 0.99) < allowed) and not target.bank.has_turned
+    )
+
+
+def _follow_movers(passes: Passes) -> tuple[dict[str, Target], list[str]]:
+    targets, has_more = find_objects(passes)
+    if not targets:
         raise InputError(
-            f"{sweep.video.path}: nothing was found that moves like an object in frames {sweep.first} to {sweep.last}. "
-            "If there is one, point at it with --at X,Y@FRAME or with `trackfit pick`.",
+            f"{passes.video.path}: nothing was found that moves like an object in frames {passes.first} to "
+            f"{passes.last}. If there is one, point at it with --at X,Y@FRAME or with `trackfit pick`.",
             "nothing_moves",
         )
-    return {options.default_name(number, len(trails)): trail for number, trail in enumerate(trails, 1)}
+    notes = [
+        f"More than {MOST_OBJECTS} things move. To follow one that was left out, point at it with --at."
+    ] * has_more
+    return {options.default_name(number, len(targets)): target for number, target in enumerate(targets, 1)}, notes

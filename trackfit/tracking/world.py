@@ -1,20 +1,21 @@
 """From sightings on the screen to tracks in the world, and a picture of that world."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import cv2
 import numpy as np
 
-from trackfit.tracking.layers import View
-from trackfit.tracking.look import Look
+from trackfit.tracking.association.anchor import anchored
+from trackfit.tracking.camera.layers import Motion
+from trackfit.tracking.camera.perspective import Rectification
+from trackfit.tracking.geometry import Points, View
 from trackfit.tracking.options import Plane
-from trackfit.tracking.perspective import Rectification
-from trackfit.tracking.pivot import smoothest_offset, snapped_offset
-from trackfit.tracking.sweep import Sweep, Trail
+from trackfit.tracking.passes import Passes, Target
 from trackfit.tracks.record import Floats, Scene, Track
-from trackfit.video import Video
+from trackfit.video import Pixels, Video
 
-_NO_TURN = 0.15
 _LONGEST_SCENE_SIDE = 2400
 _MOST_SCENE_FRAMES = 12
 
@@ -22,62 +23,64 @@ _MOST_SCENE_FRAMES = 12
 @dataclass(frozen=True)
 class World:
     views: dict[int, View]
-    """For each frame, from the pixels of the reference frame to its own."""
-    reference: int
+    """For each frame, from the pixels of the first frame of its scene to its own."""
+    reference: range
+    """The frames of the first scene that has an object in it."""
     origin: complex
     scale: float
     plane: Rectification | None = None
 
     @classmethod
-    def of(cls, sweep: Sweep, origin: complex | None = None, scale: float = 1.0, plane: Plane | None = None) -> World:
-        """The world of the first frame of the range, or of the first that no cut separates from the objects."""
-        earliest = min(sweep.views)
-        reference = earliest + 1 if earliest + 1 in sweep.cuts else earliest
-        to_reference = sweep.views[reference].inverse()
-        views = {number: view.after(to_reference) for number, view in sweep.views.items() if number >= reference}
-        if plane:
-            flat = Rectification(plane)
-            return cls(views, reference, flat.apply(plane.corners[0] if origin is None else origin), flat.scale, flat)
-        return cls(views, reference, complex(0, sweep.video.height - 1) if origin is None else origin, scale)
+    def of(
+        cls,
+        passes: Passes,
+        targets: Iterable[Target],
+        origin: complex | None = None,
+        scale: float = 1.0,
+        plane: Plane | None = None,
+    ) -> World:
+        earliest = min(target.sightings[0].frame for target in targets)
+        borders = [min(passes.views), *passes.camera.cuts, max(passes.views) + 1]
+        reference = next(scene for scene in starmap(range, pairwise(borders)) if earliest in scene)
+        if plane is None:
+            return cls(
+                passes.views, reference, complex(0, passes.video.height - 1) if origin is None else origin, scale
+            )
+        flat = Rectification(plane)
+        return cls(
+            passes.views, reference, flat.apply(plane.corners[0] if origin is None else origin), flat.scale, flat
+        )
 
     def pixels(self, positions: Floats, view: View | None = None) -> Floats:
         """Where (n, 2) world positions lie in the reference frame, or in a frame with this view."""
         points = positions @ [self.scale, -1j * self.scale] + self.origin
-        points = (view or View()).show_all(self.plane.undo(points) if self.plane else points)
+        points = (view or View()).show(self.plane.undo(points) if self.plane else points)
         return np.column_stack([points.real, points.imag])
 
-    def track(self, name: str, trail: Trail, times: Floats) -> Track:
-        assert trail.wardrobe and trail.silhouette
-        look = trail.look
-        numbers = np.array([seen.frame for seen in trail.sightings])
-        screen, angle, size = (
-            np.array(column) for column in zip(*(seen.pose for seen in trail.sightings), strict=True)
-        )
-        zoom, shift = (np.array(column) for column in zip(*(self.views[n] for n in numbers.tolist()), strict=True))
-        quality = np.array([seen.quality for seen in trail.sightings])
-        if trail.silhouette.marker and np.ptp(angle) < _NO_TURN:
-            # Every point of a body that does not turn moves alike, so the user's own mark is kept.
-            screen = screen + (trail.silhouette.marker - screen[numbers == trail.frame]) * size
-        elif look.turns:
-            turns = size * np.exp(1j * angle)
-            screen = screen + trail.wardrobe.centre() * turns
-            clean = quality >= 0.9 * np.median(quality)
-            offset = snapped_offset(screen[clean], turns[clean], look.radius)
-            if offset is None:
-                path, arms = ((screen - shift) / zoom)[clean], (turns / zoom)[clean]
-                offset = smoothest_offset(times[numbers][clean], path, arms, look.radius)
-            screen = screen + offset * turns
-        place = (screen - shift) / zoom
-        place = ((self.plane.apply(place) if self.plane else place) - self.origin) / self.scale
+    def track(self, name: str, target: Target, times: Floats, game_pixel: int = 1) -> Track:
+        numbers = np.array([seen.frame for seen in target.sightings])
+        camera = Motion(*np.array([self.views[number] for number in numbers.tolist()], complex).T)
+        screen, angle = anchored(target, camera, game_pixel)
+        start = int(abs(numbers - target.frame).argmin())
+        template = target.template
+        height = np.ptp(template.solid.imag) + template.step
+        place = self._lengths((screen - camera.shifts) / camera.factors)
+        top, bottom = self._lengths(camera.view(start).undo(screen[start] + np.array([-0.5j, 0.5j]) * height))
         return Track(
             name,
             t=times[numbers],
             position=np.column_stack([place.real, -place.imag]),
             frame=numbers,
-            angle=-angle if _is_real_turning(look, angle) else None,
+            angle=None if angle is None else angle[start] - angle,
             screen=np.column_stack([screen.real, screen.imag]).round(4),
-            quality=quality.round(3),
+            quality=np.round([seen.quality for seen in target.sightings], 3),
+            height=float(abs(top - bottom)),
+            picture=_picture(target, target.sightings[start].pose.position),
         )
+
+    def _lengths(self, points: Points) -> Points:
+        """From pixels of the reference frame to lengths from the origin."""
+        return np.asarray(((self.plane.apply(points) if self.plane else points) - self.origin) / self.scale)
 
     def scene(self, video: Video) -> Scene:
         """The reference frame, widened with other frames where the camera has moved."""
@@ -106,25 +109,22 @@ class World:
 
     def _scene_frames(self, far: complex) -> list[int]:
         """The reference frame, and then each frame that shows much that the one before it did not."""
-        numbers = [self.reference]
+        numbers = [self.reference.start]
 
         def novelty(number: int) -> float:
             change = self.views[number].after(self.views[numbers[-1]].inverse())
-            moves = [change.move(z) for z in (0j, far)]
+            moves = [change.show(z) - z for z in (0j, far)]
             return max(max(abs(move.real) / far.real, abs(move.imag) / far.imag) for move in moves)
 
-        last = max(self.views)
-        for number in [*sorted(self.views)[::4], last]:
+        known = [number for number in self.reference if number in self.views]
+        last = known[-1]
+        for number in [*known[::4], last]:
             if novelty(number) > (0.05 if number == last else 0.4):
                 numbers.append(number)
         return numbers[:_MOST_SCENE_FRAMES]
 
 
-def _is_real_turning(look: Look, angle: Floats) -> bool:
-    """Whether the angle means something. The stair steps and the dither of a plain disc give it a faint false one."""
-    if look.turn_share > 0.05 or not look.turns:
-        return look.turns
-    if len(angle) <= 5 or np.ptp(angle) <= 0.5:
-        return False
-    allowed_jitter = 0.6 if look.turn_share > 0.025 else 0.2
-    return bool(np.median(abs(np.diff(angle, 2))) < allowed_jitter * abs(np.diff(angle)).mean())
+def _picture(target: Target, centre: complex) -> Pixels:
+    window = target.surroundings
+    side, at = round(2.4 * target.template.radius / window.step) + 2, window.from_frame(centre)
+    return cv2.getRectSubPix(window.pixels, (side, side), (at.real, at.imag))

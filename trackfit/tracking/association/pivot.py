@@ -5,21 +5,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from trackfit.tracking.geometry import Points
 from trackfit.tracks.record import Floats
 
-Complexes = NDArray[np.complex128]
-
 _LEAST_NOISE = 0.02
-_LENGTHS = (10, 16, 26, 42, 68, 110, 150, 190, 260)
+_LENGTHS = (10, 14, 20, 28, 42, 68, 110, 170, 260)
 _MOST_SAMPLES = 2000
-_MOST_STRETCHES = 24
+_MOST_STRETCHES = 48
 _FURTHEST = 0.3
 """How far, in radii, a pivot may lie from the centre of the silhouette."""
-_LEAST_SWING = 0.05
-"""In stretches that turn less than this, in radians, noise in the angle would pass for a wobble."""
+_USUAL_OFFSET = 0.02
+"""How far, in radii, the centre is usually from the pivot. More than that needs ever more evidence."""
+_LEAST_GAIN = 1.5
 
 
-def snapped_offset(screen: Complexes, turns: Complexes, radius: float) -> complex | None:
+def snapped_offset(screen: Points, turns: Points, radius: float) -> complex | None:
     """The d that puts screen + d * turns on a grid of whole pixels, where many games draw. None if no d does."""
     moved = np.flatnonzero(abs(np.diff(screen)) > 0.7)
     some = moved[:: len(moved) // 200 + 1]
@@ -37,28 +37,57 @@ def snapped_offset(screen: Complexes, turns: Complexes, radius: float) -> comple
     return complex(offsets[x, 0], offsets[y, 0]) if both.max() > 0.65 else None
 
 
-def smoothest_offset(times: Floats, path: Complexes, turns: Complexes, radius: float) -> complex:
-    """The d for which path + d * turns is smoothest, or 0 where the motion does not tell."""
-    moved = np.flatnonzero(abs(np.diff(path, prepend=np.inf)) > 0.3)[:_MOST_SAMPLES]
-    if len(moved) < 2 * _LENGTHS[0] or abs(turns[moved] - turns[0]).max() < 0.5:
+def smoothest_offset(times: Floats, path: Points, turns: Points, radius: float) -> complex:
+    """The d for which path + d * turns is smoothest, or 0 where the motion does not tell.
+
+    Each overlapping stretch scores the logarithm of what a smooth curve leaves of it. Where d only stands in for the
+    path's own bend, the stretches disagree about it, and their sum does not favour it.
+    """
+    changed = np.flatnonzero(abs(np.diff(path + radius * turns, prepend=np.inf)) > 0.3)[:_MOST_SAMPLES]
+    if len(changed) < 2 * _LENGTHS[0] or abs(turns[changed] - turns[0]).max() < 0.3:
         return 0j
 
     def stretches(length: int) -> _Stretches:
-        count = min(4 * len(moved) // length + 2, _MOST_STRETCHES)
-        rows = moved[np.linspace(0, len(moved) - length, count).astype(int)[:, None] + np.arange(length)]
+        count = min(8 * (len(changed) - length) // length + 2, _MOST_STRETCHES)
+        rows = changed[np.linspace(0, len(changed) - length, count).astype(int)[:, None] + np.arange(length)]
         return _Stretches(times[rows] - times[rows[:, :1]], path[rows] - path[rows[:, :1]], turns[rows])
 
     jitter = (_across_path(stretches(_LENGTHS[0]), 4)[..., 2] ** 2).sum(axis=1)
     noise = max(float(np.median(jitter)) / (_LENGTHS[0] - 5), _LEAST_NOISE**2)
-    estimates = []
-    for length in (length for length in _LENGTHS if 1.15 * length <= len(moved)):
+    products, weights = [], []
+    for length in (length for length in _LENGTHS if length <= len(changed)):
         some = stretches(length)
-        wobbles = [model(some, degree) for model in (_in_time, _across_path) for degree in (2, 4) if length < 80]
+        wobbles = [model(some, degree) for model in (_in_time, _across_path) for degree in (1, 2, 4)]
         wobbles += [_in_swept_area(some, degree) for degree in (1, 3) if length > 40]
-        estimates += [_estimate(one[..., :2], one[..., 2], noise, len(moved) / length) for one in wobbles]
-    variance, offset = min(estimates, key=lambda estimate: estimate[0])
-    is_credible = 4 * variance < abs(offset) ** 2 < (_FURTHEST * radius) ** 2
-    return offset * (1 - variance / abs(offset) ** 2) if is_credible else 0j
+        products += [one.transpose(0, 2, 1) @ one / one.shape[1] for one in wobbles]
+        weights += [min(len(changed) / length / len(some.path), 0.125)] * len(some.path) * len(wobbles)
+    return _best_offset(np.concatenate(products), np.array(weights), noise, radius)
+
+
+def _best_offset(products: Floats, weights: Floats, noise: float, radius: float) -> complex:
+    """Minimise the sum of the scores, by reweighted least squares from the best of the stretches' own answers."""
+
+    def spreads(offsets: Floats) -> Floats:
+        points = np.column_stack([offsets, np.ones(len(offsets))])
+        return (points[:, :, None] * points[:, None]).reshape(-1, 9) @ products.reshape(-1, 9).T + noise
+
+    def solve(sums: Floats) -> Floats:
+        return -np.linalg.solve(sums[:, :2, :2] + 1e-9 * np.eye(2), sums[:, :2, 2:])[..., 0]
+
+    def costs(offsets: Floats) -> Floats:
+        prior = _LEAST_GAIN * np.log1p((offsets**2).sum(axis=1) / (_USUAL_OFFSET * radius) ** 2)
+        return np.asarray(np.log(spreads(offsets)) @ weights + prior)
+
+    starts = solve(products)
+    starts = starts[np.hypot(*starts.T) < _FURTHEST * radius]
+    starts = np.vstack([[0, 0], starts[:: len(starts) // 200 + 1]])
+    offsets = starts[costs(starts).argsort()[:4]]
+    for _ in range(12):  # Stretches that are not smooth to within the noise count for ever less.
+        scales = spreads(offsets)
+        offsets = solve(np.tensordot(weights / scales * (4 * noise / scales).clip(max=1), products, 1))
+    offsets = np.vstack([[0, 0], offsets[np.hypot(*offsets.T) < _FURTHEST * radius]])
+    gains = costs(offsets)[0] - costs(offsets)
+    return complex(*offsets[gains.argmax()]) if gains.max() > _LEAST_GAIN else 0j
 
 
 class _Stretches(NamedTuple):
@@ -69,8 +98,8 @@ class _Stretches(NamedTuple):
     """
 
     times: Floats
-    path: Complexes
-    turns: Complexes
+    path: Points
+    turns: Points
 
 
 def _in_time(some: _Stretches, degree: int) -> Floats:
@@ -91,7 +120,7 @@ def _in_swept_area(some: _Stretches, degree: int) -> Floats:
     def running(values: NDArray[Any]) -> NDArray[Any]:
         return np.pad(values.cumsum(axis=1), ((0, 0), (1, 0)))
 
-    def swept(one: Complexes, other: Complexes) -> Complexes:
+    def swept(one: Points, other: Points) -> Points:
         return running(one[:, :-1].conj() * other[:, 1:])
 
     steps = np.diff(some.path)
@@ -111,25 +140,3 @@ def _powers(steps: Floats, degree: int) -> Floats:
 def _remainder(basis: Floats, columns: NDArray[Any]) -> NDArray[Any]:
     axes, _ = np.linalg.qr(basis)
     return columns - axes @ (axes.transpose(0, 2, 1) @ columns)
-
-
-def _estimate(design: Floats, wobble: Floats, noise: float, separate: float) -> tuple[float, complex]:
-    """The variance and the value of the offset, from the stretches that a smooth curve and an offset can explain."""
-    length = wobble.shape[1]
-    products, pulls = design.transpose(0, 2, 1) @ design, np.einsum("sni,sn->si", design, wobble)
-    gains = (pulls * np.linalg.solve(products + 1e-9 * np.eye(2), pulls[..., None])[..., 0]).sum(axis=1)
-    is_smooth = (wobble**2).sum(axis=1) - gains < 3 * noise * length
-    usable = is_smooth & (np.trace(products, axis1=1, axis2=2) > length * _LEAST_SWING**2)
-    if usable.sum() < 3:
-        return np.inf, 0j
-    design, wobble, products, pulls = design[usable], wobble[usable], products[usable], pulls[usable]
-    weights = np.ones(len(wobble))
-    for _ in range(4):
-        information = np.tensordot(weights, products, 1) + 1e-9 * np.eye(2)
-        offset = -np.linalg.solve(information, weights @ pulls)
-        excess = ((wobble + design @ offset) ** 2).mean(axis=1) / noise
-        weights = 1 / np.maximum(excess, 1)
-    # What the stretches disagree on is the path's own shape, and that does not average out within a stretch.
-    disagreement = np.median(excess * length - ((wobble**2).sum(axis=1) - gains[usable]) / noise)
-    overlap = max(len(usable) / separate, 1)
-    return float(np.trace(np.linalg.inv(information)) * noise * overlap * max(disagreement, 2)), complex(*offset)

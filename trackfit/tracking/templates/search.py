@@ -1,54 +1,61 @@
-"""Find places where an object may be, at any angle, when it is not where it was expected."""
+"""Find places where an object may be, in any of its poses or at any angle, when it is not where it was expected."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from trackfit.tracking.look import Look, Pose
+from trackfit.tracking.geometry import Pose
+from trackfit.tracking.templates.template import Template
 from trackfit.video import Frame, Pixels
 
+type Variant = tuple[Template, float]
+"""A template, and an angle to draw it at."""
+
+ANGLES = (np.arange(24) * math.tau / 24).tolist()
 _COARSE_RADIUS = 4.5
 """The picture is shrunk until the object's radius is from once to twice this."""
-_ANGLES = 24
 _LARGEST_PRODUCT = 2**18
 _CHROMA_WEIGHT = np.array([1, 1.6, 1.6], np.float32)
 
 
 class Searcher:
-    """Holds small turned copies of one look."""
+    """Holds small copies of some variants, and compares them all with many places in one matrix product."""
 
-    def __init__(self, look: Look, zoom: float) -> None:
-        self.zoom = zoom
-        self._step = 2 ** max(int(math.log2(math.sqrt(look.area / math.pi) * zoom / _COARSE_RADIUS) + 0.3), 0)
-        self._angles = np.arange(_ANGLES if look.turns else 1) * math.tau / _ANGLES
-        self._half = math.ceil(abs(look.solid).max() * zoom / self._step) + 1
-        colours, covers = zip(*(self._draw(look, angle) for angle in self._angles), strict=True)
+    def __init__(self, variants: Sequence[Variant], zoom: float) -> None:
+        self.zoom, self.variants = zoom, variants
+        first = variants[0][0]
+        width = math.sqrt(first.area / math.pi) * zoom
+        self._step = 2 ** max(int(math.log2(width / _COARSE_RADIUS) + 0.3), 0)
+        self._angles = np.array([angle for _, angle in variants])
+        templates = dict.fromkeys(template for template, _ in variants)
+        self._half = math.ceil(max(abs(one.solid).max() for one in templates) * zoom / self._step) + 1
+        colours, covers = zip(*(self._draw(*variant) for variant in variants), strict=True)
         colour, cover = np.array(colours), np.array(covers)
         weight = np.where(cover > 0.7 * cover.max(axis=1, keepdims=True), cover, 0)
         used = weight.any(axis=0)
-        side = 2 * self._half + 1
-        self._rows, self._columns = np.divmod(np.flatnonzero(used), side)
+        self._rows, self._columns = np.divmod(np.flatnonzero(used), 2 * self._half + 1)
         weight = (weight / weight.sum(axis=1, keepdims=True))[:, used, None].repeat(3, axis=2)
         self._weights = weight.reshape(len(weight), -1).T.astype(np.float32)
         self._colours = colour[:, used].reshape(len(weight), -1).T.astype(np.float32)
-        self._core = 2 * int(0.6 * math.sqrt(look.area / math.pi) * zoom / self._step) + 1
-        core = abs(look.solid) * zoom <= max(0.56 * self._core * self._step, abs(look.solid).min() * zoom)
-        self._core_colour = (*look.colours[core].mean(axis=0).tolist(), 0)
+        self._core = 2 * int(0.6 * width / self._step) + 1
+        core = abs(first.solid) * zoom <= max(0.56 * self._core * self._step, abs(first.solid).min() * zoom)
+        self._core_colour = (*first.colours[core].mean(axis=0).tolist(), 0)
 
-    def _draw(self, look: Look, angle: float) -> tuple[Pixels, Pixels]:
+    def _draw(self, template: Template, angle: float) -> tuple[Pixels, Pixels]:
         side = 2 * self._half + 1
-        places = look.solid * np.exp(1j * angle) * self.zoom / self._step + self._half * (1 + 1j)
+        places = template.solid * np.exp(1j * angle) * self.zoom / self._step + self._half * (1 + 1j)
         left, top = np.floor(places.real), np.floor(places.imag)
         across, down = places.real - left, places.imag - top
         cells = ((top * side + left).astype(int) + np.array([[0], [1], [side], [side + 1]])).ravel()
         shares = np.array([(1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down])
         cover = np.bincount(cells, shares.ravel(), side**2)
-        sums = [np.bincount(cells, (shares * channel).ravel(), side**2) for channel in look.colours.T]
+        sums = [np.bincount(cells, (shares * channel).ravel(), side**2) for channel in template.colours.T]
         return (np.transpose(sums) / (cover[:, None] + 1e-9) - 128) * _CHROMA_WEIGHT, cover
 
-    def candidates(self, frame: Frame, expected: Pose, reach: float, count: int) -> list[Pose]:
-        """The likeliest poses within about `reach` of the expected one, best first."""
+    def candidates(self, frame: Frame, expected: Pose, reach: float, count: int) -> list[tuple[Template, Pose]]:
+        """The likeliest places within about `reach` of the expected one. The best comes first, in several poses."""
         window = frame.within(expected.position, reach + self._half * self._step, self._step)
         rows, columns = self._promising(window.pixels, 150 * count)
         half = self._half
@@ -63,12 +70,18 @@ class Searcher:
         turns = (self._angles - expected.angle + math.pi) % math.tau - math.pi
         costs *= 1 + 0.1 * abs(turns)  # Of the angles at which a symmetrical object fits, take the nearest.
         best, places = costs.min(axis=1), columns + 1j * rows
-        poses: list[Pose] = []
-        while len(poses) < count and np.isfinite(best[index := best.argmin()]):
-            angle = expected.angle + float(turns[costs[index].argmin()])
-            poses.append(Pose(window.to_frame(complex(places[index])), angle, expected.zoom))
-            best[abs(places - places[index]) < 0.6 * self._half] = np.inf
-        return poses
+        found = []
+        for rank in range(count):
+            if not np.isfinite(best[index := best.argmin()]):
+                break
+            near = np.flatnonzero(abs(places - places[index]) < 0.6 * self._half)
+            best[near] = np.inf
+            variants = costs[near].min(axis=0).argsort()[: 1 if rank else 3].tolist()
+            for variant in {self.variants[one][0]: one for one in variants[::-1]}.values():
+                place = window.to_frame(complex(places[near[costs[near, variant].argmin()]]))
+                pose = Pose(place, expected.angle + float(turns[variant]), expected.zoom)
+                found.append((self.variants[variant][0], pose))
+        return found
 
     def _promising(self, pixels: Pixels, count: int) -> tuple[Pixels, Pixels]:
         """The pixels whose surroundings have about the colour of the object's middle, which no turn alters."""

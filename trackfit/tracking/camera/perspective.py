@@ -5,7 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from trackfit.tracking.layers import View, as_pairs
+from trackfit.tracking.geometry import View, as_pairs
 from trackfit.tracking.options import Plane
 from trackfit.video import Pixels
 

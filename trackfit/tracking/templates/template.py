@@ -6,18 +6,20 @@ each frame, so a change of background does not pull on the position.
 
 import cmath
 import math
+from itertools import count
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from trackfit.tracking.layers import Points, View, as_pairs, step_for
-from trackfit.tracking.outline import Silhouette, nearest_outside
+from trackfit.tracking.geometry import Pose, View, sample, step_for
+from trackfit.tracking.templates.silhouette import SQUARE, Silhouette, nearest_outside, smoothed
 from trackfit.video import Frame, Pixels, Window
 
 SHARP = 0.85
 """Below this score, something about the object or its surroundings has changed."""
 _HOPELESS = 0.35
+_LEAST_VISIBLE = 0.2
 _LARGEST_RADIUS = 40
 """Larger objects are shrunk, by powers of two."""
 _MOST_POINTS = 520
@@ -28,47 +30,36 @@ _NOISE = 30.0
 """The squared difference in colour that compression alone makes."""
 _LEAST_TURN_SHARE = 0.012
 _ONES = np.ones(3, np.float32)
-
-
-class Pose(NamedTuple):
-    position: complex
-    angle: float = 0.0
-    """Radians, clockwise on the screen."""
-    zoom: float = 1.0
-
-    def seen_through(self, view: View) -> Pose:
-        return Pose(view.show(self.position), self.angle, view.zoom * self.zoom)
-
-    def offset_of(self, point: complex) -> complex:
-        """The place of a point of the screen in the object's own axes."""
-        return (point - self.position) / cmath.rect(self.zoom, self.angle)
-
-    def moved(self, offset: complex) -> Pose:
-        """The pose of the point that has this place in the object's own axes."""
-        return self._replace(position=self.position + offset * cmath.rect(self.zoom, self.angle))
+_numbers = count()
 
 
 class Match(NamedTuple):
     pose: Pose
     score: float
     """1 for a perfect match; 0 or less for one that is no better than bare background."""
-    look: Look
+    template: Template
     is_partial: bool = False
     """Whether much of it fits very well and the rest not at all, as when it is partly hidden."""
 
 
-class Look:
+class Template:
     """The object as one frame shows it. Its points are in the object's own axes."""
 
     def __init__(self, window: Window, silhouette: Silhouette, pose: Pose, turns: bool | None = None) -> None:
+        self.number = next(_numbers)
+        self._source = window, silhouette, pose
+        self.angle = pose.angle
+        """At which it was seen. A game may draw each angle as a picture of its own."""
+        self.centre: complex = pose.axes.undo(silhouette.centre)
+        """Of the silhouette. The origin is the point that stands for the object's position."""
         self.radius = silhouette.radius / pose.zoom
         self.area = silhouette.area / pose.zoom**2
         self.step = window.step
-        picture = _blur(window.pixels.astype(np.float32))
-        cover = resample(silhouette.cover, window)
-        clear = 1 - _blur(cover)
+        picture = smoothed(window.pixels.astype(np.float32))
+        cover = silhouette.over(window)
+        clear = 1 - smoothed(cover)
         inside = clear < 0.97
-        rows, columns = nearest_outside(cv2.dilate(inside.view(np.uint8), np.ones((3, 3), np.uint8)))
+        rows, columns = nearest_outside(cv2.dilate(inside.view(np.uint8), SQUARE))
         own = picture - clear[..., None] * picture[rows, columns]
         to_body = window.step / cmath.rect(pose.zoom, pose.angle)
         y, x = np.indices(cover.shape)
@@ -99,23 +90,56 @@ class Look:
         self._strictness = 1 / (1 + (abs(slopes[chosen]) ** 2).sum(axis=1) / 600)
 
     @classmethod
-    def of(cls, frame: Frame, silhouette: Silhouette, pose: Pose, turns: bool | None = None) -> Look:
+    def of(cls, frame: Frame, silhouette: Silhouette, pose: Pose, turns: bool | None = None) -> Template:
         step = step_for(silhouette.radius, _LARGEST_RADIUS)
         return cls(frame.around(silhouette.centre, silhouette.radius + 6 * step, step), silhouette, pose, turns)
 
-    def align(self, frame: Frame, start: Pose) -> Match:
+    def centred(self) -> Template:
+        """The same picture, with its origin at its centre."""
+        window, silhouette, pose = self._source
+        return Template(window, silhouette, pose.moved(self.centre), self.turns)
+
+    def mirrored(self) -> Template:
+        """The same picture, facing the other way."""
+        window, silhouette, pose = self._source
+        flipped = Pose(-pose.position.conjugate(), -pose.angle, pose.zoom)
+        return Template(_flip(window), Silhouette(_flip(silhouette.cover)), flipped, self.turns)
+
+    def align(self, frame: Frame, start: Pose, may_turn: bool = True) -> Match:
         """The best pose within a few pixels of `start`."""
         window = self._surroundings(frame, start)
-        pose, score, errors, is_settled = self._descend(window, start, start.position, is_wary=False)
+        pose, score, errors, is_settled = self._descend(window, start, start.position, False, may_turn)
         if _HOPELESS < score < SHARP:
-            pose, score, errors, is_settled = self._descend(window, pose, start.position, is_wary=True)
+            pose, score, errors, is_settled = self._descend(window, pose, start.position, True, may_turn)
         if not (is_settled and frame.holds(pose.position)):
             return Match(pose, 0.0, self)
         fits_in_part = 0 < score < 0.9 and np.mean((errors * self._strictness)[: self._count // 2] < 2 * _NOISE) > 0.4
         # In the open there is nothing to hide behind, so it is the object that has changed.
         return Match(pose, score, self, bool(fits_in_part and not self.is_in_the_open(frame, pose)))
 
-    def _descend(self, window: Window, pose: Pose, start: complex, is_wary: bool) -> tuple[Pose, float, Pixels, bool]:
+    def align_visible(self, frame: Frame, pose: Pose, empty: Frame, to_empty: View) -> Match | None:
+        """A match on the points that differ from a frame without the object, if they are enough and fit well."""
+        window, behind = self._surroundings(frame, pose), self._surroundings(empty, pose.seen_through(to_empty))
+        for _ in range(_MOST_STEPS):
+            axes = pose.axes
+            residuals, errors, expected, background = self._compare(window, axes.shift, axes.factor)
+            to_behind = View(behind.step, behind.corner).inverse().after(to_empty).after(axes)
+            scenery = sample(behind.pixels, to_behind.show(self._points[: self._count]))
+            contrast = (residuals + expected - scenery) ** 2 @ _ONES
+            is_visible = (contrast > 10 * _NOISE) & (contrast > errors)
+            if is_visible.mean() < _LEAST_VISIBLE:
+                return None
+            move = self._correction(residuals, errors, background, is_visible, 2)
+            pose = pose.moved(complex(*move))
+            if math.hypot(*move) < _SETTLED * self.step:
+                is_changed = contrast > 10 * _NOISE
+                fit = 1 - errors[is_changed].sum() / contrast[is_changed].sum()
+                return Match(pose, 0.55, self, is_partial=True) if fit > 0.75 else None
+        return None
+
+    def _descend(
+        self, window: Window, pose: Pose, start: complex, is_wary: bool, may_turn: bool
+    ) -> tuple[Pose, float, Pixels, bool]:
         """The pose, its score, each point's error, and whether the steps came to rest.
 
         A wary descent gives the boldest edges no more say than the others, as they may be those of a beating wing.
@@ -123,21 +147,21 @@ class Look:
         position, angle, zoom = pose
         for _ in range(_MOST_STEPS):
             turn = cmath.rect(zoom, angle)
-            misses, errors, expected, background = self._compare(window, position, turn)
-            move = self._correction(misses, errors, background, is_wary)
+            residuals, errors, expected, background = self._compare(window, position, turn)
+            move = self._correction(residuals, errors, background, self._strictness if is_wary else None, 2 + may_turn)
             position += complex(move[0], move[1]) * turn
-            angle += move[2] / self.radius if self.turns else 0.0
+            angle += move[2] / self.radius if len(move) > 2 else 0.0
             stride = math.hypot(*move) / self.step
             if stride < (_SETTLED / 3 if is_wary else _SETTLED) or abs(position - start) > 7 * self.step:
                 break
         return Pose(position, angle, zoom), _score(errors, expected, background), errors, stride <= _UNSETTLED
 
-    def resized(self, frame: Frame, match: Match) -> Match:
-        """The match a little larger or smaller, if that is clearly better: the object is coming nearer, or leaving."""
+    def resized(self, frame: Frame, match: Match, wanted: float) -> Match:
+        """The match a little larger or smaller, if that scores as wanted: the object is coming nearer, or leaving."""
         poses = [match.pose._replace(zoom=match.pose.zoom * factor) for factor in (1.04, 1 / 1.04)]
         score, pose = max(((self.score(frame, pose), pose) for pose in poses), key=lambda scored: scored[0])
-        better = self.align(frame, pose) if score > match.score + 0.04 else match
-        return better if better.score > match.score else match
+        better = self.align(frame, pose) if score > match.score + 0.03 else match
+        return better if better.score > wanted else match
 
     def is_in_the_open(self, frame: Frame, pose: Pose) -> bool:
         """Whether the background all round it is plain, so that nothing can be in front of it."""
@@ -153,35 +177,33 @@ class Look:
         return _score(*rest)
 
     def _surroundings(self, frame: Frame, pose: Pose) -> Window:
-        pixels, corner, step = frame.around(pose.position, self.radius * pose.zoom + 7 * self.step, self.step)
-        return Window(_blur(pixels.astype(np.float32)), corner, step)
+        reach = (self.radius + abs(self.centre)) * pose.zoom + 7 * self.step
+        pixels, corner, step = frame.around(pose.position, reach, self.step)
+        return Window(smoothed(pixels.astype(np.float32)), corner, step)
 
     def _compare(self, window: Window, position: complex, turn: complex) -> tuple[Pixels, Pixels, Pixels, Pixels]:
-        """For each point: its miss in colour, the square of that, the colour expected, and the colour behind it."""
+        """For each point: its residual in colour, the square of that, the colour expected, and the colour behind it."""
         seen = sample(window.pixels, self._points * (turn / window.step) + window.from_frame(position))
         background = seen.take(self._behind, axis=0)
         expected = self._own + self._clear * background
-        misses = seen[: self._count] - expected
-        return misses, (misses * misses) @ _ONES, expected, background
+        residuals = seen[: self._count] - expected
+        return residuals, (residuals * residuals) @ _ONES, expected, background
 
-    def _correction(self, misses: Pixels, errors: Pixels, background: Pixels, is_wary: bool) -> list[float]:
+    def _correction(
+        self, residuals: Pixels, errors: Pixels, background: Pixels, trust: Pixels | None, freedoms: int
+    ) -> list[float]:
         """One Gauss-Newton step, in which points that fit far worse than most count for little."""
         errors = errors * self._strictness
         steep = errors[: self._count // 2]
         tolerated = 6 * float(np.partition(steep, len(steep) // 2)[len(steep) // 2]) + _NOISE
         weights = (tolerated / (tolerated + errors)) ** 2
-        if is_wary:
-            weights *= self._strictness
-        motions = self._own_motions + self._clear_motions * background.ravel()
+        if trust is not None:
+            weights *= trust
+        motions = (self._own_motions + self._clear_motions * background.ravel())[:freedoms]
         weighted = motions * weights.repeat(3)
-        _, move = cv2.solve(weighted @ motions.T, weighted @ misses.reshape(-1, 1), flags=cv2.DECOMP_CHOLESKY)
+        _, move = cv2.solve(weighted @ motions.T, weighted @ residuals.reshape(-1, 1), flags=cv2.DECOMP_CHOLESKY)
         limit = 2.0 * self.step
         return [min(max(-value, -limit), limit) for value in move.ravel().tolist()]
-
-
-def sample(pixels: Pixels, points: Points) -> Pixels:
-    """The colours at these points, interpolated."""
-    return cv2.remap(pixels, as_pairs(points), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
 
 
 def _score(errors: Pixels, expected: Pixels, background: Pixels) -> float:
@@ -193,8 +215,10 @@ def _score(errors: Pixels, expected: Pixels, background: Pixels) -> float:
     return 1 - (float(np.minimum(errors, 2 * contrast).sum()) / count + _NOISE) / contrast
 
 
-def _blur(pixels: Pixels) -> Pixels:
-    return cv2.GaussianBlur(pixels, (3, 3), 0.8)
+def _flip(window: Window) -> Window:
+    """Its mirror image in the line x = 0."""
+    corner = -window.to_frame(window.pixels.shape[1] - 1).conjugate()
+    return Window(cv2.flip(window.pixels, 1), corner, window.step)
 
 
 def _gradient(pixels: Pixels) -> Pixels:
@@ -224,11 +248,3 @@ def _most_telling(inside: Pixels, steepness: Pixels) -> tuple[Pixels, Pixels]:
         rows, columns = rows[kept], columns[kept]
     order = np.argsort(-steepness[rows, columns])
     return rows[order], columns[order]
-
-
-def resample(cover: Window, like: Window) -> Pixels:
-    zoom = like.step / cover.step
-    pixels = cv2.blur(cover.pixels, (int(zoom) | 1,) * 2) if zoom > 1 else cover.pixels
-    corner = cover.from_frame(like.corner)
-    matrix = np.array([[zoom, 0, corner.real], [0, zoom, corner.imag]])
-    return cv2.warpAffine(pixels, matrix, like.pixels.shape[1::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)

@@ -1,0 +1,1 @@
+"""The motion of the camera, from the layers of the scenery."""

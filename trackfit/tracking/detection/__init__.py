@@ -1,0 +1,1 @@
+"""With no click: what moves, and which of it is the subject."""

@@ -1,0 +1,141 @@
+"""Which of the things that were followed are objects, and which of those is the subject."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from trackfit.tracking.association.motion_model import Sighting
+from trackfit.tracking.association.runs import split
+from trackfit.tracking.detection.linking import smooth_travel
+from trackfit.tracking.detection.pointer import is_colourless, is_pointer
+from trackfit.tracking.geometry import Flags, Points
+from trackfit.tracking.passes import Target
+from trackfit.tracking.templates.template import Template
+from trackfit.video import Video
+
+
+def ranked(video: Video, targets: Sequence[Target], least_share: float) -> list[Target]:
+    """The subject, and the others with at least this share of its substance. One body is listed once."""
+    substances = {target: substance(video, target) for target in targets}
+    kept: list[Target] = []
+    for target in sorted(targets, key=lambda one: -substances[one] * _fullness(one.template) * one.template.radius):
+        if substances[target] > 0 and not any(_go_together(target, other) for other in kept):
+            kept.append(target)
+
+    def prominence(target: Target) -> float:
+        """Rocks and enemies come in crowds, and the player does not."""
+        crowd = sum(are_alike(target, other) for other in kept if substances[other] >= 0.1 * substances[target])
+        size = min(target.template.radius, 20)
+        return float(np.sqrt(substances[target] * np.sqrt(size) / crowd) * _agency(video, target))
+
+    kept = sorted(kept, key=prominence, reverse=True)
+    return [target for target in kept if substances[target] >= least_share * substances[kept[0]]]
+
+
+def substance(video: Video, target: Target) -> float:
+    """How far and how long it travels through the world, marked down for whatever is unlike a body."""
+    template, sightings = target.template, target.sightings
+    stride = _stride(video, target)
+    paths = _paths(target, stride)
+    if not paths or is_pointer(template) or moves_with_scenery(sightings):
+        return 0.0
+    side, turn = max(video.width, video.height), np.ptp([seen.pose.angle for seen in sightings])
+    has_turned = template.turn_share > 0.05 and turn > 0.3
+    if max(abs(path - path[0]).max() for path in paths) < min(2 * template.radius, side / 25) + 4:
+        return 0.0
+    steps = np.concatenate([np.diff(path) for path in paths])
+    lengths = abs(steps)
+    merit = float(sum(map(smooth_travel, paths)) * np.mean([seen.quality for seen in sightings]) ** 3)
+    # Sparks and exhaust fly too, but they are small and soon gone.
+    merit *= np.sqrt(min(template.radius, 20) * stride * np.count_nonzero(lengths > 0.1 * lengths.mean()))
+    is_steady = abs(steps - steps.mean()).mean() < 0.15 * lengths.mean()
+    if is_steady and not has_turned and lengths.mean() * video.fps / stride < 0.06 * side:
+        merit *= 0.1  # It drifts, like a cloud.
+    if is_colourless(template) and _fullness(template) < 0.6 and not has_turned and template.radius < side / 50:
+        merit *= 0.05 if len(target.bank) < 4 else 1  # Some other pointer, or a label.
+    if _is_pinned(target):
+        merit *= 0.01
+    thickness = template.area / template.radius / 2
+    return merit * min(max(_fullness(template) / 0.35, thickness / 12), 1) ** 2  # A sliver is the edge of something.
+
+
+def moves_with_scenery(sightings: Sequence[Sighting]) -> bool:
+    """Whether it only moves as the camera makes it, at the pace of the world or of a backdrop."""
+    own, carried = _screen_steps(sightings)
+    pace = np.clip(np.vdot(carried, own).real / (np.vdot(carried, carried).real + 1e-9), 0, 1.05)
+    rest = own - pace * carried
+    is_locked = pace < 0.02 and abs(carried).sum() > 10
+    return not is_locked and bool(abs(rest).sum() < 0.2 * abs(own).sum() or abs(rest.cumsum()).max(initial=0) < 1)
+
+
+def are_alike(one: Target, other: Target) -> bool:
+    return 0.7 < one.template.area / other.template.area < 1.4 and one.bank.palette.overlap(other.bank.palette) > 0.8
+
+
+def _agency(video: Video, target: Target) -> float:
+    """How much it moves like a player or a body in flight: rocks drift, and paddles and platforms keep to a line."""
+    stride = _stride(video, target)
+    driven = max(_accelerated_share(_paths(target, stride * factor)) for factor in (1, 3))
+    paths = _paths(target, stride)
+    spreads = np.sum([np.linalg.svdvals([(path - path.mean()).real, (path - path.mean()).imag]) for path in paths], 0)
+    is_on_a_line = spreads[1] < 0.02 * spreads[0]
+    agency = 0.07 + 0.3 * np.sqrt(driven) if is_on_a_line else 0.3 + 0.7 * np.sqrt(driven)
+    own, carried = _screen_steps(target.sightings)
+    pans: Flags = abs(carried) > 0.3 * abs(carried).max(initial=0) + 1
+    is_followed = pans.sum() > 2 and abs(own[pans]).sum() < 0.7 * abs(own - carried)[pans].sum()
+    return float(agency * (5 if is_followed else 1))
+
+
+def _accelerated_share(paths: Sequence[Points]) -> float:
+    """The share of the way along which it gains or loses speed the same way for several steps in a row."""
+    accelerated, total = 0.0, 1e-9
+    for path in paths:
+        speeds, gains = np.abs(np.diff(path))[1:-2], np.diff(path, 2)
+        middle = gains[1:-1]
+        agree = [(others * middle.conj()).real > 0.3 * abs(middle) ** 2 for others in (gains[:-2], gains[2:])]
+        accelerated += speeds[agree[0] & agree[1] & (abs(middle) > 0.03 * speeds + 0.7)].sum()
+        total += speeds.sum()
+    return accelerated / total
+
+
+def _stride(video: Video, target: Target) -> int:
+    return max(min(round(video.fps / 12), len(target.sightings) // 10), 1)
+
+
+def _paths(target: Target, stride: int) -> list[Points]:
+    """Each run's path through the world."""
+    return [
+        np.array([seen.world for seen in run[::stride]]) for run in split(target.sightings) if len(run) > 3 * stride
+    ]
+
+
+def _screen_steps(sightings: Sequence[Sighting]) -> tuple[Points, Points]:
+    """Some of its steps on the screen, and those that it would have made as a part of the world."""
+    pairs = [(a, b) for a, b in pairwise(sightings[:: len(sightings) // 80 + 1]) if a.run == b.run]
+    own = np.array([b.pose.position - a.pose.position for a, b in pairs])
+    return own, np.array([b.view.show(a.world) - a.pose.position for a, b in pairs])
+
+
+def _is_pinned(target: Target) -> bool:
+    """Whether it never moves, turns or changes on the screen, like a part of the score line."""
+    poses = np.array([seen.pose for seen in target.sightings])
+    return bool(abs(poses[:, 0] - poses[0, 0]).max() < 2 and not target.bank.has_turned and len(target.bank) < 3)
+
+
+def _go_together(target: Target, other: Target) -> bool:
+    """Whether one is the other's label, shadow, flame or part, or the very same object."""
+    places = {seen.frame: seen.world for seen in other.sightings}
+    shared = np.array([(seen.world, places[seen.frame]) for seen in target.sightings if seen.frame in places])
+    if len(shared) < max(len(target.sightings) / 3, 3):
+        return False
+    apart = np.median(abs(shared[:, 0] - shared[:, 1])) / (target.template.radius + other.template.radius)
+    steps = np.diff(shared[:: len(shared) // 40 + 1], axis=0)
+    unlike = np.quantile(abs(steps[:, 0] - steps[:, 1]), 0.7) / (2 * np.quantile(abs(steps), 0.7) + 1e-9)
+    is_twin = 0.85 < target.template.area / other.template.area < 1.18
+    return bool(apart < 0.5 or (apart < 5 and unlike < (0.01 if is_twin else 0.12)))
+
+
+def _fullness(template: Template) -> float:
+    """1 for a disc, and less for anything long or ragged."""
+    return min(template.area / (np.pi * (template.radius - 0.5) ** 2), 1.0)

@@ -1,0 +1,155 @@
+"""Pass through the frames with the camera and all the followers: forwards, and then backwards."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from trackfit.tracking.association.follower import Follower
+from trackfit.tracking.association.motion_model import Sighting
+from trackfit.tracking.association.runs import credible
+from trackfit.tracking.camera.motion import Camera, Moment
+from trackfit.tracking.geometry import Pose, View, step_for
+from trackfit.tracking.templates.bank import Bank
+from trackfit.tracking.templates.silhouette import Silhouette
+from trackfit.tracking.templates.template import Template
+from trackfit.video import Frame, Video, Window
+
+type Progress = Callable[[str, int, int | None], None]
+
+
+@dataclass(eq=False)
+class Target:
+    """One object: the frame and the point at which it starts, and then where it was seen."""
+
+    frame: int
+    point: complex
+    outline: Callable[[Frame], Silhouette | None]
+    marker: complex | None = None
+    """The centre of a small spot on it that the user pointed at."""
+    sightings: list[Sighting] = field(default_factory=list)
+    """In order of time, once the passes are over."""
+    bank: Bank = field(init=False)
+    surroundings: Window = field(init=False)
+    """In RGB, in the frame of its start."""
+
+    @property
+    def template(self) -> Template:
+        return self.bank.main
+
+
+type Verdict = Callable[[Target, Follower, int], bool]
+"""Whether a target is still worth following."""
+
+
+class Passes:
+    def __init__(self, video: Video, first: int, last: int, progress: Progress | None, is_still: bool = False) -> None:
+        self.video, self.first, self.last, self.is_still = video, first, last, is_still
+        self.camera = Camera(video.width, video.height, is_still)
+        self.views: dict[int, View] = {}
+        """For each frame, from the pixels of the first frame of its scene to its own."""
+        self._progress = progress
+        self._moments: dict[int, tuple[View, View, int]] = {}
+        self._occupied: defaultdict[int, dict[Target, complex]] = defaultdict(dict)
+
+    def report(self, stage: str, done: int) -> None:
+        if self._progress:
+            self._progress(stage, done, self.last - self.first)
+
+    def forwards(self, targets: Sequence[Target], is_clicked: bool, keeps: Verdict = lambda *_: True) -> None:
+        """Give each target its sightings from its start on, unless it starts on an object that is being followed.
+
+        A click on a later attempt of that object takes the attempt over.
+        """
+        self._follow(self._forwards(), _by_frame(targets), partial(self._start, is_clicked=is_clicked), keeps)
+        self.views = self.camera.views()
+
+    def backwards(self, targets: Sequence[Target], keeps: Verdict = lambda *_: True) -> None:
+        """Add the sightings before each target's start, and drop the runs that are not credible."""
+        late = [target for target in targets if target.frame > self.first]
+        for number in [number for number in self._occupied if late]:
+            self._occupied[number] = {one: at for one, at in self._occupied[number].items() if one in targets}
+        for target in late:
+            target.sightings.reverse()
+        waiting = _by_frame(late)
+        while waiting:
+            self._follow(self._backwards(max(waiting)), waiting, self._resume, keeps)
+        for target in late:
+            target.sightings.reverse()
+        for target in targets:
+            target.sightings = credible(target.sightings, target.frame, target.template.radius)
+
+    def _forwards(self) -> Iterator[Moment]:
+        for now in self.camera.watch(self.video.frames(self.first, self.last)):
+            self.report("Tracking", now.frame.number - self.first)
+            self._moments[now.frame.number] = now.view, now.backdrop, now.shot
+            yield now
+
+    def _backwards(self, start: int) -> Iterator[Moment]:
+        for frame in self.video.frames_backwards(start, self.first):
+            self.report("Tracking backwards", self.last - frame.number)
+            if frame.number in self._moments:
+                yield Moment(frame, *self._moments[frame.number])
+
+    def _follow(
+        self,
+        moments: Iterable[Moment],
+        waiting: dict[int, list[Target]],
+        start: Callable[[Target, Moment, dict[Target, Follower]], Follower | None],
+        keeps: Verdict,
+    ) -> None:
+        followers: dict[Target, Follower] = {}
+        for now in moments:
+            for target, follower in list(followers.items()):
+                follower.step(now)
+                self._occupy(target, now)
+                if not keeps(target, follower, now.frame.number):
+                    del followers[target]
+            for target in waiting.pop(now.frame.number, ()):
+                if new := start(target, now, followers):
+                    followers[target] = new
+                    self._occupy(target, now)
+            if self.views and not followers:
+                break
+
+    def _occupy(self, target: Target, now: Moment) -> None:
+        if (seen := target.sightings[-1]).frame == now.frame.number:
+            self._occupied[seen.frame][target] = seen.pose.position
+
+    def _is_taken(self, asking: Target, number: int, point: complex, radius: float) -> bool:
+        return any(
+            abs(place - point) < 0.3 * radius and other is not asking and 0.7 < other.template.radius / radius < 1.4
+            for other, place in self._occupied.get(number, {}).items()
+        )
+
+    def _start(
+        self, target: Target, now: Moment, followers: dict[Target, Follower], is_clicked: bool
+    ) -> Follower | None:
+        shape = target.outline(now.frame)
+        if shape is None:
+            return None
+        for other, place in list(self._occupied[now.frame.number].items()):
+            if abs(place - shape.centre) < (0.5 if is_clicked else 0.8) * other.template.radius:
+                if not (is_clicked and self._hand_over(other)):
+                    return None
+                del followers[other]
+        pose, target.marker = Pose(shape.centre), shape.marker
+        window = now.frame.around(shape.centre, 3 * shape.radius, step_for(shape.radius, 48))
+        target.surroundings = window._replace(pixels=now.frame.in_rgb(window.pixels))
+        target.bank = Bank(Template.of(now.frame, shape, pose))
+        target.sightings = [Sighting(now.frame.number, now.frame.time, pose, now.view, 1.0, target.template.number)]
+        return self._resume(target, now, followers)
+
+    def _resume(self, target: Target, now: Moment, _: dict[Target, Follower]) -> Follower:
+        return Follower(target.bank, target.sightings, now, partial(self._is_taken, target))
+
+    def _hand_over(self, target: Target) -> bool:
+        """Give up its latest run, if that is not the one that it started in."""
+        run = target.sightings[-1].run
+        while run and target.sightings[-1].run == run:
+            self._occupied[target.sightings.pop().frame].pop(target, None)
+        return bool(run)
+
+
+def _by_frame(targets: Sequence[Target]) -> dict[int, list[Target]]:
+    return {frame: [one for one in targets if one.frame == frame] for frame in {one.frame for one in targets}}

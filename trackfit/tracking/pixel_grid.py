@@ -1,0 +1,24 @@
+"""Tell whether a video shows a game's pixels enlarged by a whole number."""
+
+import cv2
+import numpy as np
+
+from trackfit.video import Frame
+
+_SHARP = 28
+_LARGEST = 8
+
+
+def game_pixel(frame: Frame) -> int:
+    """The largest spacing at which nearly all the sharp edges lie, both across and down."""
+    luma = frame.planes[0]
+    across, down = luma[:: frame.height // 200 + 1], luma[:, :: frame.width // 200 + 1].T.copy()
+    edges = [np.sqrt((cv2.absdiff(lines[:, 1:], lines[:, :-1]) > _SHARP).sum(axis=0)) for lines in (across, down)]
+    return next((size for size in range(_LARGEST, 1, -1) if all(_is_spaced(one, size) for one in edges)), 1)
+
+
+def _is_spaced(edges: np.ndarray, size: int) -> bool:
+    """Whether they share a phase, and many are just one step apart, which those of plain large tiles are not."""
+    totals = np.bincount(np.arange(len(edges)) % size, edges**2, size)
+    used = edges[totals.argmax() :: size] > 0
+    return bool(totals.max() > 0.85 * totals.sum() and np.count_nonzero(used[1:] & used[:-1]) >= 12)

@@ -1,0 +1,114 @@
+"""A clean template of an object, estimated from several frames of its motion.
+
+The frame of the click is often the worst one: the object sits in a slingshot or on the ground. In motion, the
+scenery behind it is known from an earlier frame, and whatever does not travel with it drops out of the median.
+"""
+
+import cv2
+import numpy as np
+
+from trackfit.tracking.geometry import Pose, View
+from trackfit.tracking.templates.silhouette import SQUARE, Silhouette, disc, filled
+from trackfit.tracking.templates.template import Template
+from trackfit.video import Frame, Pixels, Window
+
+_CHANNEL_WEIGHTS = np.array([[1.0, 0.7, 0.7]])
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+_FAINT, _PLAIN = 5.0, 32.0
+"""Differences from the scenery that mean nothing, and that mean full cover."""
+
+
+class Estimator:
+    """Its pixels are in the object's own axes."""
+
+    def __init__(self, template: Template, reach: float) -> None:
+        """`reach` is how far the object may extend, in radii of this template."""
+        self._template = template
+        half = round(reach * template.radius / template.step) + 8
+        self._canvas = Window(np.empty((2 * half + 1,) * 2), -half * template.step * (1 + 1j), template.step)
+        first = np.zeros(self._canvas.pixels.shape, np.uint8)
+        cells = np.round((template.solid - self._canvas.corner) / template.step)
+        first[cells.imag.astype(int), cells.real.astype(int)] = 1
+        self._first_area = template.area / template.step**2
+        self._away = cv2.distanceTransform(1 - filled(first), cv2.DIST_L2, 3)
+        self._near_first = self._away < template.radius / template.step / 5 + 3.3
+        self._pictures: list[Pixels] = []
+        self._differences: list[Pixels] = []
+
+    def __len__(self) -> int:
+        return len(self._pictures)
+
+    def add(self, frame: Frame, pose: Pose, backgrounds: list[tuple[Frame, View]]) -> None:
+        """Add a sighting. Each background is a frame in which that place is empty, and a map to it for one layer."""
+        if frame.holds(pose.position, self._template.radius):
+            picture = self._upright(frame, pose)
+            changes = np.array([picture - self._upright(one, pose.seen_through(view)) for one, view in backgrounds])
+            least = (abs(changes).sum(axis=3, keepdims=True)).argmin(axis=0)
+            self._pictures.append(picture)
+            self._differences.append(np.take_along_axis(changes, least[None], axis=0)[0])
+
+    def halve(self) -> None:
+        del self._pictures[::2], self._differences[::2]
+
+    def template(self, shape: Silhouette) -> Template:
+        picture = self._canvas._replace(pixels=_middle(self._pictures))
+        return Template(
+            picture, shape, Pose(0j), self._template.turns if shape.area < 1.4 * self._template.area else None
+        )
+
+    def silhouette(self, is_tight: bool = False) -> Silhouette | None:
+        """None if the sightings show no clear shape.
+
+        A loose one has the truer centre, whatever the colours. A tight one takes no background into a template.
+        """
+        contrast = cv2.transform(abs(_middle(self._differences)), _CHANNEL_WEIGHTS)
+        faint = _FAINT + float(np.median(contrast[~self._near_first]))
+        full = np.clip(cv2.dilate(contrast, SQUARE), 2.5 * faint, max(_PLAIN, 2.5 * faint))
+        cover = np.clip((contrast - faint) / (full - faint), 0, 1)
+        is_whole = self._was_a_part(cover)
+        cover = cover if is_whole else self._without_wake(cover)
+        _, labels, sizes, _ = cv2.connectedComponentsWithStats(filled(cover > 0.5))
+        if len(sizes) < 2:
+            return None
+        solid = (labels == 1 + sizes[1:, cv2.CC_STAT_AREA].argmax()).view(np.uint8)
+        cover = np.maximum(cover * cv2.dilate(solid, _CROSS), cv2.erode(solid, _CROSS)).astype(np.float32)
+        if is_tight:
+            share = np.clip(1.2 * contrast / np.maximum(cv2.dilate(contrast, SQUARE), full), 0, 1)
+            cover = np.maximum(np.minimum(cover, share), cv2.erode(solid, _CROSS, iterations=2)).astype(np.float32)
+        if not cover.sum() / self._first_area > 0.45 or (solid.sum() > 0.9 * self._near_first.sum() and not is_whole):
+            return None
+        return Silhouette(self._canvas._replace(pixels=cover))
+
+    def _was_a_part(self, cover: Pixels) -> bool:
+        """Whether the first outline cut through a larger body. A flame or a wake joins it along much less."""
+        body = cv2.morphologyEx(filled(cover > 0.5), cv2.MORPH_OPEN, disc(5))
+        _, labels = cv2.connectedComponents(body)
+        joined = np.isin(labels, labels[self._away == 0]) & (labels > 0)
+        left, top, width, height = cv2.boundingRect(joined.view(np.uint8))
+        is_inside = min(left, top) > 1 and max(left + width, top + height) < len(cover) - 1
+        rim = (self._away > 2) & (self._away < 4)
+        return bool(is_inside and joined.sum() > 1.4 * self._first_area and joined[rim].mean() > 0.22)
+
+    def _without_wake(self, cover: Pixels) -> Pixels:
+        """Skid marks and flames travel with it too, but they are thin, or reach far beyond its first outline."""
+        is_new = self._away > 1.5
+        _, parts = cv2.connectedComponents(((cover > 0.4) & is_new).view(np.uint8))
+        trailing = np.isin(parts, parts[~self._near_first]) & (parts > 0)
+        if not trailing.any():
+            return cover
+        near_wake = cv2.dilate(trailing.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
+        thick = cv2.morphologyEx(cover, cv2.MORPH_OPEN, disc(7))
+        cover = np.where(is_new, np.minimum(cover, cv2.dilate(thick, _CROSS)), cover)
+        return np.where(near_wake, thick * ~is_new, cover)
+
+    def _upright(self, frame: Frame, pose: Pose) -> Pixels:
+        step = self._canvas.step
+        window = frame.around(pose.position, abs(self._canvas.corner) * pose.zoom, step)
+        to_window = View(step, window.corner).inverse().after(pose.axes).after(View(step, self._canvas.corner))
+        return to_window.pull(window.pixels.astype(np.float32), self._canvas.pixels.shape, cv2.INTER_CUBIC)
+
+
+def _middle(pictures: list[Pixels]) -> Pixels:
+    """For each pixel, the mean of the middle third of its values."""
+    cut = len(pictures) // 3
+    return np.sort(np.stack(pictures, axis=-1))[..., cut : len(pictures) - cut].mean(axis=-1)

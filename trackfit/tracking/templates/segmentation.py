@@ -1,0 +1,177 @@
+"""Find an object's silhouette from a point on it.
+
+The background is whatever can be reached from outside without crossing an edge that has moved since another frame.
+So a slingshot that the object rests in is left out, and so are a trail and the object's own later image.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from trackfit.tracking.camera.corners import Corners
+from trackfit.tracking.camera.layers import STILL, find_layers
+from trackfit.tracking.geometry import step_for
+from trackfit.tracking.templates.silhouette import CHANGE, SQUARE, Silhouette, difference, disc, enclosed, smoothed
+from trackfit.video import Frame, Pixels, Video
+
+_EDGES = (7, 14, 28, 56)
+_SMALLEST_AREA = 7
+_MARKER_SHARE = 1 / 5
+_ENOUGH_TO_AGREE = 3
+_LONGEST_WAIT_SECONDS = 20.0
+"""How long an object may rest after its click and still be outlined by its motion."""
+_DELAYS = (1, 2, 4, 7, 11, 16, 21, 28, 36, 48, 64, 96, 128)
+"""The frames, counted from its first move, with which an object's place is compared."""
+_LEAST_DELAY = 16
+
+
+def outline(video: Video, frames_in_use: range, number: int, points: Sequence[complex]) -> list[Silhouette | None]:
+    """The silhouettes at these points of one frame, told from the scenery by what happens next."""
+    end = min(frames_in_use[-1], number + round(_LONGEST_WAIT_SECONDS * video.fps))
+    frames = video.frames(number, end)
+    start = next(frames, None) or video.frame(number)
+    outliners = [Outliner(start, point) for point in points]
+    if end - number < 4 <= number - frames_in_use[0]:
+        end = max(frames_in_use[0], number - _LEAST_DELAY)
+        frames = video.frames_backwards(number - 1, end)
+    changed: dict[Outliner, int] = {}
+    waiting = list(outliners)
+    for count, frame in enumerate(frames):
+        for outliner in tuple(waiting):
+            if outliner not in changed and outliner.has_changed(frame):
+                changed[outliner] = count
+            delay = count - changed.get(outliner, count)
+            if delay in _DELAYS or (outliner in changed and frame.number == end):
+                is_sure = outliner.compare(frame) and delay >= _LEAST_DELAY
+                if is_sure or delay == _DELAYS[-1]:
+                    waiting.remove(outliner)
+        if not waiting:
+            break
+    frames.close()
+    return [outliner.silhouette() for outliner in outliners]
+
+
+class Outliner:
+    """Outlines the object at one point of one frame."""
+
+    def __init__(self, frame: Frame, point: complex) -> None:
+        self._reach = max(min(frame.width, frame.height) / 6, 90)
+        self._point = point
+        self._window = frame.around(point, self._reach, step_for(self._reach, 200))
+        self._smooth = smoothed(self._window.pixels)
+        self._edges = difference(cv2.dilate(self._smooth, SQUARE), cv2.erode(self._smooth, SQUARE))
+        self._local = self._window.from_frame(point)
+        self._masks: list[Pixels] = []
+        self._scenery_moves = False
+        self._last_change: Pixels | None = None
+
+    def has_changed(self, other: Frame) -> bool:
+        """Whether anything has happened next to the point."""
+        window = self._window
+        near = other.around(self._point, 8 * window.step, window.step)
+        offset = window.from_frame(near.corner)
+        side, left, top = len(near.pixels), round(offset.real), round(offset.imag)
+        before = window.pixels[top : top + side, left : left + side]
+        return bool((cv2.blur(difference(near.pixels, before), (3, 3)) > 2 * CHANGE).sum() >= 4)
+
+    def compare(self, other: Frame) -> bool:
+        """Learn from a frame that is further away than those before it. True means that no more are needed."""
+        change = self._change(other)
+        if self._scenery_moves and self._masks and self._changed_share(change) > 0.65:
+            return True  # The scenery has moved too far to be matched, and would join the object.
+        mask = self._enclosed(change if self._last_change is None else cv2.min(change, self._last_change))
+        earlier, self._last_change = self._last_change, change
+        if mask is None:
+            return False
+        self._masks.append(mask)
+        if earlier is None or sum(_overlap(mask, one) > 0.93 for one in self._masks) < _ENOUGH_TO_AGREE:
+            return False
+        has_gone = cv2.mean((change > CHANGE).view(np.uint8), mask)[0] > 0.8
+        return has_gone and cv2.mean(cv2.absdiff(change, earlier), mask)[0] < CHANGE
+
+    def _alone(self) -> Silhouette | None:
+        """The silhouette that this frame shows by itself."""
+        mask = self._enclosed(None)
+        return None if mask is None else Silhouette.of(self._window, mask)
+
+    def silhouette(self) -> Silhouette | None:
+        """The silhouette that the compared frames agree on, or else the best that this frame shows."""
+        masks = self._masks
+        if not masks:
+            return self._alone() or self._off_its_line()
+        # The later the frame, the likelier it is that the object has left its place.
+        votes = [sum(1.5**i * _overlap(mask, one) ** 2 for i, one in enumerate(masks)) for mask in masks]
+        body = Silhouette.of(self._window, masks[int(np.argmax(votes))])
+        return body._replace(marker=self._marker(body))
+
+    def _change(self, other: Frame) -> Pixels:
+        pixels = smoothed(other.around(self._point, self._reach, self._window.step).pixels)
+        change = difference(self._smooth, pixels)
+        share = self._changed_share(change)
+        if share > 0.25:
+            change = self._without_scenery(change, pixels)
+            self._scenery_moves |= self._changed_share(change) < share / 2
+        return change
+
+    def _without_scenery(self, change: Pixels, other: Pixels) -> Pixels:
+        """The change that is left after following each layer that is wide, or lies away from the point."""
+        corners = Corners(cv2.extractChannel(self._smooth, 0))
+        corners.follow(cv2.extractChannel(other, 0))
+        for layer in find_layers(np.array(corners.paths)):
+            is_elsewhere = np.median(abs(layer.points - self._local)) > len(other) / 8
+            if layer.travel > STILL and (is_elsewhere or layer.reach > len(other) / 3):
+                change = cv2.min(change, difference(self._smooth, layer.motion.view(1).pull(other)))
+        return change
+
+    def _changed_share(self, change: Pixels) -> float:
+        """The share of the strong edges that have changed."""
+        return cv2.mean((change > CHANGE).view(np.uint8), (self._edges > _EDGES[1]).view(np.uint8))[0]
+
+    def _enclosed(self, change: Pixels | None) -> Pixels | None:
+        moved = True if change is None else change > CHANGE
+        for edge in _EDGES:
+            mask = self._part_at_point(enclosed((self._edges > edge) & moved))
+            if mask is not None:
+                return mask
+        return None
+
+    def _off_its_line(self) -> Silhouette | None:
+        """What is left at the point once the lines that it touches, such as the markings of a pitch, are taken away."""
+        inside = enclosed(self._edges > _EDGES[1])
+        for width in (7, 11, 17, 25):
+            mask = self._part_at_point(cv2.morphologyEx(inside, cv2.MORPH_OPEN, disc(width)))
+            if mask is not None:
+                return Silhouette.of(self._window, mask)
+        return None
+
+    def _part_at_point(self, mask: Pixels) -> Pixels | None:
+        """The part that holds the point or nearly does, unless it runs out of the window."""
+        x, y = round(self._local.real), round(self._local.imag)
+        rows, columns = np.nonzero(mask[y - 3 : y + 4, x - 3 : x + 4])
+        if not len(rows):
+            return None
+        nearest = np.hypot(rows - 3, columns - 3).argmin()
+        seed = int(x - 3 + columns[nearest]), int(y - 3 + rows[nearest])
+        area, _, _, (left, top, width, height) = cv2.floodFill(mask, None, seed, (2,), flags=8)
+        if area < _SMALLEST_AREA or min(left, top) < 2 or max(left + width, top + height) > len(mask) - 2:
+            return None
+        return (mask == 2).view(np.uint8)
+
+    def _marker(self, body: Silhouette) -> complex | None:
+        """A round spot that was clicked in its middle and is far smaller than its body, such as a sticker on a cart."""
+        x, y = round(self._local.real), round(self._local.imag)
+        unlike = difference(self._smooth, np.broadcast_to(self._smooth[y, x], self._smooth.shape).copy())
+        half = round(1.5 * _MARKER_SHARE * body.radius / self._window.step)
+        around = float(np.median(unlike[max(y - half, 0) : y + half + 1, max(x - half, 0) : x + half + 1]))
+        mask = self._part_at_point(enclosed(unlike < around / 2))
+        if mask is None:
+            return None
+        spot = Silhouette(self._window._replace(pixels=smoothed(mask.astype(np.float32))))
+        radius = spot.radius
+        is_round = spot.area > 0.55 * np.pi * radius**2 and abs(spot.centre - self._point) < radius / 2
+        return spot.centre if is_round and 4 < radius < _MARKER_SHARE * body.radius else None
+
+
+def _overlap(one: Pixels, other: Pixels) -> float:
+    return cv2.countNonZero(cv2.bitwise_and(one, other)) / cv2.countNonZero(cv2.bitwise_or(one, other))
