@@ -7,7 +7,7 @@
 The motion comes from pymunk and never from trackfit, so that the two cannot share a mistake.
 """
 
-from tests.studio.arcade import car, lander, taps
+from tests.studio.arcade import car, lander, platformer, taps
 from tests.studio.balls import bounce, collision, glider, pendulum, projectile
 from tests.studio.camera import Clip, film
 from tests.studio.recorder import record, shown_times
@@ -27,6 +27,7 @@ __all__ = [
     "lander",
     "orbit",
     "pendulum",
+    "platformer",
     "projectile",
     "record",
     "satellite",

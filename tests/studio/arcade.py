@@ -120,3 +120,48 @@ def taps(seed=None, **given):
         game.props += [Prop("pipe", complex(x, middle + side * 8.8), 1.6 + 12j) for side in (-1, 1)]
     game.props.append(Prop("ground", 0, 0))
     return game.scene("taps", "hills", ruler=(6.2 + 1j, 7.8 + 1j), scrolls=True)
+
+
+def platformer(seed=None, **given):
+    """A hero runs to and fro and makes full jumps, on a floor at y = 0. Film it with `pixel` and 16 of them a metre."""
+    c, random = choose(
+        seed,
+        given,
+        run_accel=(18.0, 14, 26),
+        run_decel=(30.0, 22, 40),
+        top_speed=(9.0, 7, 11),
+        jump_speed=(15.0, 13, 17),
+        gravity_rising=(30.0, 27, 36),
+        gravity_falling=(54.0, 48, 66),
+        max_fall_speed=(14.0, 12, 15),
+        seconds=10.0,
+    )
+    game = Game(c)
+    hero = game.mover("hero", "hero", 0.5, 0.5j)
+    runs = _presses(random, c, 1.7, held=(1.9, 2.3), released=(0.6, 0.8))
+    jumps = [0.4, *(down + random.uniform(0.7, 0.9) for down, _ in runs)]
+
+    def control(hero):
+        vx, vy, tick = hero.velocity.real, hero.velocity.imag, 1 / game.rate
+        key = sum((1, 1, -1)[n % 3] * _is_down([run], game) for n, run in enumerate(runs))
+        wanted, change = key * c.top_speed, (c.run_accel if key else c.run_decel) * tick
+        vx += min(max(wanted - vx, -change), change)
+        height = hero.position.imag - hero.radius
+        if height < 1e-9 and jumps and game.time >= jumps[0]:
+            del jumps[0]
+            vy = c.jump_speed
+            hero.log("jump", speed=vy)
+        vy = max(vy - (c.gravity_rising if vy > 0 else c.gravity_falling) * tick, -c.max_fall_speed, -height / tick)
+        if height > 1e-9 >= height + vy * tick:
+            hero.log("land")
+        return (complex(vx, vy) - hero.velocity) / tick
+
+    hero.push = control
+    game.play(c.seconds)
+    reach = [round(position.real) for position, _ in hero.history]
+    left, right = min(reach) - 24, max(reach) + 24
+    game.props.append(Prop("turf", (left + right) / 2 - 2j, right - left + 4j))
+    for x in range(left, right, 7):
+        width = int(random.integers(1, 5))
+        game.props.append(Prop("bricks", complex(x + width / 2, random.integers(6, 9) + 0.5), width + 1j))
+    return game.scene("platformer", "hills", ruler=(0j, 1 + 0j), scrolls=True)

@@ -3,10 +3,8 @@
 import cmath
 import math
 
-import pymunk
-
 from tests.studio.engine import Game, resistance
-from tests.studio.scene import Prop, choose, gravity, resistances
+from tests.studio.scene import Prop, Term, choose, gravity, resistances
 
 _NO_AIR = {"friction": 0.0, "linear": 0.0, "quadratic": 0.0}
 
@@ -117,16 +115,25 @@ def collision(seed=None, **given):
 
 
 def pendulum(seed=None, **given):
-    """A bob on a rod, which no law of trackfit's describes."""
+    """A bob on a rod, whose pivot is at (0, 0)."""
     c, _ = choose(seed, given, gravity=(9.81, 6, 14), length=(4.0, 2.5, 5), degrees=(60.0, 30, 110), seconds=6.0)
     game = Game(c)
     bob = game.mover("bob", "ball", 0.25, cmath.rect(c.length, math.radians(c.degrees - 90)))
-    game.space.add(pymunk.PinJoint(game.space.static_body, bob.body))
-    game.space.gravity = (0, -c.gravity)
-    bob.terms = None
+    angle, spin = math.radians(c.degrees), 0.0
+
+    def swing(bob):
+        """The game steps the angle, since pymunk's joints lose energy."""
+        nonlocal angle, spin
+        spin -= c.gravity / c.length * math.sin(angle) / game.rate
+        angle += spin / game.rate
+        bob.velocity = (cmath.rect(c.length, angle - math.pi / 2) - bob.position) * game.rate
+        return 0j
+
+    bob.push = swing
+    bob.terms += [gravity(c.gravity), Term("rope", {"length": c.length, "pivot_x": 0.0, "pivot_y": 0.0})]
     game.props.append(Prop("crate", 0j, 0.5 + 0.5j))
     game.play(c.seconds)
-    return game.scene("pendulum", "hills")
+    return game.scene("pendulum", "hills", ruler=(-0.25 + 0j, 0.25 + 0j))
 
 
 def glider(seed=None, **given):

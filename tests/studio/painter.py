@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tests.studio import art
+from tests.studio import art, pixel_art
 
 _GROUNDS = ("ground", "moon")
 
@@ -80,7 +80,7 @@ class Painter:
         self.scene, self.size, self.home, self.style = scene, size, home, style
         random = np.random.default_rng([seed or 0, 4])
         self.backdrop = art.backdrop(scene.backdrop, *size, random)
-        self.unit = size[1] / 540
+        self.unit = max(size[1] / 540, 0.55)
         self.poses = [self._poses(actor, style.hue + 0.58 * n, random) for n, actor in enumerate(scene.actors)]
         self.flames = [art.sprite("flame", scene.actor.radius * home.scale * (2 + 2j), random) for _ in range(5)]
         self.puff = art.sprite("disc", 3.5 * self.unit * (1 + 1j), random)
@@ -99,11 +99,15 @@ class Painter:
 
     def _poses(self, actor, hue, random):
         look, size = self.style.look or actor.look, actor.radius * self.style.sprite * self.home.scale * (2 + 2j)
+        if look == "hero":
+            return [pixel_art.hero(pose, hue) for pose in pixel_art.HERO]
         poses = [{"pose": pose} for pose in (0, 1, 2, 1)] if look == "flapper" else [{}]
         return [art.sprite(look, size, random, art.colour(hue), **pose) for pose in poses]
 
     def _pieces(self, prop, random):
         """(sprite, position) pairs. Ground is tiled as far as any camera can see."""
+        if prop.look in ("turf", "bricks"):
+            return [(pixel_art.tiles(prop.look, prop.size, random), prop.centre)]
         if prop.look not in _GROUNDS:
             return [(art.sprite(prop.look, prop.size * self.home.scale, random), prop.centre)]
         side = self.size[1] / self.home.scale
@@ -138,12 +142,24 @@ class Painter:
             if actor.look == "lander" and any(on <= time < off for on, off in actor.terms_of("thrust")[0].intervals):
                 nozzle = position - actor.radius * (1 + 0.8 * self.style.sprite) * np.exp(1j * angle)
                 stamp(image, self.flames[int(time * 30) % 5], view.pixel(nozzle), angle, zoom)
-            self._draw_actor(image, poses[int(time * 10) % len(poses)], time, self.pixel(view, position), angle, zoom)
+            for rope in actor.terms_of("rope") if actor.terms else ():
+                pivot = complex(rope.parameters["pivot_x"], rope.parameters["pivot_y"])
+                ends = [(round(16 * end.real), round(16 * end.imag)) for end in map(view.pixel, (pivot, position))]
+                cv2.line(image, *ends, (70, 55, 45), 2, cv2.LINE_AA, 4)
+            self._draw_actor(image, self._pose(actor, poses, time), time, self.pixel(view, position), angle, zoom)
         if self.pillar is not None:
             path = self.scene.actor.path
             stamp(image, self.pillar, view.pixel(path[len(path) // 2]), 0, zoom)
         self._overlay(image, time)
         return image
+
+    def _pose(self, actor, poses, time):
+        if (self.style.look or actor.look) != "hero":
+            return poses[int(time * 10) % len(poses)]
+        path = actor.path[: round(time * self.scene.rate) + 1].round(6)
+        steps = np.diff(path, prepend=path[0] - 1e-9)
+        name = pixel_art.pose_of(steps[-1].round(6), path[-1].imag > actor.radius, time)
+        return poses[list(pixel_art.HERO).index(name)][:, :: int(np.sign(steps.real[steps.real != 0][-1]))].copy()
 
     def _draw_actor(self, image, sprite, time, pixel, angle, zoom):
         if self.style.squash:

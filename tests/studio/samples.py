@@ -18,6 +18,8 @@ CLIPS = {
     "lander": (studio.lander, {"scale": 18, "hue": 0.12}),
     "car": (studio.car, {"scale": 8}),
     "taps": (studio.taps, {"scale": 36, "hue": 0.14}),
+    "platformer": (studio.platformer, {"scale": 48, "pixel": 3, "camera": "follow", "trail": False, "crf": 23}),
+    "pendulum": (partial(studio.pendulum, seconds=9.0), {"scale": 90, "trail": False, "hue": 0.6}),
 }
 """Each clip's scene, with its usual constants, and how it is filmed."""
 
