@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from matplotlib.text import Text
 
 from tests.reporting import made_up
+from tests.simulation import games
+from trackfit import simulate
 from trackfit.physics.measured import Measured
 from trackfit.physics.records import Event
 from trackfit.reporting.colours import PURPLE, SKY
@@ -268,3 +270,60 @@ def test_several_centres_are_numbered():
     far = replace(near, parameters={**near.parameters, "centre_x": Measured(9.0)})
     labels = drawn(made_up.changed(made_up.orbit(), terms=(near, far)))["trajectory"].axes.texts
     assert [label.get_text() for label in labels] == ["1", "2"] and labels[1].xy[0] == 9
+
+
+def test_jumps_are_drawn_over_one_another_from_take_off():
+    chart = drawn(games.fitted("platformer"))["jumps"]
+    arcs = [line.get_xydata() for line in chart.axes.lines if line.get_linestyle() == "-"]
+    assert len(arcs) == 3
+    for since, height in (arc.T for arc in arcs):
+        np.testing.assert_allclose(height, (520 - 12.5) * since - 750 * since**2, atol=2)
+    assert_legible(chart)
+
+
+def test_velocities_are_shaded_by_mode():
+    chart = drawn(games.fitted("platformer"))["velocity_vs_time"]
+    assert {"Right key", "Left key", "On the ground"} <= set(chart.keys)
+    [bar] = chart.keys["Left key"].get_paths()
+    assert bar.get_extents().intervalx == pytest.approx([309 / 60, 499 / 60], abs=0.05)
+    assert_legible(chart)
+
+
+def test_a_swing_has_its_angle_envelope_phase_portrait_and_pivot():
+    figures = drawn(games.fitted("pendulum"))
+    t, angle = plotted(figures["angle_vs_time"], "Envelope")
+    np.testing.assert_allclose(angle, 57.3 * np.exp(-0.075 * t), rtol=0.03)
+    assert plotted(figures["phase_portrait"], "Simulation")[:, 0] == pytest.approx([57.3, 0], abs=1.5)
+    assert {"Pivot", "Rope"} <= set(figures["trajectory"].keys) and figures["trajectory"].axes.get_ylim()[1] > 400
+    total = plotted(figures["energy_budget"], "Sum, measured")[1]
+    assert np.std(total) < 0.01 * np.mean(total)
+
+
+def test_a_bob_has_its_stretch_and_its_springs_energy():
+    figures = drawn(games.fitted("bob"))
+    assert plotted(figures["stretch_vs_time"], "Measured")[1][0] == pytest.approx(100, abs=1)
+    assert np.nanmax(plotted(figures["energy_budget"], "Potential")[1]) == pytest.approx(20 * 100**2 / 2, rel=0.02)
+    assert "phase_portrait" in figures
+
+
+def test_a_wrap_is_not_drawn_as_a_flight_across_the_screen():
+    x = plotted(drawn(games.fitted("wrapping"))["position_vs_time"], "Simulation")[1]
+    assert np.nanmax(abs(np.diff(x))) < 20
+
+
+def test_a_changed_path_is_shown_whole():
+    stiff, weak = made_up.runs()
+    wide = replace(weak, position=weak.position * [3, 1])
+    assert runs.trajectory(runs.Comparison([stiff, wide], "m", made_up.orbit())).axes.get_xlim()[1] >= 138
+
+
+def test_runs_on_one_line_are_drawn_against_time_and_animated_in_lanes():
+    comparison = runs.Comparison(simulate(model="gravity(accel=2)", set="gravity=8", duration=1).runs, "m")
+    assert plotted(runs.trajectory(comparison), "gravity=8")[:, -1] == pytest.approx([1, -4])
+    first, second = comparison.side_by_side().runs
+    assert abs(first.position[0, 0] - second.position[0, 0]) > 0.3
+
+
+def test_a_run_keeps_its_label_when_its_bodys_name_cannot_be_drawn():
+    named = [replace(run, name=f"台車, {label}") for run, label in zip(made_up.runs(), ("fitted", "k=2"), strict=True)]
+    assert list(runs.ke_vs_time(runs.Comparison(named, "m")).keys) == ["object 1, fitted", "object 1, k=2"]

@@ -155,3 +155,23 @@ def test_a_missing_or_cut_file_is_named(folder, name, keep):
 def test_the_summary_needs_no_matplotlib():
     code = "import sys, trackfit.reporting; sys.exit('matplotlib' in sys.modules or 'jinja2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_what_the_tracks_know_of_their_own_errors_is_kept(tmp_path):
+    result, known = made_up.drop(), {"time_error": 0.002, "game_pixel": 3, "doubts": ("The camera zooms.",)}
+    save(replace(result, tracks=replace(result.tracks, **known)), tmp_path)
+    assert {name: getattr(load_fit(tmp_path / "fit.json").tracks, name) for name in known} == known
+
+
+def test_a_control_of_the_first_release_keeps_its_aim_and_its_open_ends(tmp_path):
+    def as_released(document):
+        [body] = document["objects"]
+        for key in ("arcs", "step", "steered", "advice"):
+            del body[key]
+        body["terms"] = [{key: value for key, value in body["terms"][1].items() if key != "choices"}]
+        body["terms"][0].update(aim="velocity", intervals=[[1.0, None]])
+
+    save(made_up.lander(), tmp_path)
+    edit(tmp_path, as_released)
+    body = load(tmp_path)[0]
+    assert body.steered and body.terms[0].choices == {"aim": "velocity"} and body.terms[0].intervals == ((1, np.inf),)

@@ -95,12 +95,17 @@ def test_a_clip_or_a_table_is_not_a_fit(samples, name):
         simulate(samples / name)
 
 
-def test_a_replay_takes_up_the_fits_state_after_each_burn():
-    """An engine that is rough, or stronger than the fit's, would otherwise carry the replay off."""
-    result = fitted("lander")
-    terms = [
-        replace(term, parameters={**term.parameters, "accel": Measured(4.7)}) if term.intervals else term
-        for term in result[0].terms
-    ]
-    rough = replace(result, objects=(replace(result[0], terms=tuple(terms)),))
-    assert simulate(rough).misses()[0] < 0.1 < simulate(rough, duration=9).misses()[1]
+def test_a_replay_that_strays_says_so():
+    """With a bounce that is too lively, the path would be carried far from the fit."""
+    result = fitted("bounce")
+    first, *others = result[0].events
+    wrong = replace(first, parameters={"normal": first.parameters["normal"], "restitution": Measured(1.0)})
+    simulation = simulate(replace(result, objects=(replace(result[0], events=(wrong, *others)),)))
+    assert not simulate(result)[0].taken_up
+    assert "took up the fitted state once" in str(simulation) and simulation.misses()[0] < 0.05
+
+
+def test_a_replay_says_why_it_lies_further_off_than_the_fit():
+    result = fitted("bounce")
+    closer = replace(result, objects=(replace(result[0], rms=1e-5),))
+    assert "the fit, which starts afresh at each event, lies 1×10⁻⁵ m" in str(simulate(closer))

@@ -1,6 +1,7 @@
 """What is seen of a motion whose law is not `good`, with no law assumed, and the one thing most likely to help."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
@@ -85,6 +86,9 @@ def _advice(body: Body, track: Track, result: Result) -> Advice:
         return Advice(seen, "Let trackfit search for the law.", {"model": None})
     if is_video and (tracks.doubts or leaps.any()):
         return Advice(seen, "Watch whether the mark stays on the object, in overlay.mp4.", {"overlay": "overlay.mp4"})
+    laws = Counter(other.law for other in result.objects if other.verdict == "good" and other.terms)
+    if max(laws.values(), default=0) > 2 and not result.settings.get("together"):
+        return Advice(seen, "Other objects share one law. Fit it to all of them at once.", {"together": ""})
     if leaps.any() and len(unbroken := t[_longest(~leaps)]) >= _FEWEST_ROWS:
         return Advice(seen, "Fit the longest stretch between the jumps.", _only(unbroken))
     fitted = track.t[_longest_fitted(body)]

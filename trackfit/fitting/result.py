@@ -127,7 +127,7 @@ class Advice:
     seen: str
     step: str
     options: Mapping[str, str | None] = field(default_factory=dict)
-    """Command-line options to run it again with, or to leave out where they are None."""
+    """Command-line options to run it again with. One that takes no value has "", and one to leave out has None."""
     picks: bool = False
     """The step is to point at the object in the picker."""
     part: PartLaw | None = None

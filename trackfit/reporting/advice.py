@@ -29,7 +29,9 @@ def next_command(advice: Advice, command: str | None) -> str:
     kept = [
         word for start, end in pairwise([*starts, None]) if words[start] not in dropped for word in words[start:end]
     ]
-    added = [word for name, value in advice.options.items() if value is not None for word in (f"--{name}", value)]
+    added = [
+        word for name, value in advice.options.items() if value is not None for word in (f"--{name}", value) if word
+    ]
     return shlex.join([*call, *kept, *added, *["-o", "retry"] * is_video])
 
 

@@ -27,20 +27,21 @@ _ROWS = {
 _OF_A_PLAYER = ("jump_speed", "tap_velocity", "top_speed", "run_accel")
 
 
-def has_card(body: Body) -> bool:
+def card_keys(body: Body) -> list[str]:
+    """The quantities on its card, or none if it is no player's body."""
     found = [name for name in _ROWS if name in body.quantities]
-    return body.verdict != "unexplained" and len(found) > 1 and any(name in found for name in _OF_A_PLAYER)
+    return found if body.verdict != "unexplained" and found[1:] and any(name in found for name in _OF_A_PLAYER) else []
 
 
 def card(body: Body, track: Track, result: Result) -> Table | None:
-    if not has_card(body):
+    if not card_keys(body):
         return None
     tracks, clock = result.tracks, result.clock
     pixel = 1 / tracks.scene.scale if tracks.scene else float(result.length_unit == "px")
     game_pixel = tracks.game_pixel * pixel if tracks.game_pixel > 1 else 0.0
     tick_error = math.hypot(clock.tick_hz_error / (clock.tick_hz or 1), tracks.time_error)
     rows = []
-    for key in (key for key in _ROWS if key in body.quantities):
+    for key in card_keys(body):
         (name, length, time), number = _ROWS[key], body.quantities[key]
         row = [name, show(number)]
         if clock.tick_hz or game_pixel:

@@ -10,12 +10,12 @@ import numpy as np
 from trackfit.fitting.result import Body, Result
 from trackfit.physics.measured import Measured, pooled
 from trackfit.physics.restoring import rule_of
-from trackfit.reporting.card import has_card
+from trackfit.reporting.card import card_keys
 from trackfit.reporting.subject import Subject
 from trackfit.text import distinct, file_name
 from trackfit.thresholds import THRESHOLDS
 
-_ALIKE = 0.02
+_ALIKE = 0.005
 """Constants that differ by a smaller share are taken for one, whatever their error bars."""
 _MOST_FEATURED = 3
 """Of a group: how many of its bodies get figures and code of their own."""
@@ -87,7 +87,7 @@ def featured(subjects: Sequence[Subject]) -> Iterator[tuple[Subject, str]]:
 def _share_a_law(one: Subject, other: Subject) -> bool:
     """Bodies that a player moves, or that hit each other, have too much of their own to tell."""
     if not all(
-        each.law and not has_card(each.body) and not any(e.other for e in each.body.events) for each in (one, other)
+        each.law and not card_keys(each.body) and not any(e.other for e in each.body.events) for each in (one, other)
     ):
         return False
     forms = [

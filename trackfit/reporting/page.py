@@ -10,7 +10,7 @@ from PIL import Image
 
 from trackfit.reporting import finding, tables
 from trackfit.reporting.advice import next_command, seen_sentences
-from trackfit.reporting.card import card
+from trackfit.reporting.card import card, card_keys
 from trackfit.reporting.embedding import data_url, encoded
 from trackfit.reporting.figures.export import Pictures
 from trackfit.reporting.fit_json import stamped
@@ -101,7 +101,7 @@ def _numbers(subject: Subject) -> dict[str, Any]:
     body = subject.body
     check = body.cross_check if subject.is_explained else None
     text = check and tables.cross_check_text(check, subject.units)
-    return {"name": body.name, "tables": tables.tables(body, subject.result), "cross_check": text}
+    return {"name": body.name, "tables": tables.tables(body, subject.result, card_keys(body)), "cross_check": text}
 
 
 def render(template: str, **values: Any) -> str:

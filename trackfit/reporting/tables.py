@@ -1,7 +1,7 @@
 """The page's tables, as plain text cells."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
 from trackfit.fitting.result import Body, CrossCheck, Result
@@ -55,10 +55,13 @@ class Table:
     """How many rows there would be, if not all were made."""
 
 
-def tables(body: Body, result: Result) -> list[Table]:
-    """Those that have rows. A law that explains nothing gets no constants, which would be read as findings."""
+def tables(body: Body, result: Result, told: Container[str] = ()) -> list[Table]:
+    """Those that have rows. A law that explains nothing gets no constants, which would be read as findings.
+
+    The quantities in `told` are shown elsewhere.
+    """
     units = Units(result.length_unit)
-    found = [constants(body, result), _quantities(body), _events(body, result), _intervals(body)]
+    found = [constants(body, result), _quantities(body, told), _events(body, result), _intervals(body)]
     every = [*(found if finding.has_law(body) else ()), _rivals(body, units), _parts(body)]
     return [_shortened(table) for table in every if table.rows]
 
@@ -130,8 +133,10 @@ def _constant_rows(body: Body, place: int, term: FittedTerm) -> Iterator[tuple[s
             yield name, show(number, per_mass=not is_weight) + given, per_tick
 
 
-def _quantities(body: Body) -> Table:
-    rows = [(capital(_name(key)), show(number, per_mass=True)) for key, number in body.quantities.items()]
+def _quantities(body: Body, told: Container[str]) -> Table:
+    rows = [
+        (capital(_name(key)), show(number, per_mass=True)) for key, number in body.quantities.items() if key not in told
+    ]
     return Table("The flight", ("Quantity", "Value"), list(rows))
 
 
