@@ -10,11 +10,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from tests.reporting import made_up
 from tests.tracks.tables import write_throw
 from trackfit import InputError, UsageError
-from trackfit.batch import executors
+from trackfit.batch import executors, worker
 from trackfit.batch.inputs import find_inputs, folder_names, labels
 from trackfit.batch.runner import run_batch
+from trackfit.batch.summary import write_summary
 from trackfit.batch.worker import work
 from trackfit.cli import cli
 from trackfit.pipeline import Job
@@ -131,3 +133,48 @@ def test_no_scheduler(monkeypatch):
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(InputError, match="No Dask scheduler"), executors.cluster_executor(address):
             pass
+
+
+def test_an_input_that_now_fails_has_its_earlier_report_set_aside(tmp_path):
+    inputs = tuple(tmp_path / name for name in ("a.csv", "b.csv"))
+    for path in inputs:
+        write_throw(path)
+    job = Job("fit", inputs, tmp_path / "out")
+    run_batch(job, jobs=1)
+    inputs[0].write_text("nothing")
+    assert [outcome.status for outcome in run_batch(job, jobs=1)] == ["failed", "unchanged"]
+    assert not (tmp_path / "out/a").exists() and (tmp_path / "out/a.earlier/report.html").is_file()
+
+
+@pytest.fixture
+def mixed(tmp_path, monkeypatch):
+    """The summary of a collision, a doubtful orbit and a scribble."""
+    results = {
+        "pucks": made_up.collision(),
+        "orbit": made_up.changed(made_up.orbit(), verdict="doubtful", reasons=("The track is rough.",)),
+        "fly": made_up.changed(made_up.unexplained(), law="gravity"),
+    }
+    monkeypatch.setattr(worker, "execute", lambda job, _: results[job.inputs[0].stem])
+    write_summary([work(Job("fit", (Path(name),)), name) for name in results], tmp_path, ())
+    return tmp_path
+
+
+def test_an_unexplained_track_is_given_no_law(mixed):
+    assert (summary(mixed)["fly"]["verdict"], summary(mixed)["fly"]["law"]) == ("unexplained", "")
+
+
+def test_the_index_words_things_as_the_reports_do_and_fits_a_phone(mixed, page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((mixed / "index.html").as_uri())
+    text = page.inner_text("body")
+    assert (
+        "The track is rough." in text and "Not certain: perhaps spring in a field" in text and "Pull: strength" in text
+    )
+    assert page.get_by_text("heavy", exact=True).evaluate("name => name.getClientRects().length") == 1
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_mass_ratio_is_not_compared_with_its_inverse(mixed, page):
+    page.goto((mixed / "index.html").as_uri())
+    ratios = page.locator("table", has_text="mass ratio, heavier over lighter").inner_text()
+    assert "10.00" in ratios and "0.1" not in ratios and "median" not in ratios

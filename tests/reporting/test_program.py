@@ -63,7 +63,9 @@ def test_a_force_that_is_more_than_arithmetic_gets_a_report_without_code(monkeyp
 
 
 def settings_for(path, engine):
-    result = trackfit.fit(games.tracks_of(path, noise=0.01), "gravity+linear_drag", integrator="semi_implicit_euler")
+    result = trackfit.fit(
+        games.tracks_of(path, noise=0.01), "gravity+linear_drag(axis=both)", integrator="semi_implicit_euler"
+    )
     rows = engines(result[0], result).rows
     own = rows[rows.index((engine,)) + 1 :][:2]
     return [float(value.split()[0].replace("−", "-")) for _, value in own]

@@ -14,13 +14,11 @@ from trackfit.physics.measured import Measured
 from trackfit.reporting.store import save
 
 GAMES = ("orbit", "two_planets", "projectile", "bounce", "collision", "lander", "car", "taps")
-MODELS = {"car": "thrust+brake+linear_drag"}
-"""Where the search for the law would take longer than all the rest."""
 
 
 @cache
 def fitted(game):
-    return trackfit.fit(studio.record(studio.SCENES[game]()), MODELS.get(game))
+    return trackfit.fit(studio.record(studio.SCENES[game]()))
 
 
 def stray(run, scene, place=0):

@@ -39,13 +39,28 @@ def advised(result: Result, refit: Callable[[Tracks], Result]) -> Result:
     for place, (body, track) in enumerate(zip(result.objects, result.tracks, strict=True)):
         if body.verdict == "good" or not len(track):
             continue
-        advice, rows = _advice(body, track, result), _longest_fitted(body)
-        is_partial = body.explained < THRESHOLDS.least_explained and rows.stop - rows.start >= _FEWEST_ROWS
-        if body.verdict == "unexplained" and is_partial and refits < _MOST_REFITS:
+        advice = _advice(body, track, result)
+        if body.verdict == "unexplained" and refits < _MOST_REFITS and (rows := _likeliest_part(body, track)):
             refits += 1
             advice = _with_part(advice, refit(replace(result.tracks, objects=(track.rows(rows),))))
         bodies[place] = replace(body, advice=advice)
     return replace(result, objects=tuple(bodies))
+
+
+def _likeliest_part(body: Body, track: Track) -> slice | None:
+    """What the closest law keeps, if it leaves much out. Otherwise the smoothest of the unbroken stretches."""
+    t, z = body.kinematics.t, vectors(np.nan_to_num(track.position))
+    if body.explained < THRESHOLDS.least_explained:
+        parts = [_longest_fitted(body)]
+    else:
+        parts = [slice(np.searchsorted(t, arc.start), np.searchsorted(t, arc.end, "right")) for arc in body.arcs]
+
+    def roughness(rows: slice) -> float:
+        powers = np.vander(np.linspace(-1, 1, len(z[rows])), 5)
+        return float(np.std(z[rows] - powers @ np.linalg.lstsq(powers, z[rows])[0]) / (extent_of(z[rows]) or 1e-300))
+
+    parts = [rows for rows in parts if _FEWEST_ROWS <= rows.stop - rows.start < 0.9 * len(t)]
+    return min(parts, key=roughness, default=None)
 
 
 def _with_part(advice: Advice, part: Result) -> Advice:
@@ -135,8 +150,8 @@ def _shape(t: Floats, z: Vectors, speed: Floats, breaks: Sequence[float]) -> str
     crossings = t[is_far][1:][np.diff(sides) != 0]
     periods = crossings[2:] - crossings[:-2]
     if len(periods) > 1 and np.std(periods) < 0.1 * np.mean(periods):
-        turns = abs(np.sum(np.angle(centred[1:] * centred[:-1].conj()))) / math.tau
-        motion = "goes round" if turns > 0.4 * len(crossings) and not is_straight else "swings to and fro"
+        swept = (centred[1:] * centred[:-1].conj()).imag
+        motion = "goes round" if abs(swept.sum()) > 0.8 * abs(swept).sum() and not is_straight else "swings to and fro"
         return f"It {motion} about every {plain(float(np.mean(periods)), 3)} s."
     if len(breaks) > 1:
         return f"Its motion changes abruptly at {_times(breaks)}."

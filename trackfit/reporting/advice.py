@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 from trackfit.fitting.result import Advice, Body
-from trackfit.physics.digits import plain
 from trackfit.physics.restoring import component_of
 
 _WITHOUT_A_COMMAND = "trackfit fit tracks.csv"
@@ -42,5 +41,5 @@ def seen_sentences(body: Body) -> list[str]:
     if not (part := advice.part):
         return [advice.seen]
     own = replace(body, verdict="good", terms=part.terms, events=(), quantities=part.quantities)
-    law = [sentence for term in part.terms for sentence in component_of(term.kind).sentences(term, own)]
-    return [advice.seen, f"From {plain(part.start, 4)} s to {plain(part.end, 4)} s its law is {part.law}.", *law]
+    law = [" ".join(component_of(term.kind).sentences(term, own)) for term in part.terms]
+    return [advice.seen, f"From {part.start:.2f} s to {part.end:.2f} s its law is {part.law}.", *law]
