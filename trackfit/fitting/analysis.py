@@ -73,7 +73,9 @@ def fit(
         own = [next(choices) if _can_be_fitted(body) else None for body in recording.bodies]
         bodies += recording.told(list(islice(names, len(own))), own)
     clocks = [describe(each.timeline, [body.moving for body in each.bodies]) for each in recordings]
-    return Result(merged, joint_clock(clocks), tuple(bodies), {name: value for name, value in settings.items() if value})
+    return Result(
+        merged, joint_clock(clocks), tuple(bodies), {name: value for name, value in settings.items() if value}
+    )
 
 
 def _can_be_fitted(body: Prepared) -> bool:
@@ -106,14 +108,21 @@ class _Recording:
             found = {name: Findings(name, body, choice, self.gauge) for name, body, choice in every if choice}
             for findings in found.values():
                 findings.account.others = [other.account for other in found.values() if other is not findings]
-            return [found[name].told(self.tracks.doubts) if choice else unfitted(name, body) for name, body, choice in every]
+            return [
+                found[name].told(self.tracks.doubts) if choice else unfitted(name, body) for name, body, choice in every
+            ]
 
 
 def _with_angles_as_circles(tracks: Tracks) -> Tracks:
     """A body that only turns is fitted as a point on it, one unit from its pivot, which hangs down at its mean angle."""
     objects, notes = [], list(tracks.notes)
     for track in tracks:
-        if track.angle is not None and len(track) and np.isfinite(track.angle).all() and _only_turns(track.position, track.angle, track.height):
+        if (
+            track.angle is not None
+            and len(track)
+            and np.isfinite(track.angle).all()
+            and _only_turns(track.position, track.angle, track.height)
+        ):
             turned = np.unwrap(track.angle)
             turned -= (turned.max() + turned.min()) / 2
             track = replace(track, position=np.column_stack([np.sin(turned), -np.cos(turned)]))

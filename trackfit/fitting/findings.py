@@ -41,7 +41,9 @@ class Findings:
         rows = np.searchsorted(body.whole.rows, fit.samples.rows)
         self.t = body.t.copy()
         self.t[rows] = fit.samples.t
-        self.t = np.maximum.accumulate(np.minimum(self.t, np.append(fit.samples.t, np.inf)[np.searchsorted(rows, np.arange(len(self.t)))]))
+        self.t = np.maximum.accumulate(
+            np.minimum(self.t, np.append(fit.samples.t, np.inf)[np.searchsorted(rows, np.arange(len(self.t)))])
+        )
         start, transitions, self.labels = tell_apart(body, states, self.t)
         held = {key: fit.law.value(key) + error * states.normal_draws() for key, error in choice.held_errors.items()}
         self.account = Account(
@@ -82,7 +84,9 @@ class Findings:
             events=tuple(events),
             quantities=quantities,
             integrators=self._integrators(),
-            rivals=tuple(Rival(each.law.name, each.score, each.rms, rough_terms(each.law, gauge)) for each in choice.rivals),
+            rivals=tuple(
+                Rival(each.law.name, each.score, each.rms, rough_terms(each.law, gauge)) for each in choice.rivals
+            ),
             parts=parts_of(self.labels, self.t),
             cross_check=check,
             kinematics=table.kinematics(),
@@ -96,7 +100,10 @@ class Findings:
         first, last = samples.bounds
         nodes = self.choice.fit.problem.grid.of_sample[first]
         z, v = states.position[nodes], states.stored_velocity[nodes]
-        return tuple(Arc(*row) for row in np.column_stack([samples.t[first], samples.t[last], z.real, z.imag, v.real, v.imag]).tolist())
+        return tuple(
+            Arc(*row)
+            for row in np.column_stack([samples.t[first], samples.t[last], z.real, z.imag, v.real, v.imag]).tolist()
+        )
 
     def _path_length(self) -> Measured:
         """A break is bridged by way of its corner, unless the body leaps there."""
@@ -106,7 +113,10 @@ class Findings:
         corners = 0.0
         for each in account.transitions:
             after = int(np.searchsorted(t, each.t))
-            for sample, place, is_flying in ((after - 1, each.place, not each.from_rest), (after, each.place + each.leap, each.is_flying or each.from_rest)):
+            for sample, place, is_flying in (
+                (after - 1, each.place, not each.from_rest),
+                (after, each.place + each.leap, each.is_flying or each.from_rest),
+            ):
                 if is_flying and 0 <= sample < len(t):
                     corners += abs(z[sample] - place)
         # A game's corner is cut by the tick that holds it, so only half of what it adds is sure.
@@ -125,7 +135,11 @@ class Findings:
         account, tick = self.account, self.gauge.tick
         start, first = account.start, next(iter(account.transitions), None)
         is_released = first and first.from_rest and abs(first.after[0]) < 0.3 * abs(start.a) * account.samples.step
-        if not (tick and is_released) or any(term.schedule for term in account.law) or self.choice.fit.problem.stepping.ticks > 1:
+        if (
+            not (tick and is_released)
+            or any(term.schedule for term in account.law)
+            or self.choice.fit.problem.stepping.ticks > 1
+        ):
             return True
         ticks = from_draws(dot(start.v, unit(start.a)) / (abs(start.a) * tick))
         doubt = THRESHOLDS.sure * ticks.error + 0.05

@@ -137,9 +137,7 @@ def _smoothed(flight: Samples) -> Smoothed:
     wanted = (3.1 * blur / (stride * _SPEED_NOISE)) ** (2 / 3)
     apart = max(1, min(len(steps) // 4, int(20 * blur / stride)))
     chords = flight.z[apart:] - flight.z[:-apart]
-    turn = (
-        middle(abs(np.angle(chords[apart:] * np.conj(chords[:-apart]))), 0.7) / apart if len(chords) > apart else 1
-    )
+    turn = middle(abs(np.angle(chords[apart:] * np.conj(chords[:-apart]))), 0.7) / apart if len(chords) > apart else 1
     reach = int(np.clip(min(wanted, 0.55 / (turn + 1e-9), len(flight) / 6), 2, 400))
     return smooth(flight.t, flight.z, flight.piece, reach, 3 if len(flight) > 12 else 2)
 
@@ -192,7 +190,9 @@ def _level(law: Law, z: Vectors) -> Floats | None:
     if pulls and len(centres) == len(pulls):
         distance, inside = _field_radii(law, centres, z)
         return np.where(inside.sum(axis=0) == 1, (distance * inside).sum(axis=0), np.nan)
-    is_conservative = all(term.schedule is None and np.any(law.only([law.terms.index(term)]).potential(z)) for term in pulls)
+    is_conservative = all(
+        term.schedule is None and np.any(law.only([law.terms.index(term)]).potential(z)) for term in pulls
+    )
     return law.potential(z) if len(pulls) < len(law) and is_conservative else None
 
 

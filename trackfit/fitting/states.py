@@ -33,7 +33,9 @@ class States:
     @cached_property
     def constants(self) -> dict[Key, Floats]:
         constants, fit = self.fit.iterate.constants, self.fit
-        draws = (constants.value(column, fit.changes[column] + self._changes[:, column]) for column in range(len(constants)))
+        draws = (
+            constants.value(column, fit.changes[column] + self._changes[:, column]) for column in range(len(constants))
+        )
         return {key: np.append(fit.law.value(key), own[1:]) for key, own in zip(constants.keys, draws, strict=True)}
 
     @cached_property
@@ -65,7 +67,9 @@ class States:
         z, v = self.position[node] + changes[:, 0], self.velocity[node] + changes[:, 1] / grid.step
         if self._has_constraints:
             law, t = self.fit.law, grid.t[node : node + 1]
-            z, v = Dynamics(law, law.levels(t, t + grid.span[node]), self.fit.problem.tick_surroundings, self.constants).constrained(z, v)
+            z, v = Dynamics(
+                law, law.levels(t, t + grid.span[node]), self.fit.problem.tick_surroundings, self.constants
+            ).constrained(z, v)
         z, v, a = self._in_world(sample, z, v, self.acceleration[node])
         return State(float(grid.t[node]), z, v, complex(a))
 

@@ -36,7 +36,9 @@ def _fitted(term: Term, order: list[int], account: Account, span: tuple[float, f
         if parameter.optional and name in term.held and term.values[name] == parameter.guess:
             continue
         number, (length, time) = from_draws(account.draws(term, name)), component.dimension(name, term.values)
-        parameters[name] = Measured(number.value, number.error, "rad") if parameter.angle else account.number(term, name)
+        parameters[name] = (
+            Measured(number.value, number.error, "rad") if parameter.angle else account.number(term, name)
+        )
         if time < 0 and gauge.tick:
             per_tick[name] = gauge.per_tick(number.value, number.error, length, time)
     has_intervals = component.switched or (term.schedule is not None and component.guard(term, 0j, 0j) is None)
@@ -59,7 +61,9 @@ def rough_terms(law: Law, gauge: Gauge) -> tuple[FittedTerm, ...]:
 
     def rough(term: Term) -> FittedTerm:
         shown = [p for p in term.component.parameters if not (p.optional and p.name in term.held)]
-        numbers = {p.name: gauge.number(term.values[p.name], 0, *term.component.dimension(p.name, term.values)) for p in shown}
+        numbers = {
+            p.name: gauge.number(term.values[p.name], 0, *term.component.dimension(p.name, term.values)) for p in shown
+        }
         angles = {p.name: Measured(term.values[p.name], 0, "rad") for p in shown if p.angle}
         return FittedTerm(term.component.kind, numbers | angles, choices=dict(term.component.chosen))
 

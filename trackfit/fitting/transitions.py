@@ -52,7 +52,9 @@ def tell_apart(body: Prepared, states: States, t: Floats) -> tuple[State, list[T
         is_open = labels[between] == "unexplained"
         is_brief = is_open.sum() <= max(3, _CONTACT / samples.step)
         if before and after and is_brief:
-            transitions += [] if before.is_rest and after.is_rest else [_meeting(before, after, samples.step, samples.noise)]
+            transitions += (
+                [] if before.is_rest and after.is_rest else [_meeting(before, after, samples.step, samples.noise)]
+            )
             label = "outlier"
         elif is_brief and is_open.sum() < 3:
             label = "outlier"
@@ -64,10 +66,16 @@ def tell_apart(body: Prepared, states: States, t: Floats) -> tuple[State, list[T
         else:
             following = next((each for each in flights if each.first >= between.stop), None)
             speed = path_length(z[between])[-1] / (np.ptp(t[between]) + samples.step)
-            is_aiming = is_main and following and speed < _AIMING * abs(following.start.v[0]) and (not before or before.is_rest)
+            is_aiming = (
+                is_main and following and speed < _AIMING * abs(following.start.v[0]) and (not before or before.is_rest)
+            )
             label = "rest" if is_aiming else "unexplained"
             if is_aiming and after is following and after:
-                transitions.append(_meeting(_rest(body, after.first - 1, after.first, t, after.start), after, samples.step, samples.noise))
+                transitions.append(
+                    _meeting(
+                        _rest(body, after.first - 1, after.first, t, after.start), after, samples.step, samples.noise
+                    )
+                )
         labels[between][is_open] = label
     return flights[0].start, transitions, labels
 
@@ -105,7 +113,9 @@ def _meeting(before: _Stretch, after: _Stretch, step: float, noise: float) -> Tr
             t = (one.t + other.t) / 2
     place = complex(one.position(t)[0])
     leap = complex(other.position(t)[0]) - place
-    return Transition(t, place, one.velocity(t), other.velocity(t), leap, one.a, other.a, gap, before.is_rest, after.is_rest)
+    return Transition(
+        t, place, one.velocity(t), other.velocity(t), leap, one.a, other.a, gap, before.is_rest, after.is_rest
+    )
 
 
 def _ending(flight: _Stretch, z: NDArray[np.complex128], t: Floats, step: float) -> Transition | None:

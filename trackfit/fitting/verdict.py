@@ -13,24 +13,36 @@ from trackfit.physics.digits import percent, plain
 from trackfit.thresholds import THRESHOLDS
 
 
-def judge(choice: Choice, explained: float, rms: float, doubts: Iterable[str], unit: str) -> tuple[Verdict, tuple[str, ...]]:
+def judge(
+    choice: Choice, explained: float, rms: float, doubts: Iterable[str], unit: str
+) -> tuple[Verdict, tuple[str, ...]]:
     """`doubts` are those of the components and of the tracks."""
     fit, samples = choice.fit, choice.fit.samples
     miss, size = fit.miss, f"{plain(rms, 2)} {unit}".strip()
     if fit.misses_hopelessly:
         share = plain(100 * rms / samples.extent, 2)
-        return "unexplained", (f"The closest law, {fit.law.name}, misses the path by {size}, which is {share}% of its extent.",)
+        return "unexplained", (
+            f"The closest law, {fit.law.name}, misses the path by {size}, which is {share}% of its extent.",
+        )
     if explained < THRESHOLDS.hopeless_explained:
-        return "unexplained", (f"The closest law, {fit.law.name}, accounts for only {percent(explained)} of the flight.",)
+        return "unexplained", (
+            f"The closest law, {fit.law.name}, accounts for only {percent(explained)} of the flight.",
+        )
     reasons = []
     is_tiny = miss < THRESHOLDS.tracking_error * samples.pixel
     if fit.excess > 1.3 * THRESHOLDS.at_noise and miss > 2 * THRESHOLDS.tracking_error * samples.pixel:
         times = plain(math.sqrt(fit.excess), 2)
-        reasons.append(f"The law misses the path by {size}, {times} times the track's noise, so something else acts too.")
-    elif choice.lead_over_curve < -THRESHOLDS.clear_lead * (1 + 4 * is_tiny) and not (is_tiny and len(fit.law.free) < 3):
+        reasons.append(
+            f"The law misses the path by {size}, {times} times the track's noise, so something else acts too."
+        )
+    elif choice.lead_over_curve < -THRESHOLDS.clear_lead * (1 + 4 * is_tiny) and not (
+        is_tiny and len(fit.law.free) < 3
+    ):
         reasons.append("A smooth curve that obeys no law describes the path more simply, so the law is hardly tested.")
     if explained < THRESHOLDS.least_explained:
-        reasons.append(f"The law accounts for only {percent(explained)} of the flight; the rest is left out of the fit.")
+        reasons.append(
+            f"The law accounts for only {percent(explained)} of the flight; the rest is left out of the fit."
+        )
     reasons += [*_weak_data(fit), *dict.fromkeys(doubts), *_loose_constants(choice), *_close_rivals(choice)]
     return "doubtful" if reasons else "good", tuple(reasons)
 
@@ -41,7 +53,9 @@ def _weak_data(fit: Fit) -> Iterator[str]:
         yield f"{len(samples)} points are too few to test a law."
     elif not fit.converged:
         yield "The fit did not settle on one best set of constants."
-    elif (blur := samples.noise * math.sqrt(max(fit.excess, 1)) / samples.extent) > (0.02 if len(samples) >= 20 else 0.005):
+    elif (blur := samples.noise * math.sqrt(max(fit.excess, 1)) / samples.extent) > (
+        0.02 if len(samples) >= 20 else 0.005
+    ):
         yield f"The track is rough for its {len(samples)} points: its noise is {plain(100 * blur, 2)}% of its extent."
 
 

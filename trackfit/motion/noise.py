@@ -69,7 +69,10 @@ def measure_noise(t: Floats, z: Vectors, least: float, axes: int) -> Noise:
     floor = max(_FINEST * extent_of(z), least, 1e-100)
     rough, speed = roughness_along_path(t, z, 5 if len(t) > 7 else 4)
     # Where kicks come every few frames, most windows hold one.
-    along, across = (min(typical(part), 5 * middle(abs(part), 0.3) if len(part) > 40 else np.inf) for part in (rough.real, rough.imag))
+    along, across = (
+        min(typical(part), 5 * middle(abs(part), 0.3) if len(part) > 40 else np.inf)
+        for part in (rough.real, rough.imag)
+    )
     plain = Noise(max(float(np.hypot(along, across) / np.sqrt(axes)), floor))
     if len(rough) < 12 or along < 2 * max(across, floor):
         return plain

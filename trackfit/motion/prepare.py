@@ -65,7 +65,9 @@ def _whole(track: Track, tracks: Tracks, timeline: Timeline) -> Samples:
         return samples
     grain = grain_of(z, pixel) or pixel * tracks.game_pixel * (tracks.game_pixel > 1)
     # A hand marks whole pixels exactly. A tracker finds them only where a game drew on them, and then only nearly.
-    is_drawn = bool(grain and pixel and np.any(abs(np.sin(np.pi * np.diff(z.view(float).reshape(-1, 2), axis=0) / pixel)) > 1e-3))
+    is_drawn = bool(
+        grain and pixel and np.any(abs(np.sin(np.pi * np.diff(z.view(float).reshape(-1, 2), axis=0) / pixel)) > 1e-3)
+    )
     least = max(grain / np.sqrt(12), THRESHOLDS.finest_tracking * pixel * (track.screen is not None))
     noise = measure_noise(timeline.game[rows], z, least, samples.axes).position
     return replace(samples, grain=grain, is_drawn=is_drawn, least_noise=least, noise=noise)
@@ -92,7 +94,9 @@ def _best_clock(plain: Timeline, wholes: Sequence[Samples], tick: float | None) 
         mended, mended_score = _segmented(timeline, wholes)
         # Frames that repeat have shown already that the game has ticks of its own.
         repeats = int(plain.repeated.sum())
-        margin = -THRESHOLDS.lag_price * repeats if repeats > 3 else 3 * THRESHOLDS.clear_lead * (not wholes[0].is_drawn)
+        margin = (
+            -THRESHOLDS.lag_price * repeats if repeats > 3 else 3 * THRESHOLDS.clear_lead * (not wholes[0].is_drawn)
+        )
         if tick or mended_score + price + margin < score:
             return timeline, mended
     return plain, bodies

@@ -30,7 +30,10 @@ def fidgeting(samples: Samples) -> Mask:
     """Whole pieces in which the body goes nowhere, as when a standing figure changes its pose."""
     if not len(samples):
         return np.zeros(0, bool)
-    pieces, near = Windows(samples.t, samples.piece), min(2.5 * max(samples.pixel, samples.grain), 0.03 * samples.extent)
+    pieces, near = (
+        Windows(samples.t, samples.piece),
+        min(2.5 * max(samples.pixel, samples.grain), 0.03 * samples.extent),
+    )
     off = abs(samples.z - pieces.spread(pieces.mean(samples.z)))
     return pieces.spread(np.maximum.reduceat(off, pieces.first) < near)
 

@@ -24,7 +24,9 @@ def unrolled(samples: Samples) -> Samples:
     if samples.heading is not None and np.ptp(samples.heading) > 0.3:
         # A body that faces the way it goes has shown that shape already, and one that does not is no car.
         speed = abs(motion.velocity)
-        unknowns *= 0.25 if abs(np.sum(speed * (tangent * np.exp(-1j * samples.heading)) ** 2)) > 0.97 * speed.sum() else 2
+        unknowns *= (
+            0.25 if abs(np.sum(speed * (tangent * np.exp(-1j * samples.heading)) ** 2)) > 0.97 * speed.sum() else 2
+        )
     axis = samples.axis and 1 + 0j
     straight = replace(samples, z=travelled + 1j * off, heading=None, axis=axis, curve=z - 1j * tangent * off)
     return replace(straight, tangent=tangent, curve_unknowns=int(unknowns))

@@ -96,7 +96,7 @@ def _information(choices: Floats) -> float:
 def _smoothest_steps(
     gaps: Floats, paths: Sequence[Vectors], rates: Floats, reach: int, memory: float
 ) -> tuple[Floats, Floats]:
-    """(rates, gaps) ticks from frame to frame, and each rate's cost. 
+    """(rates, gaps) ticks from frame to frame, and each rate's cost.
 
     A state is the last two steps, and the ticks so far modulo three: a slip for good must not crowd out a passing lag.
     """
@@ -108,7 +108,9 @@ def _smoothest_steps(
     slips, width = 3 if memory else 1, 2 * reach + 1
     slip, rate, second, third = np.indices((slips, len(rates), width, width))
     before = (slip - third) % slips
-    total = np.where(slip == (second + third) % slips, price * (abs(late[0])[:, :, None] + abs(late[1])[:, None, :]), np.inf)
+    total = np.where(
+        slip == (second + third) % slips, price * (abs(late[0])[:, :, None] + abs(late[1])[:, None, :]), np.inf
+    )
     lag = memory * late[0][:, :, None] + late[1][:, None, :] + 0 * slip
     origins = []
     for own, table in zip(late[2:], rough, strict=True):

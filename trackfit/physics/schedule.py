@@ -55,7 +55,10 @@ class Schedule:
 
     def steadiness(self, t: Floats) -> float:
         """The share of these times that is spent at the commonest level that is on."""
-        levels, spent = self.levels.reshape(len(self.levels), -1)[:, 0], np.diff(np.searchsorted(t, self.times), prepend=0, append=len(t))
+        levels, spent = (
+            self.levels.reshape(len(self.levels), -1)[:, 0],
+            np.diff(np.searchsorted(t, self.times), prepend=0, append=len(t)),
+        )
         return float(np.max((levels == levels[:, None]) @ spent * (levels != 0))) / len(t)
 
     def intervals(self, start: float, end: float) -> tuple[tuple[float, float], ...]:

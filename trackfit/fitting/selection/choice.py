@@ -13,7 +13,7 @@ from trackfit.fitting.solver.gauss_newton import Fit
 from trackfit.motion.arrays import Floats
 from trackfit.physics.clues import Clues
 from trackfit.physics.integrators import CONTINUOUS, SEMI_IMPLICIT, Integrator
-from trackfit.physics.law import Key, Law
+from trackfit.physics.law import Key
 from trackfit.thresholds import THRESHOLDS
 
 _LENS_SIZES = (0, 1 / 6, 1, 5)
@@ -46,7 +46,9 @@ def choose(clues: Clues, task: Task) -> Choice | None:
             # A named law that leaves something unexplained is held against those of the search.
             unasked, free, _ = _searched(clues, replace(task, model=None))
             own = replace(task, model=None).cost(best.law) - task.cost(best.law)
-            rivals += _rivals(best, best.score + search.clues.price * min(own, 10), unasked.others(free)) if free else []
+            rivals += (
+                _rivals(best, best.score + search.clues.price * min(own, 10), unasked.others(free)) if free else []
+            )
         return _settled(search, best, sorted(rivals, key=lambda rival: rival.score)[:_MOST_RIVALS])
 
 
@@ -62,7 +64,11 @@ def _searched(clues: Clues, task: Task) -> tuple[Search, Candidate | None, list[
             if sketch.fit.excess < 3 * THRESHOLDS.at_noise or task.model:
                 whole = search.climbed(whole) if whole.fit.excess > 1.2 * sketch.fit.excess else whole
                 whole = search.extended(whole) if whole.fit.excess > 2 * sketch.fit.excess + 1 else whole
-            return search, whole, rivals if whole.law.name == sketch.law.name else _rivals(whole, whole.score, search.others(whole))
+            return (
+                search,
+                whole,
+                rivals if whole.law.name == sketch.law.name else _rivals(whole, whole.score, search.others(whole)),
+            )
     best = search.run()
     return search, best, _rivals(best, best.score, search.others(best)) if best else []
 
@@ -74,7 +80,9 @@ def _rivals(best: Candidate, score: float, forecasts: list[Forecast]) -> list[Fo
     for other in sorted(forecasts, key=lambda forecast: forecast.score):
         names = Counter(term.name for term in other.law)
         is_wider = law.is_within(other.law) and Task().cost(other.law) > Task().cost(law)
-        is_idle = is_wider and (other.score > score - THRESHOLDS.clear_lead / 2 or is_faint(best.fit.miss, other.rms, best.fit.samples))
+        is_idle = is_wider and (
+            other.score > score - THRESHOLDS.clear_lead / 2 or is_faint(best.fit.miss, other.rms, best.fit.samples)
+        )
         if names != own and not is_idle and math.isfinite(other.score):
             found.setdefault(" ".join(sorted(names.elements())), replace(other, score=other.score - score))
     return list(found.values())
@@ -87,9 +95,15 @@ def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
 
     own_cost = prospect.costs[fit.problem.stepping]
     readings = [each for each in prospect.forecasts if each.stepping != fit.problem.stepping]
-    alike = [e for e in readings if e.score - prospect.costs[e.stepping] + own_cost < best.score + THRESHOLDS.clear_lead]
+    alike = [
+        e for e in readings if e.score - prospect.costs[e.stepping] + own_cost < best.score + THRESHOLDS.clear_lead
+    ]
     # The error bars reach the other plain readings of the same law, but not those of the rarer integrators.
-    plain = [e.changes[:count] for e in alike if e.changes is not None and e.stepping.integrator in (SEMI_IMPLICIT, CONTINUOUS)]
+    plain = [
+        e.changes[:count]
+        for e in alike
+        if e.changes is not None and e.stepping.integrator in (SEMI_IMPLICIT, CONTINUOUS)
+    ]
     if plain and count:
         apart = max(plain, key=lambda shift: np.max(shift**2 / covariance.diagonal()[:count])) / THRESHOLDS.sure * 2
         covariance[:count, :count] += np.outer(apart, apart)
@@ -114,8 +128,13 @@ def _through_likeliest_lens(best: Candidate) -> Fit:
 
     def evidence(fit: Fit) -> float:
         linear = fit.iterate.linear
-        occam = np.linalg.slogdet(linear.normal(range(len(linear.slopes))))[1] - np.linalg.slogdet(linear.normal(range(count)))[1]
+        occam = (
+            np.linalg.slogdet(linear.normal(range(len(linear.slopes))))[1]
+            - np.linalg.slogdet(linear.normal(range(count)))[1]
+        )
         occam += THRESHOLDS.clear_lead / 2 * bool(fit.lens) - np.log(linear.prior[count:]).sum()
-        return float(best.ledger.score(best.ledger.cosines(fit.residuals.view(float)), 0, 0, fit.lens_terms, fit.lens) + occam)
+        return float(
+            best.ledger.score(best.ledger.cosines(fit.residuals.view(float)), 0, 0, fit.lens_terms, fit.lens) + occam
+        )
 
     return min((plain.through_lens(best.fit.lens * size) for size in _LENS_SIZES), key=evidence)

@@ -24,7 +24,9 @@ class Move:
     dropped: tuple[int, ...] = ()
 
     def __add__(self, other: Move) -> Move:
-        return Move(self.freed + other.freed, self.held | other.held, self.added + other.added, self.dropped + other.dropped)
+        return Move(
+            self.freed + other.freed, self.held | other.held, self.added + other.added, self.dropped + other.dropped
+        )
 
 
 class Neighbourhood:
@@ -47,7 +49,9 @@ class Neighbourhood:
                     self.simplifications += self._held_at_usual(index, name)
             if task.model is None and is_linear(law, index):
                 own = [key for key in law.free if key[0] == index]
-                self.simplifications.append(Move(held={key: law.value(key) for key in own} | {own[0]: 0.0}, dropped=(index,)))
+                self.simplifications.append(
+                    Move(held={key: law.value(key) for key in own} | {own[0]: 0.0}, dropped=(index,))
+                )
         self.free = [key for key in law.free if is_adjusted(law, key)]
         self.keys = self.free + [move.freed[0] for move in self.extensions]
 
@@ -66,7 +70,9 @@ class Neighbourhood:
         total, least = float(linear.residuals @ linear.residuals), math.inf
         for move in (Move(), *self.extensions, *self.simplifications, *swaps):
             free = [column[key] for key in (*self.free, *move.freed) if key not in move.held]
-            given = {column[key]: constants.change_to(column[key], to) for key, to in move.held.items() if key in column}
+            given = {
+                column[key]: constants.change_to(column[key], to) for key, to in move.held.items() if key in column
+            }
             changes = linear.best([*free, *always], given)
             squares = total + changes @ (2 * linear.gradient + linear.products @ changes)
             least = squares if least == math.inf else least

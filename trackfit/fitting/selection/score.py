@@ -54,8 +54,16 @@ class Ledger:
         self.strays = np.flatnonzero(is_out & ~is_stretch)
         # The state at a fresh start is measured only by its own piece, and so costs less in a short one.
         first, last = samples.bounds
-        starts = 2 * samples.axes * THRESHOLDS.price_per_log_row * np.log(last - first + 1).sum() + self.price * len(first) / 2
-        self.fixed = self.price * unknowns + starts + THRESHOLDS.outlier**2 * 0.7 * len(self.strays) + THRESHOLDS.lag_price * lags
+        starts = (
+            2 * samples.axes * THRESHOLDS.price_per_log_row * np.log(last - first + 1).sum()
+            + self.price * len(first) / 2
+        )
+        self.fixed = (
+            self.price * unknowns
+            + starts
+            + THRESHOLDS.outlier**2 * 0.7 * len(self.strays)
+            + THRESHOLDS.lag_price * lags
+        )
         self.measurements = reference.axes * len(reference)
         self.plausible = 10 + (THRESHOLDS.plausible_miss * reference.extent / reference.noise) ** 2
         self.spare = samples.axes * (len(samples) - 2 * len(samples.bounds[0]))

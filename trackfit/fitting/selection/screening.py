@@ -80,7 +80,9 @@ class WeakForm:
 
     def _linearised(self, law: Law, keys: list[Key]) -> tuple[Constants, Linearisation, Vectors, Vectors]:
         constants, stack = Constants(law, keys, self.clues.samples), np.eye(1 + len(keys))[:, :, None]
-        accelerations = np.broadcast_to(self.clues.predicted(law, overrides=constants.nudged(stack[1:])), (len(stack), len(self.bends)))
+        accelerations = np.broadcast_to(
+            self.clues.predicted(law, overrides=constants.nudged(stack[1:])), (len(stack), len(self.bends))
+        )
         shapes = self._shape(np.concatenate([accelerations[:1], (accelerations[0] - accelerations[1:]) / NUDGE]))
         residuals, slopes = self.bends - shapes[0], np.ascontiguousarray(shapes[1:])
         weights = self.windows.spread(self.variance * self._relative_variances(residuals)).T.ravel() ** -0.5
@@ -113,7 +115,9 @@ class WeakForm:
             options = [(move, self.scored(law, residuals + changes @ slopes)) for move, law, changes in outcomes]
             # While much is still missed, it is too early to bend the terms that there are.
             timely = (each for move, each in options if move.added or not move.freed or 2 * each.misfit < best.misfit)
-            hopeful = (self.fitted(each.law, 3) for each in sorted(timely, key=_score)[:2] if each.score < best.score - 1)
+            hopeful = (
+                self.fitted(each.law, 3) for each in sorted(timely, key=_score)[:2] if each.score < best.score - 1
+            )
             if not (better := next((each for each in hopeful if each.score < best.score - 1), None)):
                 break
             best = better
@@ -139,9 +143,14 @@ class WeakForm:
         """
         clues, samples = self.clues, self.clues.samples
         left = samples.z - integrate_twice(samples.t, clues.predicted(law))
-        lines = Windows(samples.t, segment(samples.t, left, samples.piece, samples.errors, samples.axes, clues.price / 2, 1)[0])
+        lines = Windows(
+            samples.t, segment(samples.t, left, samples.piece, samples.errors, samples.axes, clues.price / 2, 1)[0]
+        )
         spread, duration = lines.sum(lines.offset**2) + 1e-300, lines.count * samples.step
-        drift, usual = lines.sum(left * lines.offset) / spread, middle(self.windows.spread(abs(clues.unexplained_in_segments(law))), 0.35)
+        drift, usual = (
+            lines.sum(left * lines.offset) / spread,
+            middle(self.windows.spread(abs(clues.unexplained_in_segments(law))), 0.35),
+        )
         blur = 3.5 * lines.mean(samples.errors) / np.sqrt(spread) + usual * duration
         blur += lines.mean(abs(clues.motion.acceleration)) * samples.step / 2
         is_kicked = abs(np.diff(drift)) > blur[1:] + blur[:-1]

@@ -124,7 +124,9 @@ class Search:
         shape = len(samples), len(samples.bounds[0])
         for _ in range(3):
             kicks = np.searchsorted(samples.rows, rows[form.kicks(law)])
-            kept = samples.cut(kicks[kicks < len(samples)]).without(form.misfits(law)[np.searchsorted(rows, samples.rows)])
+            kept = samples.cut(kicks[kicks < len(samples)]).without(
+                form.misfits(law)[np.searchsorted(rows, samples.rows)]
+            )
             if shape == (shape := (len(kept), len(kept.bounds[0]))):
                 break
             found.append(trimmed := self.fitted(law, kept, None, start and start.fit.problem.stepping))
@@ -185,7 +187,12 @@ class Search:
         for attempt in range(3):
             if best.is_at_noise and len(best.fit.samples) > 0.97 * len(self.clues.samples):
                 break
-            hopeful = _best([self.entered(law, best) for law in (*self._extensions(best), *([] if attempt else self._passed_over(best)))])
+            hopeful = _best(
+                [
+                    self.entered(law, best)
+                    for law in (*self._extensions(best), *([] if attempt else self._passed_over(best)))
+                ]
+            )
             if not hopeful or hopeful.score > best.score + 4 * self.clues.price:
                 break
             if (hopeful := self.climbed(hopeful)).score > best.score - 1:
@@ -200,7 +207,9 @@ class Search:
         stretches = sorted(zip(*runs(is_out), strict=True), key=lambda ends: ends[0] - ends[1])
         screenings = [self.screening]
         if 1 < len(stretches) < 5:
-            others = (is_out & ~mask_of(np.array([start]), np.array([end]), len(samples)) for start, end in stretches[:3])
+            others = (
+                is_out & ~mask_of(np.array([start]), np.array([end]), len(samples)) for start, end in stretches[:3]
+            )
             screenings = [Screening(self.clues.of(samples.without(each)), self.task) for each in others]
         for screening in screenings:
             parent = screening.form(best.law).scored(best.law)
@@ -265,7 +274,11 @@ class Search:
         if not best.is_at_noise and once("cut"):
             yield from (self.fitted(law, samples, best) for samples in revisions.cut_further(fit))
         yield from self._forecast_to_beat(best, best.score)
-        if not best.is_at_noise and self.screening.form(law).explains(self.screening.form(law).scored(law)) and once("step"):
+        if (
+            not best.is_at_noise
+            and self.screening.form(law).explains(self.screening.form(law).scored(law))
+            and once("step")
+        ):
             # On a tight orbit the ways of stepping drift too far apart for a linearisation.
             plain = (each for each, cost in self.steppings(law).items() if cost < self.clues.price)
             yield from (self.fitted(law, fit.samples, None, each) for each in plain if each != fit.problem.stepping)

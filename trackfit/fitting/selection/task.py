@@ -39,7 +39,11 @@ class Task:
         if self.model and component.on is not None:
             yield self.conformed(law + component.started(clues, law))
         else:
-            yield from (each for each in map(self.conformed, component.propose(clues, law)) if self.model or self.cost(each) < math.inf)
+            yield from (
+                each
+                for each in map(self.conformed, component.propose(clues, law))
+                if self.model or self.cost(each) < math.inf
+            )
 
     def completed(self, clues: Clues, law: Law) -> Law:
         """With a first guess at each named term that it still lacks."""
@@ -76,7 +80,11 @@ class Task:
         for index, component in named.items():
             law = law.replacing(index, _as_named(law[index], component, law))
         kept = law.only(list(named))
-        return kept if all(term.component.along_path for term in kept) or not kept.steered else replace(kept, steered=False)
+        return (
+            kept
+            if all(term.component.along_path for term in kept) or not kept.steered
+            else replace(kept, steered=False)
+        )
 
 
 def _as_named(term: Term, named: Component, law: Law) -> Term:

@@ -46,7 +46,9 @@ class Constants:
     def room(self) -> Floats:
         """(constants, 2): the lowest and the highest change that the bounds allow."""
         bounds = (self.law[index].component.bounds[name] for index, name in self.keys)
-        return np.array([sorted(self.change_to(at, end) for end in ends) for at, ends in enumerate(bounds)]).reshape(-1, 2)
+        return np.array([sorted(self.change_to(at, end) for end in ends) for at, ends in enumerate(bounds)]).reshape(
+            -1, 2
+        )
 
     def nudged(self, stack: Floats) -> dict[Key, Any]:
         """Each constant as a column of values, which is nudged where its own row of `stack` is 1."""

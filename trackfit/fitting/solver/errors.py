@@ -27,7 +27,11 @@ def lens_bends(samples: Samples, path: Vectors, velocity: Vectors) -> Vectors:
     """
     s = (path - samples.middle) / (samples.extent / 2)
     square, lean = dot(s, s), 1j * velocity / (abs(velocity).max() + 1e-300)
-    bends = samples.extent / 2 * np.array([s * s.real, s * s.imag, s * square, square / 2, 0.5j * square, s.conj() / 2, lean])
+    bends = (
+        samples.extent
+        / 2
+        * np.array([s * s.real, s * s.imag, s * square, square / 2, 0.5j * square, s.conj() / 2, lean])
+    )
     return bends if samples.axis is None else (bends / samples.axis).real * samples.axis
 
 

@@ -66,7 +66,9 @@ class Iterate:
         )
         self.system = System(samples, grid, jacobian, self.switches)
         differences = [self._defects_under(other) - jacobian.defects for other in others]
-        pushes = np.concatenate([jacobian.by_constant, np.reshape(differences, (-1, len(grid), 4)), jacobian.defects[None]])
+        pushes = np.concatenate(
+            [jacobian.by_constant, np.reshape(differences, (-1, len(grid), 4)), jacobian.defects[None]]
+        )
         response = self.system.respond(pushes, (samples.z - at.z[grid.of_sample])[None])
         self._state, self._states = response.states[-1], response.states[: len(keys)]
         self.other_residuals = response.residuals[len(keys) : -1] + response.residuals[-1]
@@ -87,7 +89,9 @@ class Iterate:
     def _defects_under(self, stepping: Stepping) -> Floats:
         other = replace(self.problem, stepping=stepping)
         at = restepped(self.problem, self.at, stepping)
-        return defects(stepped(at.law, stepping, other.grid, other.tick_surroundings, at.z, at.v), other.grid, at.z, at.v)
+        return defects(
+            stepped(at.law, stepping, other.grid, other.tick_surroundings, at.z, at.v), other.grid, at.z, at.v
+        )
 
     @property
     def state_slopes(self) -> Floats:
@@ -165,7 +169,9 @@ class Fit:
 
     @cached_property
     def variances(self) -> Floats:
-        return errors.variances(errors.spectrum(self.residuals.view(float), len(self.samples)), self.unknowns, self.samples)
+        return errors.variances(
+            errors.spectrum(self.residuals.view(float), len(self.samples)), self.unknowns, self.samples
+        )
 
     @property
     def slow_variance(self) -> float:

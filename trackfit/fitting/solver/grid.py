@@ -27,9 +27,14 @@ class Grid:
     @staticmethod
     def of(samples: Samples, step: float = 0.0) -> Grid:
         step, linked = step or samples.tick or samples.step, np.diff(samples.piece) == 0
-        steps = np.where(linked, np.clip(np.rint(np.diff(samples.t) / step), 1, _MOST_STEPS_IN_A_GAP), 1).astype(np.intp)
+        steps = np.where(linked, np.clip(np.rint(np.diff(samples.t) / step), 1, _MOST_STEPS_IN_A_GAP), 1).astype(
+            np.intp
+        )
         of_sample = np.concatenate([[0], np.cumsum(steps)])
-        t, linked = np.interp(np.arange(of_sample[-1] + 1), of_sample, samples.t), np.append(np.repeat(linked, steps), False)
+        t, linked = (
+            np.interp(np.arange(of_sample[-1] + 1), of_sample, samples.t),
+            np.append(np.repeat(linked, steps), False),
+        )
         return Grid(t, np.where(linked, np.diff(t, append=0), step), linked, of_sample, step)
 
     def __len__(self) -> int:

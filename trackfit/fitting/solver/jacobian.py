@@ -63,7 +63,9 @@ def as_real(position: Vectors, velocity: Vectors, step: float) -> Floats:
     return out.view(float)
 
 
-def stepped(law: Law, stepping: Stepping, grid: Grid, surroundings: Surroundings, z: Vectors, v: Vectors) -> tuple[Vectors, Vectors]:
+def stepped(
+    law: Law, stepping: Stepping, grid: Grid, surroundings: Surroundings, z: Vectors, v: Vectors
+) -> tuple[Vectors, Vectors]:
     """The state one step after each node."""
     return Dynamics(law, law.levels(grid.t, grid.t + grid.span), surroundings).step(stepping, grid.t, z, v, grid.span)
 

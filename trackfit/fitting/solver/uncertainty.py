@@ -31,7 +31,10 @@ def unmeasured(constants: Constants, spread: Floats) -> list[tuple[Key, float]]:
     found = []
     for column, (key, parameter) in enumerate(zip(constants.keys, constants.parameters, strict=True)):
         error, value = float(np.sqrt(abs(spread[column, column]))), constants.values[column]
-        if parameter.by_ratio and constants.law[key[0]].component.dimension(key[1], constants.law[key[0]].values)[0] % 1:
+        if (
+            parameter.by_ratio
+            and constants.law[key[0]].component.dimension(key[1], constants.law[key[0]].values)[0] % 1
+        ):
             continue  # Its unit depends on another constant, so its error is mostly that one's.
         if parameter.coordinate or parameter.angle or (parameter.usual and not parameter.length):
             error /= 2

@@ -88,7 +88,9 @@ class Central(PowerLaw):
             z, shares = clues.samples.z, np.linspace(0.1, 0.9, 5)
             places = z.real.min() + shares * np.ptp(z.real) + 1j * (z.imag.min() + shares[:, None] * np.ptp(z.imag))
             for place in places[abs(places[..., None] - z).min(axis=-1) > 0.03 * clues.samples.extent]:
-                yield self.term(strength=0.0, exponent=planets[0].values["exponent"], centre_x=place.real, centre_y=place.imag)
+                yield self.term(
+                    strength=0.0, exponent=planets[0].values["exponent"], centre_x=place.real, centre_y=place.imag
+                )
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         if not law.steered and len(law.of(Central)) < _MOST_PLANETS and all(term.component.is_smooth for term in law):
@@ -100,11 +102,15 @@ class Central(PowerLaw):
         z, left = clues.motion.position[index], clues.unexplained(law)[index]
         seeds, sign = _meeting_points(z, left), next((np.sign(term.size) for term in law.of(Central)), 0.0)
         exponents = [self.fixed["exponent"]] if "exponent" in self.fixed else [0.0, -2.0]
-        for exponent in [term.values["exponent"] for term in law.of(Central) if term.values["exponent"] in exponents][:1] or exponents:
+        for exponent in [term.values["exponent"] for term in law.of(Central) if term.values["exponent"] in exponents][
+            :1
+        ] or exponents:
             if "centre_x" in self.fixed and "centre_y" in self.fixed:
                 centre = complex(self.fixed["centre_x"], self.fixed["centre_y"])
             else:
-                centre = clues.best_place(lambda places, n=exponent: _best_edges(places, z, left, error, n, sign)[0], seeds)
+                centre = clues.best_place(
+                    lambda places, n=exponent: _best_edges(places, z, left, error, n, sign)[0], seeds
+                )
             _, [strength], [radius] = _best_edges(np.array([centre]), z, left, error, exponent, sign)
             values = {"strength": strength, "exponent": exponent, "centre_x": centre.real, "centre_y": centre.imag}
             if "field_radius" in self.fixed or (radius < np.inf and "field_radius" not in self.fixed):

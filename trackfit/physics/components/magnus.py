@@ -32,7 +32,11 @@ class Magnus(Force):
         return self.cost + 2 * (len(law) == 1)
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
-        return period_of_turn(account.path.velocity / term.size, account, account.is_on(term)) if len(account.law) == 1 else {}
+        return (
+            period_of_turn(account.path.velocity / term.size, account, account.is_on(term))
+            if len(account.law) == 1
+            else {}
+        )
 
     def name(self, term: Term) -> str:
         return "lift"

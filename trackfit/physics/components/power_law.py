@@ -40,7 +40,9 @@ class PowerLaw(Force, abstract=True):
         is_near_miss = "exponent" not in term.held and abs(math.remainder(exponent, 1)) < 0.15
         if len({other.size >= 0 for other in law.of(PowerLaw)}) > 1:
             return math.inf
-        return self.cost + 5 * is_near_miss + 1.0 * (not is_usual) + 0.5 * is_mixed + 2 * (term.size < 0) + 4 * is_spring
+        return (
+            self.cost + 5 * is_near_miss + 1.0 * (not is_usual) + 0.5 * is_mixed + 2 * (term.size < 0) + 4 * is_spring
+        )
 
     def name(self, term: Term) -> str:
         exponent = term.values["exponent"]

@@ -39,7 +39,9 @@ class Resistance(Force, abstract=True):
         if not law.fields or index != own[0] or self.inside is not None:
             return
         for inside in {(), law.fields} - {term.inside if len(own) == 1 else None}:
-            yield law.replacing(index, replace(term, inside=inside)).only([at for at in range(len(law)) if at not in own[1:]])
+            yield law.replacing(index, replace(term, inside=inside)).only(
+                [at for at in range(len(law)) if at not in own[1:]]
+            )
         if len(own) == 1 and len(law.fields) > 1:
             first, *others = (replace(term, inside=(field,)) for field in law.fields)
             yield Law((*law.replacing(index, first), *others))
@@ -57,7 +59,13 @@ class Resistance(Force, abstract=True):
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
         gravity, name = next(iter(account.law.of(Gravity)), None), self.parameters[0].name
         is_tied = account.law.has(Rope, Spring)
-        if not gravity or is_tied or term.inside or term.size <= 0 or sum(each.component.resists for each in account.law) > 1:
+        if (
+            not gravity
+            or is_tied
+            or term.inside
+            or term.size <= 0
+            or sum(each.component.resists for each in account.law) > 1
+        ):
             return {}
         speed = self.terminal_speed(abs(account.draws(term, name)), abs(account.draws(gravity, "accel")))
         return {} if speed is None else {"terminal_speed": account.gauge.speed(speed)}

@@ -70,7 +70,9 @@ class SpeedLimit(Constraint):
 
     def variants(self, index: int, law: Law) -> Iterator[Law]:
         axis, term = self.choice("axis"), law[index]
-        for other in ("x", "down", "whole") if axis == "each" else ("down",) if axis == "whole" and not law.steered else ():
+        for other in (
+            ("x", "down", "whole") if axis == "each" else ("down",) if axis == "whole" and not law.steered else ()
+        ):
             yield law.replacing(index, SpeedLimit(axis=other).term(speed=term.size))
 
     def _plateau(self, clues: Clues) -> float | None:

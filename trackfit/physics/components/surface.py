@@ -52,7 +52,9 @@ class Surface(Constraint):
         if downward_gravity(law := with_gravity(clues, law)):
             for slope in clues.remembered(_slopes):
                 if all(abs(slope - other) > 0.05 for other in known):
-                    yield self.reschedule(len(law), clues, law + self.term(["friction_coefficient"] * bool(slope), slope=slope))
+                    yield self.reschedule(
+                        len(law), clues, law + self.term(["friction_coefficient"] * bool(slope), slope=slope)
+                    )
 
     def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
         """It carries the body wherever the height above its line stays the same."""
