@@ -12,6 +12,7 @@ import numpy as np
 import trackfit
 from tests import studio
 from tests.benchmarks.measure import table
+from tests.fitting.paths import told
 
 TRACKS_PER_SYSTEM = 30
 METHOD = (
@@ -54,11 +55,12 @@ class Outcome:
     is_right: bool
     misses: dict
     """Each constant's distance from the truth, in error bars."""
+    told: str = ""
 
 
 def compare(body, actor):
     if actor.terms is None:
-        return Outcome(body.verdict, False, {})
+        return Outcome(body.verdict, False, {}, told(body))
     is_right = {term.kind for term in body.terms} == {term.kind for term in actor.terms}
     misses = {}
     for place, truth in enumerate(actor.terms if is_right else ()):
@@ -86,7 +88,7 @@ def compare(body, actor):
         if actor.events_of(kind) and reported and is_right:
             number = body.quantities[name] if kind == "bounce" else reported[0][name]
             misses[f"{kind}.{name}"] = abs(number.value - actor.events_of(kind)[0].parameters[name]) / number.error
-    return Outcome(body.verdict, is_right, misses if is_right else {})
+    return Outcome(body.verdict, is_right, misses if is_right else {}, told(body))
 
 
 def outcome(system, seed):

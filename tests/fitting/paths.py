@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.integrate import solve_ivp
 
 from trackfit import Track, Tracks
 
@@ -10,6 +11,16 @@ def tracks_of(t, z, noise=0.0, seed=0, unit="m"):
     """`z` is x + 1j * y."""
     position = np.column_stack([np.real(z), np.imag(z)]) + np.random.default_rng(seed).normal(0, noise, (len(t), 2))
     return Tracks((Track("ball", np.asarray(t, float), position),), unit)
+
+
+def integrated(acceleration, z, v, seconds, fps=30):
+    """The times and the exact path under an acceleration of (t, z, v), by SciPy."""
+    t = np.arange(round(seconds * fps)) / fps
+
+    def rates(now, state):
+        return [state[1], acceleration(now, *state)]
+
+    return t, solve_ivp(rates, (0, seconds), [complex(z), complex(v)], "DOP853", t, rtol=1e-10, atol=1e-10).y[0]
 
 
 def heights_of(t, y, noise=0.0, seed=0):
@@ -28,11 +39,25 @@ def kinds(body):
 
 
 def constant(body, kind, name):
+    assert kind in kinds(body), told(body)
     return next(term for term in body.terms if term.kind == kind).parameters[name]
+
+
+def quantity(body, name):
+    assert name in body.quantities, told(body)
+    return body.quantities[name]
+
+
+def told(body):
+    return f"{body.law}, {body.verdict}. {' '.join(body.reasons)}"
 
 
 def events(body, kind):
     return [event for event in body.events if event.kind == kind]
+
+
+def assert_good(body, *expected):
+    assert (body.verdict, kinds(body)) == ("good", sorted(expected)), told(body)
 
 
 def assert_measures(number, truth, share):

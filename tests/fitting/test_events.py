@@ -7,7 +7,7 @@ import pytest
 
 import trackfit
 from tests import studio
-from tests.fitting.paths import assert_measures, constant, events, heights_of, kinds, tracks_of
+from tests.fitting.paths import assert_good, assert_measures, constant, events, heights_of, kinds, tracks_of
 from trackfit import Track, Tracks
 
 
@@ -25,7 +25,7 @@ def test_a_ball_thrown_up_at_22_lands_between_frames():
 def test_floors_and_walls_with_drag_in_between():
     scene = studio.bounce(linear=0.1)
     ball = trackfit.fit(studio.record(scene))[0]
-    assert (ball.verdict, kinds(ball)) == ("good", ["gravity", "linear_drag"])
+    assert_good(ball, "gravity", "linear_drag")
     assert [e.t for e in events(ball, "bounce")] == pytest.approx(
         [e.t for e in scene.actor.events_of("bounce")], abs=0.025
     )
@@ -57,7 +57,7 @@ def test_a_glancing_collision_even_with_a_body_that_only_creeps(other_speed, rec
 def test_a_lander():
     scene = studio.lander()
     ship = trackfit.fit(studio.record(scene))[0]
-    assert (ship.verdict, kinds(ship)) == ("good", ["gravity", "thrust"])
+    assert_good(ship, "gravity", "thrust")
     assert_measures(ship.quantities["thrust_to_weight"], 4.5 / 1.62, 0.02)
     assert_measures(ship.quantities["turn_per_tick"], math.radians(1), 0.02)
     engine = ship.terms[1]
@@ -83,7 +83,7 @@ def test_an_engine_that_is_random_on_every_tick_is_still_one_engine():
 
 def test_a_car_gives_the_numbers_that_its_programmer_typed():
     car = trackfit.fit(studio.record(studio.car(), scale=12))[0]
-    assert (car.verdict, kinds(car)) == ("good", ["brake", "linear_drag", "thrust"])
+    assert_good(car, "brake", "linear_drag", "thrust")
     centimetres = {term.kind: 100 * term.per_tick["accel"].value for term in car.terms if "accel" in term.per_tick}
     assert centimetres == pytest.approx({"thrust": 1.5, "brake": 0.8}, rel=0.02)
     assert constant(car, "linear_drag", "per_tick").value == pytest.approx(0.98, abs=3e-4)
@@ -93,6 +93,6 @@ def test_a_car_gives_the_numbers_that_its_programmer_typed():
 def test_taps_that_set_or_add_to_the_velocity(adds, quantity):
     scene = studio.taps(adds=adds)
     bird = trackfit.fit(studio.record(scene))[0]
-    assert (bird.verdict, kinds(bird)) == ("good", ["gravity"])
+    assert_good(bird, "gravity")
     assert len(events(bird, "impulse")) == len(scene.actor.events_of("impulse"))
     assert_measures(bird.quantities[quantity], 9, 0.04)

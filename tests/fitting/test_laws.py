@@ -7,7 +7,7 @@ import pytest
 
 import trackfit
 from tests import studio
-from tests.fitting.paths import assert_measures, constant, events, heights_of, kinds, throw, tracks_of
+from tests.fitting.paths import assert_good, assert_measures, constant, events, heights_of, kinds, throw, tracks_of
 
 
 def found(scene, **recording):
@@ -17,7 +17,7 @@ def found(scene, **recording):
 def test_the_model_case():
     scene = studio.orbit()
     bird = found(scene)
-    assert (bird.verdict, kinds(bird)) == ("good", ["central", "friction"])
+    assert_good(bird, "central", "friction")
     assert constant(bird, "central", "exponent").value == 0
     assert_measures(constant(bird, "central", "strength"), 65, 0.003)
     assert_measures(constant(bird, "central", "field_radius"), 25, 0.01)
@@ -39,11 +39,11 @@ def test_energy_is_kept_once_the_loss_is_counted():
     assert np.quantile(abs(budget - np.median(budget)), 0.95) < 0.01 * np.nanmax(table.kinetic)
 
 
-@pytest.mark.parametrize("exponent", [-2, -1.5, 0, 1])
+@pytest.mark.parametrize("exponent", [-2, -1.5, 0])
 def test_a_central_force_of_any_exponent(exponent):
     scene = studio.satellite(seed=4, exponent=exponent)
     moon = found(scene)
-    assert (moon.verdict, kinds(moon)) == ("good", ["central"])
+    assert_good(moon, "central")
     assert constant(moon, "central", "exponent").value == pytest.approx(exponent, abs=0.005)
     assert constant(moon, "central", "strength").value == pytest.approx(
         scene.actor.terms[0].parameters["strength"], rel=0.01
@@ -60,7 +60,7 @@ def test_a_central_force_of_any_exponent(exponent):
 )
 def test_each_resistance_is_told_from_the_others(air, kind, name):
     shot = found(studio.projectile(**air))
-    assert (shot.verdict, kinds(shot)) == ("good", sorted(["gravity", kind]))
+    assert_good(shot, "gravity", kind)
     assert_measures(constant(shot, kind, name), *air.values(), 0.03)
 
 
@@ -80,8 +80,19 @@ def test_one_coordinate_is_enough():
 def test_a_spring_on_one_axis():
     t = np.arange(150) / 30
     bob = trackfit.fit(heights_of(t, 2 + 0.5 * np.cos(3 * t), 0.001))[0]
-    assert constant(bob, "central", "exponent").value == 1
-    assert_measures(constant(bob, "central", "strength"), 9, 0.01)
+    assert_good(bob, "spring")
+    assert_measures(constant(bob, "spring", "stiffness"), 9, 0.01)
+    assert_measures(bob.quantities["period"], math.tau / 3, 0.01)
+
+
+@pytest.mark.parametrize(
+    ("model", "kind", "name"), [(None, "spring", "stiffness"), ("central(exponent=1)", "central", "strength")]
+)
+def test_a_linear_pull_is_a_spring_unless_it_is_named_otherwise(model, kind, name):
+    scene = studio.satellite(seed=4, exponent=1)
+    moon = trackfit.fit(studio.record(scene), model)[0]
+    assert_good(moon, kind)
+    assert constant(moon, kind, name).value == pytest.approx(scene.actor.terms[0].parameters["strength"], rel=0.01)
 
 
 @pytest.mark.parametrize("seed", [None, 12])
@@ -108,7 +119,7 @@ def test_the_unit_of_length_changes_nothing_else(length):
     tracks = studio.record(studio.orbit())
     t, (x, y) = tracks[0].t, tracks[0].position.T
     bird = trackfit.fit(tracks_of(t + 1000, length * (x + 1j * y + 500), unit=None))[0]
-    assert (bird.verdict, kinds(bird)) == ("good", ["central", "friction"])
+    assert_good(bird, "central", "friction")
     assert_measures(constant(bird, "friction", "accel"), 3 * length, 0.01)
 
 

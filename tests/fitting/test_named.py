@@ -7,7 +7,16 @@ import pytest
 
 import trackfit
 from tests import studio
-from tests.fitting.paths import assert_measures, constant, heights_of, kinds, throw, tracks_of
+from tests.fitting.paths import (
+    assert_good,
+    assert_measures,
+    constant,
+    heights_of,
+    integrated,
+    throw,
+    told,
+    tracks_of,
+)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +37,7 @@ def orbit():
 )
 def test_ways_to_name_the_model_case(orbit, model):
     bird = trackfit.fit(orbit, model)[0]
-    assert (bird.verdict, kinds(bird)) == ("good", ["central", "friction"])
+    assert_good(bird, "central", "friction")
     assert constant(bird, "central", "strength").value == pytest.approx(65, rel=0.003)
     assert constant(bird, "friction", "accel").value == pytest.approx(3, rel=0.01)
 
@@ -72,9 +81,7 @@ def test_a_named_integrator_is_the_only_one(orbit):
     assert trackfit.fit(orbit, "central+friction", integrator="continuous")[0].integrators == ("continuous",)
 
 
-def test_a_force_of_ones_own(monkeypatch):
-    monkeypatch.setattr(trackfit.Force, "known", dict(trackfit.Force.known))
-
+def test_a_force_of_ones_own(own_components):
     class Lift(trackfit.Force):
         parameters = (trackfit.Parameter("coefficient", length=-1),)
 
@@ -84,6 +91,84 @@ def test_a_force_of_ones_own(monkeypatch):
     plane = trackfit.fit(studio.record(studio.glider()), trackfit.Gravity() + trackfit.QuadraticDrag() + Lift())[0]
     assert plane.verdict == "good"
     assert_measures(constant(plane, "lift", "coefficient"), 0.1, 0.01)
+
+
+def test_the_manuals_force_is_simulated_fitted_and_named(own_components):
+    class Lift(trackfit.Force):
+        parameters = (trackfit.Parameter("rate", time=-1),)
+
+        def acceleration(self, t, position, velocity, rate):
+            return 1j * rate * velocity
+
+    t, z = integrated(lambda t, z, v: 0.3j * v - 9.81j, 0, 17 + 10j, 3)
+    result = trackfit.fit(tracks_of(t, z, 0.002), "gravity+lift(rate=0..1)")
+    assert_measures(constant(result[0], "lift", "rate"), 0.3, 0.01)
+    assert constant(result[0], "lift", "rate").unit == "1/s"
+    run = trackfit.simulate(result, set={"rate": 0})[0]
+    np.testing.assert_allclose(run.position @ [1, 1j], (17 + 10j) * run.t - 4.905j * run.t**2, atol=0.1)
+
+
+def test_a_force_of_ones_own_is_found_unaided_worded_and_replayed(own_components):
+    class Updraught(trackfit.Force):
+        parameters = (trackfit.Parameter("size", length=1, time=-2),)
+
+        def acceleration(self, t, position, velocity, size):
+            return 1j * size * np.sin(position.real)
+
+    t, z = integrated(lambda t, z, v: 3j * np.sin(z.real) - 9.81j, 0, 6 + 14j, 3)
+    result = trackfit.fit(tracks_of(t, z, 0.002))
+    assert_good(result[0], "gravity", "updraught")
+    assert_measures(constant(result[0], "updraught", "size"), 3, 0.02)
+    assert "updraught" in result._repr_html_().lower()
+    run = trackfit.simulate(result)[0]
+    np.testing.assert_allclose(np.interp(t, run.t, run.position @ [1, 1j]), z, atol=0.02)
+
+
+def test_every_free_constant_counts_in_the_verdict(own_components):
+    class Weight(trackfit.Force):
+        parameters = (trackfit.Parameter("accel", 1, -2), trackfit.Parameter("idle", 1, -2))
+
+        def acceleration(self, t, position, velocity, accel, idle):
+            return -1j * accel + idle * (position.real > 1000)
+
+    ball = trackfit.fit(tracks_of(*throw(), 0.002), Weight())[0]
+    assert ball.verdict != "good"
+    assert "idle" in " ".join(ball.reasons)
+
+
+def test_the_times_of_a_burn_that_the_user_gives_are_kept():
+    t, z = throw(seconds=3)
+    z = z + 2 * (np.maximum(t - 1, 0) ** 2 - np.maximum(t - 2, 0) ** 2)
+    ship = trackfit.fit(tracks_of(t, z, 0.002), "gravity+thrust(on=1..2,aim=fixed)", integrator="continuous")[0]
+    assert (ship.terms[1].intervals, ship.terms[1].aim) == (((1, 2),), "fixed")
+    assert_measures(constant(ship, "thrust", "accel"), 4, 0.01)
+
+
+@pytest.mark.parametrize(("word", "inside"), [("yes", (0,)), ("no", ())])
+def test_a_resistance_acts_where_the_user_says(orbit, word, inside):
+    bird = trackfit.fit(orbit, f"central(exponent=0)+friction(inside={word})")[0]
+    assert [term.inside for term in bird.terms] == [(), inside]
+    assert (bird.verdict == "good") == bool(inside), told(bird)
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"tick": 0}, "positive number"),
+        ({"tick": float("nan")}, "positive number"),
+        ({"clock": "game"}, "auto or file"),
+        ({"integrator": "verlet"}, "Choose from: semi_implicit_euler"),
+        ({"model": 3}, "A model is an expression"),
+    ],
+)
+def test_a_wrong_option_is_named(options, said):
+    with pytest.raises(trackfit.UsageError, match=said):
+        trackfit.fit(tracks_of(*throw()), **options)
+
+
+def test_several_recordings_need_together():
+    with pytest.raises(trackfit.UsageError, match="together=True"):
+        trackfit.fit([tracks_of(*throw())] * 2)
 
 
 def test_more_shots_give_better_constants():

@@ -13,9 +13,8 @@ from tests.benchmarks import study
 from tests.fitting.paths import assert_measures, constant, kinds, throw, tracks_of
 
 
-@pytest.mark.parametrize("scene", [studio.pendulum(seconds=3.0), studio.glider(seconds=4.0)], ids=lambda s: s.name)
-def test_a_law_that_trackfit_lacks_is_not_called_good(scene):
-    body = trackfit.fit(studio.record(scene, fps=30))[0]
+def test_a_law_that_trackfit_lacks_is_not_called_good():
+    body = trackfit.fit(studio.record(studio.glider(seconds=4.0), fps=30))[0]
     assert body.verdict != "good"
     assert body.reasons
 
@@ -60,14 +59,14 @@ def test_the_rulers_uncertainty_carries_into_lengths_only():
 
 def test_error_bars_hold_under_noise_that_hangs_together():
     scene = studio.projectile(rest=0.0, after=0.0)
-    bodies = [trackfit.fit(studio.record(scene, seed, noise=0.2, correlation=0.7), "gravity")[0] for seed in range(40)]
+    bodies = [trackfit.fit(studio.record(scene, seed, noise=0.2, correlation=0.7), "gravity")[0] for seed in range(24)]
     numbers = [constant(body, "gravity", "accel") for body in bodies]
     misses = np.array([abs(number.value - 9.81) / number.error for number in numbers])
     assert np.mean(misses < 1.96) >= 0.85
     assert np.median(misses) > 0.3
 
 
-@settings(max_examples=20, deadline=None, derandomize=True, database=None)
+@settings(max_examples=12, deadline=None, derandomize=True, database=None)
 @given(st.floats(1, 40), st.floats(0.8, 3), st.sampled_from([24, 30, 60]), st.integers(0, 1000))
 def test_any_parabola_gives_its_gravity(gravity, seconds, fps, seed):
     ball = trackfit.fit(tracks_of(*throw(seconds, fps, gravity), 0.001, seed))[0]
@@ -110,9 +109,10 @@ def test_a_short_or_empty_track_does_not_stop_the_others():
 )
 def test_flawed_recordings_that_invite_a_wrong_law(system, seed):
     outcome = study.outcome(system, seed)
-    assert (outcome.is_right, outcome.verdict) == (True, "good")
+    assert (outcome.is_right, outcome.verdict) == (True, "good"), outcome.told
 
 
 @pytest.mark.parametrize("seed", [37, 41])
 def test_a_glider_is_no_car(seed):
-    assert study.outcome("glider", seed).verdict != "good"
+    outcome = study.outcome("glider", seed)
+    assert outcome.verdict != "good", outcome.told

@@ -13,7 +13,9 @@ seeded = settings(derandomize=True, database=None, deadline=None)
 
 
 def test_values_ranges_times_and_degrees():
-    pull, engine = as_model(" Central(exponent=−2, strength=1e+3..) + thrust(direction=90deg,on=1..2,on=3..4)").forces
+    pull, engine = as_model(
+        " Central(exponent=−2, strength=1e+3..) + thrust(direction=90deg,on=1..2,on=3..4)"
+    ).components
     assert (pull.fixed, pull.bounds["strength"]) == ({"exponent": -2}, (1000, math.inf))
     assert (engine.fixed, engine.on) == ({"direction": math.pi / 2}, [(1, 2), (3, 4)])
 
@@ -25,7 +27,7 @@ def test_forces_add_up_to_their_expression():
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("gravty", "Did you mean gravity. Known terms: gravity, central, friction, linear_drag, quadratic_drag"),
+        ("gravty", "Did you mean gravity. Known terms: .*linear_drag.*none"),
         ("gravity(g=3)", "no parameter 'g'. It has: accel, direction"),
         ("gravity(9.81)", "name=value"),
         ("gravity(accel=3*3)", "not a number"),
@@ -64,4 +66,4 @@ def test_any_text_is_a_model_or_is_refused(text):
 @seeded
 @given(st.floats(-1e30, 1e30, allow_subnormal=False))
 def test_a_number_survives_being_written(value):
-    assert as_model(repr(Friction(accel=value))).forces[0].fixed["accel"] == pytest.approx(value, rel=1e-11)
+    assert as_model(repr(Friction(accel=value))).components[0].fixed["accel"] == pytest.approx(value, rel=1e-11)
