@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -114,7 +115,7 @@ class _Recording:
 
 
 def _with_angles_as_circles(tracks: Tracks) -> Tracks:
-    """A body that only turns is fitted as a point on it, one unit from its pivot, which hangs down at its mean angle."""
+    """A body that only turns is fitted as a point on it, one unit from its pivot, that hangs down in mid-swing."""
     objects, notes = [], list(tracks.notes)
     for track in tracks:
         if (
@@ -130,7 +131,9 @@ def _with_angles_as_circles(tracks: Tracks) -> Tracks:
         objects.append(track)
     if len(notes) == len(tracks.notes):
         return tracks
-    alone = {"length_unit": None, "scene": None} if len(notes) - len(tracks.notes) == len(tracks) else {}
+    alone: dict[str, Any] = (
+        {"length_unit": None, "scene": None} if len(notes) - len(tracks.notes) == len(tracks) else {}
+    )
     return replace(tracks, objects=tuple(objects), notes=tuple(notes), **alone)
 
 

@@ -85,7 +85,7 @@ class Findings:
             quantities=quantities,
             integrators=self._integrators(),
             rivals=tuple(
-                Rival(each.law.name, each.score, each.rms, rough_terms(each.law, gauge)) for each in choice.rivals
+                Rival(each.law.name, each.score, each.miss, rough_terms(each.law, gauge)) for each in choice.rivals
             ),
             parts=parts_of(self.labels, self.t),
             cross_check=check,

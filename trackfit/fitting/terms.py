@@ -52,7 +52,7 @@ def _fitted(term: Term, order: list[int], account: Account, span: tuple[float, f
         component.choice("aim") if "aim" in component.choices else None,
         component.chosen.get("with"),
         dict(component.chosen),
-        term.schedule and term.schedule.stored(),
+        term.schedule.stored() if term.schedule else None,
     )
 
 

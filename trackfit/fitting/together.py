@@ -64,7 +64,10 @@ def _end_to_end(bodies: Sequence[Samples]) -> tuple[Samples, list[float], list[i
     for before, after in pairwise(bodies):
         delays.append(delays[-1] + before.t[-1] + _GAP * step - after.t[0])
         first_rows.append(first_rows[-1] + int(before.rows[-1]) + 2)
-    noises, headings = np.array([body.noise for body in bodies]), [body.heading for body in bodies]
+    noises, headings = (
+        np.array([body.noise for body in bodies]),
+        [each.heading for each in bodies if each.heading is not None],
+    )
     rows, piece, segment = (
         np.concatenate([getattr(body, name) + first for body, first in zip(bodies, first_rows, strict=True)])
         for name in ("rows", "piece", "segment")
@@ -76,7 +79,7 @@ def _end_to_end(bodies: Sequence[Samples]) -> tuple[Samples, list[float], list[i
         rows=rows,
         piece=piece,
         segment=segment,
-        heading=None if any(each is None for each in headings) else np.concatenate(headings),
+        heading=np.concatenate(headings) if len(headings) == len(bodies) else None,
         noise=float(noises.min()),
         jitter=max(body.jitter for body in bodies),
         tick=min(body.tick or 0.0 for body in bodies) or None,

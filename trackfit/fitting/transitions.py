@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from trackfit.fitting.result import Part
 from trackfit.fitting.states import States
-from trackfit.motion.arrays import Floats, bounds_of, dot, long_runs, middle, path_length, runs
+from trackfit.motion.arrays import Floats, Vectors, bounds_of, dot, long_runs, middle, path_length, runs
 from trackfit.motion.prepare import Prepared
 from trackfit.physics.account import State, Transition
 
@@ -118,7 +118,7 @@ def _meeting(before: _Stretch, after: _Stretch, step: float, noise: float) -> Tr
     )
 
 
-def _ending(flight: _Stretch, z: NDArray[np.complex128], t: Floats, step: float) -> Transition | None:
+def _ending(flight: _Stretch, z: Vectors, t: Floats, step: float) -> Transition | None:
     """A hit, if the body is checked as soon as the law stops holding."""
     end, later = flight.end, min(len(z) - 1, 3)
     if t[later] == t[0] or t[0] - end.t > 5 * step:
@@ -133,8 +133,8 @@ def _ending(flight: _Stretch, z: NDArray[np.complex128], t: Floats, step: float)
 def explained_share(labels: Labels) -> float:
     """Of the moving rows. A few rows at each contact do not count against the law."""
     is_missed = (labels == "unexplained") | long_runs(labels == "outlier", 4)
-    flight = np.count_nonzero(labels == "flight")
-    return flight / max(flight + np.count_nonzero(is_missed) + np.count_nonzero(labels == "outlier") // 4, 1)
+    flight = int(np.sum(labels == "flight"))
+    return flight / max(flight + int(is_missed.sum() + np.sum(labels == "outlier") // 4), 1)
 
 
 def parts_of(labels: Labels, t: Floats) -> tuple[Part, ...]:

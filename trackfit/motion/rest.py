@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trackfit.motion.arrays import Mask, extent_of, middle
+from trackfit.motion.arrays import Floats, Mask, extent_of, middle
 from trackfit.motion.polynomials import Windows
 from trackfit.motion.samples import Samples
 
@@ -14,7 +14,7 @@ def resting(samples: Samples) -> Mask:
     places = windows.mean(z)
     scatter = np.sqrt(windows.mean(abs(z - windows.spread(places)) ** 2) / samples.axes)
     spans: list[list[int]] = []
-    for index in np.flatnonzero((scatter < 1.7 * near) & (windows.count >= 3)):
+    for index in np.flatnonzero((scatter < 1.7 * near) & (windows.count >= 3)).tolist():
         if spans and spans[-1][1] == index - 1 and abs(places[index] - places[spans[-1][0]]) < 3 * near:
             spans[-1][1] = index
         else:
@@ -45,5 +45,5 @@ def _is_passed_through(samples: Samples, start: int, end: int) -> bool:
     t, z = samples.t[around], samples.z[around]
     if len(t) < end - start + reach or np.ptp(samples.piece[around]):
         return False
-    squares = abs(z - Windows(t, np.zeros(len(t), np.intp)).motion(z, 0.0, degree=2).position) ** 2
+    squares: Floats = abs(z - Windows(t, np.zeros(len(t), np.intp)).motion(z, 0.0, degree=2).position) ** 2
     return bool(squares.mean() < 2 * samples.axes * middle(samples.errors[around]) ** 2)

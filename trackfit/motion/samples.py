@@ -125,7 +125,7 @@ class Samples:
 
         It is never under a small share of the stride: no parabola follows exact data to their last digit.
         """
-        strides = abs(np.diff(self.z))
+        strides = np.abs(np.diff(self.z))
         errors = np.full(len(self), max(self.noise, 0.002 * middle(strides[strides > 5 * self.noise], 0.8)))
         if self.jitter and len(self) > 2:
             speeds = np.pad(strides / np.diff(self.t), 1, mode="edge")

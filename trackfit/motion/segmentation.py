@@ -43,10 +43,10 @@ def label_modes(
         tables.append(np.concatenate(costs).astype(np.float32))
     starts, _ = _cheapest_partition(np.minimum.reduce(tables) + price * (1 + axes))
     lengths = np.diff(starts, append=len(t))
-    costs = np.array([table[starts, lengths - 1] for table in tables]).T
+    chosen = np.array([table[starts, lengths - 1] for table in tables]).T
     # A change of mode must pay for itself, or modes that agree would alternate with the noise.
-    totals, origins = costs[0], []
-    for own, is_joined in zip(costs[1:], np.diff(piece[starts]) == 0, strict=True):
+    totals, origins = chosen[0], []
+    for own, is_joined in zip(chosen[1:], np.diff(piece[starts]) == 0, strict=True):
         options = totals + (price if is_joined else 0.1 * price) * (1 - np.eye(len(totals)))
         origins.append(options.argmin(axis=1))
         totals = options.min(axis=1) + own
@@ -57,7 +57,7 @@ def label_modes(
 
 
 def kicks(t: Floats, z: NDArray[Any], labels: Indices, noise: Floats, axes: int, least: float) -> Mask:
-    """For each boundary between segments, whether the position or the velocity jumps there, by `least` in chi-squared."""
+    """For each boundary between segments, whether position or velocity jumps there, by `least` in chi-squared."""
     first, last = bounds_of(labels)
     if len(first) < 2:
         return np.zeros(0, bool)

@@ -33,7 +33,7 @@ class Segments:
         return self.windows.sum(integrate_twice(self.samples.t, acceleration) * self._bend[0]) * self._curvature
 
 
-def clusters(values: NDArray[Any], errors: Floats, weights: Floats, share: float, most: int) -> list[Any]:
+def clusters(values: NDArray[Any], errors: Floats, weights: NDArray[Any], share: float, most: int) -> list[Any]:
     """The values other than zero round which the most weight gathers, the heaviest first.
 
     Values are alike if they differ by no more than their errors, or than this share of their size.

@@ -23,7 +23,7 @@ def unrolled(samples: Samples) -> Samples:
     unknowns = 2.0 * np.count_nonzero(bends * samples.step**2 > 16 * samples.noise)
     if samples.heading is not None and np.ptp(samples.heading) > 0.3:
         # A body that faces the way it goes has shown that shape already, and one that does not is no car.
-        speed = abs(motion.velocity)
+        speed = np.abs(motion.velocity)
         unknowns *= (
             0.25 if abs(np.sum(speed * (tangent * np.exp(-1j * samples.heading)) ** 2)) > 0.97 * speed.sum() else 2
         )

@@ -21,7 +21,7 @@ _ROUGHEST = 100.0
 def repeats(samples: Samples) -> Mask:
     """Samples that show the one before again: a dead stop in the midst of motion that goes on as it was."""
     steps, reach = np.diff(samples.z), THRESHOLDS.longest_freeze
-    size, none = abs(steps), np.zeros(len(samples), bool)
+    size, none = np.abs(steps), np.zeros(len(samples), bool)
     if len(steps) < 4:
         return none
     widest = sliding_window_view(np.pad(size, reach), reach).max(axis=1)
@@ -44,7 +44,7 @@ def repeats(samples: Samples) -> Mask:
 def is_uneven(samples: Samples) -> bool:
     """Whether enough frames are out of step along the path for a stutter to be worth looking for."""
     rough, _ = roughness_along_path(samples.t, samples.z, 4)
-    return np.count_nonzero(abs(rough.real) > 4 * steady_noise(samples)) > max(3, 0.02 * len(rough))
+    return int(np.sum(abs(rough.real) > 4 * steady_noise(samples))) > max(3, 0.02 * len(rough))
 
 
 def steady_noise(samples: Samples) -> float:

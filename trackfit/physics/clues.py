@@ -141,7 +141,7 @@ class Clues:
         return index, np.hypot(2 * error, 0.05 * middle(abs(self.motion.acceleration[index]), 0.7))
 
     def best_place(self, gain: Callable[[Vectors], Floats], seeds: Vectors, reach: float = 1.0) -> complex:
-        """Where the gain is greatest: among the seeds and a grid of `reach` extents each way, and then near the best."""
+        """Where the gain is greatest: among the seeds and a grid of `reach` extents each way, then near the best."""
         centre, spacing = self.samples.middle, reach * self.samples.extent / 5
         grid = (np.arange(-5, 6) + 1j * np.arange(-5, 6)[:, None]).ravel()
         places, near = np.concatenate([centre + spacing * grid, seeds]), grid[abs(grid) < 2.3]

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from trackfit.errors import UsageError
 from trackfit.motion.arrays import Vectors
@@ -160,10 +160,15 @@ class Component:
         else:
             raise UsageError(f"{self.kind}: {name} must be a finite number, not {setting}.")
 
+    @classmethod
+    def chosen_as(cls, choices: Mapping[str, Any]) -> Self:
+        """One with these settings, whose names need not be Python's."""
+        return cls(**choices)
+
     def choice(self, name: str) -> str:
         return self.chosen.get(name) or next(iter(self.choices[name]), "")
 
-    def term(self, free: Iterable[str] = (), **values: float) -> Term:
+    def term(self, free: Iterable[str] = (), /, **values: float) -> Term:
         """This component with these values. An optional or usual constant that is not given, or `free`, is held."""
         held = {p.name for p in self.parameters if (p.optional or p.usual) and p.name not in free}
         held -= {name for name in values if name in self.declared and values[name] not in self._preferred(name)}

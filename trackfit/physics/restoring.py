@@ -49,7 +49,7 @@ def require_known(terms: Sequence[FittedTerm]) -> None:
 
 def _component(term: FittedTerm) -> Component:
     if term.kind in Component.known:
-        return Component.known[term.kind](**term.choices)
+        return Component.known[term.kind].chosen_as(term.choices)
     unknown = Component()
     vars(unknown)["kind"] = term.kind
     return unknown

@@ -37,7 +37,7 @@ class Dynamics:
             level = levels[index] * sum(levels[field] for field in term.inside) if term.inside else levels[index]
             self.parts.append((term.component, level, values))
         self.parts.sort(key=lambda part: part[0].stage)
-        self.constraints = [(own, *rest) for own, *rest in self.parts if isinstance(own, Constraint)]
+        self.constraints = [(own, level, values) for own, level, values in self.parts if isinstance(own, Constraint)]
 
     def acceleration(self, t: Any, position: Any, velocity: Any, is_tick: bool = False) -> Any:
         moment = Moment(t, position, velocity, 0 * position, self.forward, self.surroundings, is_tick)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trackfit.fitting.selection.search import Candidate, Forecast, Search, is_faint
+from trackfit.fitting.selection.prospect import Forecast
+from trackfit.fitting.selection.search import Search, is_faint
 from trackfit.fitting.selection.task import Task
+from trackfit.fitting.selection.trials import Candidate
 from trackfit.fitting.solver import uncertainty
 from trackfit.fitting.solver.gauss_newton import Fit
 from trackfit.motion.arrays import Floats
@@ -60,9 +62,11 @@ def _searched(clues: Clues, task: Task) -> tuple[Search, Candidate | None, list[
         starts = np.linspace(0, len(samples) - width, _WINDOWS).astype(np.intp)
         windows = samples.cut(starts).take((starts[:, None] + np.arange(width)).ravel()).without_scraps()
         _, sketch, rivals = _searched(clues.of(windows), task)
-        if sketch and (whole := search.entered(clues.seen_by(sketch.law).rescheduled(sketch.law), sketch)):
+        if sketch and (
+            whole := search.trials.entered(clues.seen_by(sketch.law).rescheduled(sketch.law), sketch.stepping)
+        ):
             if sketch.fit.excess < 3 * THRESHOLDS.at_noise or task.model:
-                whole = search.climbed(whole) if whole.fit.excess > 1.2 * sketch.fit.excess else whole
+                whole = search.climber.climbed(whole) if whole.fit.excess > 1.2 * sketch.fit.excess else whole
                 whole = search.extended(whole) if whole.fit.excess > 2 * sketch.fit.excess + 1 else whole
             return (
                 search,
@@ -81,7 +85,7 @@ def _rivals(best: Candidate, score: float, forecasts: list[Forecast]) -> list[Fo
         names = Counter(term.name for term in other.law)
         is_wider = law.is_within(other.law) and Task().cost(other.law) > Task().cost(law)
         is_idle = is_wider and (
-            other.score > score - THRESHOLDS.clear_lead / 2 or is_faint(best.fit.miss, other.rms, best.fit.samples)
+            other.score > score - THRESHOLDS.clear_lead / 2 or is_faint(best.fit.miss, other.miss, best.fit.samples)
         )
         if names != own and not is_idle and math.isfinite(other.score):
             found.setdefault(" ".join(sorted(names.elements())), replace(other, score=other.score - score))
@@ -89,7 +93,7 @@ def _rivals(best: Candidate, score: float, forecasts: list[Forecast]) -> list[Fo
 
 
 def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
-    prospect = search.prospect(best)
+    prospect = search.climber.prospect(best)
     fit = _through_likeliest_lens(best)
     covariance, count = uncertainty.own_covariance(fit), len(fit.iterate.constants)
 

@@ -107,6 +107,6 @@ class Ledger:
         degrees = np.argmax(np.cumsum(np.minimum(gains, 1e12), axis=0), axis=0)
         for order in range(2, len(basis)):
             left += windows.spread(sizes[order] * (order > degrees)) * basis[order]
-            unknowns += np.count_nonzero(order <= degrees)
+            unknowns += int(np.sum(order <= degrees))
         residuals: Vectors = samples.whiten(left[0] + 1j * left[1]) / samples.noise
         return self.score(self.cosines(residuals.view(float)), 0, unknowns)

@@ -23,7 +23,8 @@ _QUIETEST = 0.3
 def lens_bends(samples: Samples, path: Vectors, velocity: Vectors) -> Vectors:
     """(LENS_TERMS, samples): how perspective, a lens's barrel and an uneven pixel would each move the fitted path.
 
-    The last is a lean with the speed, as when a swing is not quite flat. Bending the measured positions instead would let a lens gain by shrinking their noise.
+    The last is a lean with the speed, as when a swing is not quite flat. Bending the measured positions instead would
+    let a lens gain by shrinking their noise.
     """
     s = (path - samples.middle) / (samples.extent / 2)
     square, lean = dot(s, s), 1j * velocity / (abs(velocity).max() + 1e-300)

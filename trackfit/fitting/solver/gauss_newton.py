@@ -228,10 +228,11 @@ def _descend(problem: Problem, at: Trajectory, hopeless: float) -> Fit | None:
     # At a corner of the law, a fit may never quite stop rocking.
     slack = 0.0 if all(term.component.is_smooth for term in at.law) else 0.15 * count
     best: Fit | None = None
-    lowest, promised, fraction, setbacks, changes = math.inf, math.inf, 1.0, 0, np.zeros(0)
+    changes: Floats = np.zeros(0)
+    lowest, promised, fraction, setbacks = math.inf, math.inf, 1.0, 0
     for attempt in range(_MOST_ITERATIONS):
         iterate = Iterate(problem, _relaxed(_with_given_edges(at, problem.grid), problem), keys)
-        linear, columns = iterate.linear, np.arange(len(iterate.linear.slopes))
+        linear, columns = iterate.linear, range(len(keys))
         standing = np.zeros(len(keys))
         now = _objective(linear, standing)
         close = 0.3 + 0.3 * now / count + 2e-3 * now * (now > 4 * count)

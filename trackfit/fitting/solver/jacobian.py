@@ -1,6 +1,7 @@
 """One step from every node at once, with its derivatives by finite differences."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -97,7 +98,9 @@ def differentiate(
     by_delay, at = np.zeros((0, 4)), switches.node
     if len(switches):
         # The secant over a whole step, since at a speed limit a slight delay may change nothing.
-        either = [level if np.isscalar(level) else np.stack([level[..., at]] * 2, axis=-2) for level in levels]
+        either: list[Any] = [
+            level if np.isscalar(level) else np.stack([level[..., at]] * 2, axis=-2) for level in levels
+        ]
         for index in np.unique(switches.term).tolist():
             own, schedule = switches.term == index, law[index].schedule
             assert schedule is not None

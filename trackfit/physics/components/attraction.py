@@ -65,7 +65,7 @@ class Attraction(PowerLaw):
         if term and share > 0.6:
             yield law + term
             if not len(law) and (pair := _barycentre(clues.samples, clues.others[term.component.chosen["with"]])):
-                pair_term = Attraction(**term.component.chosen, pair="yes").term(
+                pair_term = Attraction.chosen_as(term.component.chosen | {"pair": "yes"}).term(
                     _BARYCENTRE, **{**term.values, **pair[0]}
                 )
                 yield law + pair_term.holding(recoil=pair[0]["recoil"], centre_t=pair[0]["centre_t"])
@@ -77,7 +77,7 @@ class Attraction(PowerLaw):
         pull, left = unit(inward) * (abs(inward) + 1e-30) ** exponent / error, clues.unexplained(law)[index] / error
         strength = float(dot(left, pull).sum() / (dot(pull, pull).sum() + 1e-300))
         share = strength * dot(left, pull).sum() / (dot(left, left).sum() + 1e-300)
-        return share, Attraction(**{"with": name}).term(strength=strength, exponent=exponent)
+        return share, Attraction.chosen_as({"with": name}).term(strength=strength, exponent=exponent)
 
     def adjustable(self, term: Term) -> list[str]:
         return [name for name in super().adjustable(term) if name == "exponent"]

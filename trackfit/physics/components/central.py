@@ -109,7 +109,8 @@ class Central(PowerLaw):
                 centre = complex(self.fixed["centre_x"], self.fixed["centre_y"])
             else:
                 centre = clues.best_place(
-                    lambda places, n=exponent: _best_edges(places, z, left, error, n, sign)[0], seeds
+                    lambda places, n=exponent: _best_edges(places, z, left, error, n, sign)[0],  # type: ignore[misc]
+                    seeds,
                 )
             _, [strength], [radius] = _best_edges(np.array([centre]), z, left, error, exponent, sign)
             values = {"strength": strength, "exponent": exponent, "centre_x": centre.real, "centre_y": centre.imag}
@@ -224,7 +225,7 @@ class Central(PowerLaw):
         elif len(times) and abs(outward).max() > 1.1 * radii.max():
             yield "The pull acts further out than where it starts or stops, so the field's edge is not a circle."
         if (angle := float(np.ptp(np.unwrap(np.angle(outward))))) < _SHORT_ARC * (0.5 if term.has_field else 1):
-            yield f"The path covers only {np.degrees(angle):.0f}° round the centre, too little to be sure that it is one."
+            yield f"The path covers only {np.degrees(angle):.0f}° round the centre, too little to be sure of it."
 
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
@@ -308,7 +309,7 @@ def _best_edges(
 
     A `sign` other than zero is the one that the strength must have.
     """
-    rows, order = np.arange(len(centres)), np.argsort(abs(centres[:, None] - z), axis=1)
+    rows, order = np.arange(len(centres)), np.argsort(np.abs(centres[:, None] - z), axis=1)
     inward, seen = centres[:, None] - z[order], (left / error)[order]
     distance = abs(inward) + 1e-30
     pull, seen, size = distance**exponent / error[order], seen * inward.conjugate() / distance, abs(seen)

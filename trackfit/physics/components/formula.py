@@ -71,8 +71,8 @@ class Formula(Force):
         random, (index, error) = np.random.default_rng(0), clues.probes
         tries = 10 ** random.uniform(-2, 3, (len(names), 2000, 1)) * random.choice([1, 1, -1], (len(names), 2000, 1))
         values = {name: np.clip(own, *self.bounds[name]) for name, own in zip(names, tries, strict=True)}
-        state = clues.samples.t[index], clues.motion.position[index], clues.motion.velocity[index]
-        left = clues.unexplained(law)[index] - self.acceleration(*state, **values, **self.fixed)
+        t, position, velocity = clues.samples.t[index], clues.motion.position[index], clues.motion.velocity[index]
+        left = clues.unexplained(law)[index] - self.acceleration(t, position, velocity, **values, **self.fixed)
         best = np.argmin(np.nan_to_num(np.sum(abs(left / error) ** 2, axis=-1), nan=np.inf))
         return self.term(**{name: float(own[best, 0]) for name, own in values.items()})
 

@@ -104,7 +104,8 @@ class Gravity(Force):
         if quarters == 3:
             yield words.sentence("gravity is", size, "downwards", words.where(term, body))
         elif "gravity_downward" in body.quantities and (sideways := body.quantities.get("gravity_sideways")):
-            side = f"{show(replace(sideways, value=abs(sideways.value)))} to the {'right' if sideways.value > 0 else 'left'}"
+            wind = show(replace(sideways, value=abs(sideways.value)))
+            side = f"{wind} to the {'right' if sideways.value > 0 else 'left'}"
             yield words.sentence("gravity is", show(body.quantities["gravity_downward"]), f"downwards and {side}")
             yield "The sideways part is wind, or a tilted view."
         else:

@@ -154,7 +154,8 @@ class CutJump(EventRule):
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         factors = [event.parameters["speed_factor"] for event in events]
         if cuts := [factor for factor in factors if factor.value > 0.15]:
-            yield f"Letting go cuts a jump short {words.how_often(len(cuts))}, leaving {show(pooled(cuts))} of its speed."
+            left = show(pooled(cuts))
+            yield f"Letting go cuts a jump short {words.how_often(len(cuts))}, leaving {left} of its speed."
         if len(cuts) < len(factors):
             yield f"A jump is stopped dead, as by a ceiling, {words.how_often(len(factors) - len(cuts))}."
 

@@ -28,7 +28,7 @@ _FEWEST_ON_ROPE = 8
 
 
 class Rope(Constraint):
-    """Keeps the body at `length` from a pivot, for the whole track or between a catch and a release. It does no work."""
+    """Keeps the body at `length` from a pivot, throughout or between a catch and a release. It does no work."""
 
     parameters = (
         Parameter("length", 1, guess=1.0, lower=0, geometric=True),

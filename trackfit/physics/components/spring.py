@@ -122,9 +122,10 @@ class Spring(Force):
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
         stiffness, rest = show(term.parameters["stiffness"]), term.parameters["rest_length"]
+        anchor = words.point(term, "anchor")
         if rest.value:
-            yield f"A spring from {words.point(term, 'anchor')} has k/m = {stiffness} and a rest length of {show(rest)}."
+            yield f"A spring from {anchor} has k/m = {stiffness} and a rest length of {show(rest)}."
         else:
-            yield f"A spring pulls it towards {words.point(term, 'anchor')} with k/m = {stiffness}."
+            yield f"A spring pulls it towards {anchor} with k/m = {stiffness}."
         if period := body.quantities.get("period"):
             yield f"The period is {show(period)}."

@@ -62,7 +62,7 @@ class Surface(Constraint):
         heights = clues.along(1j * cmath.rect(1, slope) if slope else 1j)
         wobble = 3 * samples.noise + 1.5 * max(samples.grain, samples.pixel)
         drift = abs(heights.velocity) * heights.duration + abs(heights.acceleration) * heights.duration**2 / 8
-        travel = abs(samples.z[heights.windows.last] - samples.z[heights.windows.first])
+        travel = np.abs(samples.z[heights.windows.last] - samples.z[heights.windows.first])
         is_level = heights.windows.spread(drift < wobble + 0.01 * travel)
         # For a moment at the top of a flight, the height stays the same too.
         gravity = downward_gravity(law)

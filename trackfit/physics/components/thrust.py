@@ -16,7 +16,7 @@ from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Moment, Parameter
 from trackfit.physics.components.brake import Brake
 from trackfit.physics.components.friction import Friction
-from trackfit.physics.components.gravity import DOWN, Gravity
+from trackfit.physics.components.gravity import DOWN, Gravity, downward_gravity
 from trackfit.physics.components.linear_drag import LinearDrag
 from trackfit.physics.components.running import control_doubts, running_quantities
 from trackfit.physics.components.speed_limit import SpeedLimit
@@ -101,16 +101,18 @@ class Thrust(Force):
 
     def prior_cost(self, term: Term, law: Law) -> float:
         is_askew = self.choice("aim") != "heading" and "direction" not in term.held
-        if self.choice("aim") == "fixed":
-            # Such a push is gravity if it is down, and a runner's keys if there is ground.
-            if math.sin(term.values["direction"]) < -0.95 or law.has_ground:
-                return math.inf
+        if self.choice("aim") == "fixed" and (math.sin(term.values["direction"]) < -0.95 or law.has_ground):
+            return math.inf  # Such a push is gravity if it is down, and a runner's keys if there is ground.
+        if self.choice("aim") == "fixed" and _only_cancels_gravity(term, law):
+            return math.inf  # That is the ground.
         return super().prior_cost(term, law) + is_askew + (law.of(Thrust)[0] is not term)
 
     def stated(self) -> Term:
         """An engine with no direction of its own pushes along the heading."""
         is_aimed = "direction" in self.fixed or "aim" in self.chosen
-        return super().stated() if is_aimed else Thrust(aim="heading", on=self.on, **self.fixed).stated()
+        return (
+            super().stated() if is_aimed else Thrust.chosen_as({"aim": "heading", "on": self.on, **self.fixed}).stated()
+        )
 
     def derived(self, term: Term, account: Account) -> dict[str, Measured]:
         direction = from_draws(account.draws(term, "direction"), "rad")
@@ -160,6 +162,11 @@ class Thrust(Force):
             if "turn_rate" in found:
                 each = f", or {show(found['turn_per_tick'])} a tick" if "turn_per_tick" in found else ""
                 yield f"It turns at {show(found['turn_rate'])}{each}."
+
+
+def _only_cancels_gravity(term: Term, law: Law) -> bool:
+    gravity = downward_gravity(law)
+    return bool(gravity and abs(term.size * math.sin(term.values["direction"]) / gravity.size - 1) < 0.06)
 
 
 def _towards(term: FittedTerm) -> str:

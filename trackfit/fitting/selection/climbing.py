@@ -1,0 +1,99 @@
+"""Improve a fit by small changes to its samples and its law, for as long as the score falls."""
+
+from collections.abc import Iterator
+
+from trackfit.fitting.selection import revisions
+from trackfit.fitting.selection.neighbours import is_linear
+from trackfit.fitting.selection.prospect import Prospect
+from trackfit.fitting.selection.trials import Candidate, Trials
+
+_MOST_ROUNDS = 14
+_LEAST_GAIN = 0.5
+
+
+class Climber:
+    def __init__(self, trials: Trials):
+        self.trials, self.price = trials, trials.clues.price
+        self._prospects: dict[Candidate, Prospect] = {}
+
+    def prospect(self, candidate: Candidate) -> Prospect:
+        if candidate not in self._prospects:
+            self._prospects[candidate] = Prospect(candidate, self.trials)
+        return self._prospects[candidate]
+
+    def climbed(self, best: Candidate) -> Candidate:
+        spent: set[object] = set()
+        for _ in range(3 if best.is_lost else _MOST_ROUNDS):
+            better = next((each for each in self._changes(best, spent) if _beats(each, best)), None)
+            if not better:
+                break
+            best = better
+        return best
+
+    def _changes(self, best: Candidate, spent: set[object]) -> Iterator[Candidate | None]:
+        """The cheapest and likeliest first. `spent` holds the kinds of change that were tried on this form of law."""
+        fit, law, fitted = best.fit, best.law, self.trials.fitted
+        clues, task = self.trials.clues.seen_by(law), self.trials.task
+
+        def once(kind: str) -> bool:
+            is_new = (key := (kind, law.name, len(fit.samples.bounds[0]))) not in spent
+            spent.add(key)
+            return is_new
+
+        for mend in (revisions.on_nearest_ticks, revisions.without_outliers):
+            if (mend, law.name) not in spent and (samples := mend(fit)):
+                if (mended := fitted(law, samples, best)) and _beats(mended, best):
+                    self.trials.remember(fit.samples, mended)
+                    yield mended
+                spent.add((mend, law.name))
+        yield from (fitted(simpler, fit.samples, best) for simpler in revisions.with_fewer_switches(fit))
+        if once("join"):
+            yield from self._joined(best)
+        if not best.is_at_noise and once("cut"):
+            yield from (fitted(law, samples, best) for samples in revisions.cut_further(fit))
+        yield from self._forecast_to_beat(best, best.score)
+        if not best.is_at_noise and once("step"):
+            yield from self._restepped(best)
+        if once("variants"):
+            yield from self._variants(best)
+        if once("hunches"):
+            hunches = (each for component in task.offered(law) for each in component.hunches(clues, law))
+            yield from (fitted(task.conformed(each), fit.samples, best) for each in hunches)
+        if not best.is_at_noise and any(term.schedule for term in law) and once("reschedule"):
+            yield fitted(clues.rescheduled(law), fit.samples, best)
+
+    def _joined(self, best: Candidate) -> Iterator[Candidate | None]:
+        for samples in revisions.joined(best.fit):
+            yield (joined := self.trials.fitted(best.law, samples, best))
+            # Breaks may have been standing in for a term, such as a slight drag.
+            is_several = len(samples.bounds[0]) < len(best.samples.bounds[0]) - 1
+            if joined and is_several and joined.score < best.score + 12 * self.price:
+                yield from self._forecast_to_beat(joined, best.score)
+
+    def _forecast_to_beat(self, near: Candidate, score: float) -> Iterator[Candidate | None]:
+        for each in self.prospect(near).forecasts[:2]:
+            if each.score < score - 2 * _LEAST_GAIN:
+                yield self.trials.fitted(each.law, near.samples, near, each.stepping)
+
+    def _restepped(self, best: Candidate) -> Iterator[Candidate | None]:
+        """The other plain ways of stepping, which on a tight orbit drift too far apart for a linearisation."""
+        form = self.trials.screening.form(best.law)
+        if best.fit.excess > 5 and form.explains(form.scored(best.law)):
+            for stepping, cost in self.trials.steppings(best.law).items():
+                if cost < self.price and stepping != best.stepping:
+                    yield self.trials.fitted(best.law, best.samples, None, stepping)
+
+    def _variants(self, best: Candidate) -> Iterator[Candidate | None]:
+        """The changes of form that no linearisation can judge. Those that screen far worse are not fitted."""
+        law, form, task = best.law, self.trials.screening.form(best.law), self.trials.task
+        laws = [other for index, term in enumerate(law) for other in term.component.variants(index, law)]
+        if task.model is None:
+            laws += [law.without(index) for index in range(len(law)) if not is_linear(law, index)]
+        own = form.scored(law) if laws else None
+        for other in (form.fitted(task.conformed(each), 1) for each in laws):
+            if own and other.score < own.score + 2 * self.price:
+                yield self.trials.fitted(other.law, best.samples, best)
+
+
+def _beats(candidate: Candidate | None, best: Candidate) -> bool:
+    return candidate is not None and candidate.score < best.score - _LEAST_GAIN

@@ -1,0 +1,147 @@
+"""Fit one law after another in full to the same clues, and score each."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from trackfit.fitting.selection import revisions
+from trackfit.fitting.selection.score import Ledger, placing_cost
+from trackfit.fitting.selection.screening import Screening
+from trackfit.fitting.selection.task import Task
+from trackfit.fitting.solver import uncertainty
+from trackfit.fitting.solver.gauss_newton import Fit, Problem, solve
+from trackfit.fitting.solver.grid import Grid
+from trackfit.motion.samples import Samples
+from trackfit.physics.clues import Clues
+from trackfit.physics.integrators import AVERAGE_VELOCITY, CONTINUOUS, EXPLICIT, SEMI_IMPLICIT
+from trackfit.physics.law import Law
+from trackfit.physics.step import Stepping
+from trackfit.thresholds import THRESHOLDS
+
+_GAME_TICK = 1 / 60
+"""The commonest. An even recording at 30 frames a second may hide it."""
+_LESS_LIKELY = 4.0
+"""In chi-squared: the prior cost of a plain way of stepping that is not the likeliest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    plain: Fit
+    fit: Fit
+    """The same through a lens, as laws are compared unless the track is known to come from a screen."""
+    ledger: Ledger
+    score: float
+
+    @property
+    def law(self) -> Law:
+        return self.fit.law
+
+    @property
+    def samples(self) -> Samples:
+        return self.fit.samples
+
+    @property
+    def stepping(self) -> Stepping:
+        return self.fit.problem.stepping
+
+    @property
+    def is_at_noise(self) -> bool:
+        return self.fit.excess < THRESHOLDS.at_noise
+
+    @property
+    def is_lost(self) -> bool:
+        """No small change could save it."""
+        return self.fit.misses_hopelessly and self.fit.excess > 30 * THRESHOLDS.at_noise
+
+
+def best_of(candidates: Iterable[Candidate | None]) -> Candidate | None:
+    return min(filter(None, candidates), key=lambda each: each.score, default=None)
+
+
+class Trials:
+    def __init__(self, clues: Clues, task: Task):
+        self.clues, self.task = clues, task
+        self.screening = Screening(clues, task)
+        self.tried: list[Candidate] = []
+        self._cleaned: dict[bool, Samples] = {}
+        """The samples as revised so far, with no stretch left out, for laws that steer and those that do not."""
+        self._settings: dict[Samples, tuple[Grid, Ledger]] = {}
+
+    def steppings(self, law: Law) -> dict[Stepping, float]:
+        """Each way in which the law may have been stepped, with its prior cost in chi-squared."""
+        samples, exact = self.clues.samples, Stepping(CONTINUOUS)
+        if self.task.integrator:
+            return {Stepping(self.task.integrator): 0.0}
+        if not samples.tick:
+            return {exact: 0.0}
+        hidden = 1 if samples.tick_seen else round(samples.tick / _GAME_TICK)
+        hidden = hidden if 1 < hidden <= 3 and abs(hidden * _GAME_TICK / samples.tick - 1) < 0.01 else 1
+        if any(term.component.needs_exact_motion for term in law):
+            return {exact: 0.0} | {Stepping(SEMI_IMPLICIT, n): _LESS_LIKELY for n in {1, hidden} if samples.pixel}
+        is_game, odd = bool(samples.pixel or samples.tick_seen), 1.5 * self.clues.price
+        costs = {Stepping(SEMI_IMPLICIT): _LESS_LIKELY, exact: _LESS_LIKELY * is_game}
+        costs |= {Stepping(SEMI_IMPLICIT, hidden): _LESS_LIKELY * (not is_game)}
+        return costs | {Stepping(each, ticks): odd for each in (AVERAGE_VELOCITY, EXPLICIT) for ticks in {1, hidden}}
+
+    def fitted(
+        self, law: Law, samples: Samples, start: Candidate | None = None, stepping: Stepping | None = None
+    ) -> Candidate | None:
+        """The law at its best on these samples, from an earlier candidate's trajectory if one is given."""
+        if len(samples) < THRESHOLDS.fewest_samples:
+            return None
+        if samples not in self._settings:
+            self._settings[samples] = Grid.of(samples), Ledger(self.clues.seen_by(law).samples, samples)
+        (grid, ledger), costs = self._settings[samples], self.steppings(law)
+        stepping = start.stepping if start and not stepping else stepping
+        stepping = stepping if stepping in costs else min(costs, key=lambda each: costs[each])
+        problem = Problem(samples, grid, self.clues.seen_by(law).surroundings, stepping)
+        plain = solve(problem, law, start.plain, 4 * start.plain.excess + 2) if start else solve(problem, law)
+        if not plain:
+            return None
+        fit = plain.through_lens(0.0 if samples.is_drawn else THRESHOLDS.lens)
+        cosines, placing = ledger.cosines(fit.residuals.view(float)), placing_cost(fit.law, samples)
+        score = ledger.score(cosines, self.task.cost(fit.law), placing, fit.lens_terms, fit.lens) + costs[stepping]
+        if not math.isfinite(score):
+            return None
+        if self.task.model is None:
+            score += (
+                2 * ledger.price * len(uncertainty.unmeasured(fit.iterate.constants, uncertainty.own_covariance(fit)))
+            )
+        self.tried.append(Candidate(plain, fit, ledger, score))
+        return self.tried[-1]
+
+    def entered(self, law: Law, stepping: Stepping | None = None) -> Candidate | None:
+        """The law on all the samples or, if that scores better, cut where it is kicked and without what it misses."""
+        samples = self._cleaned.setdefault(law.steered, self.clues.seen_by(law).samples)
+        whole = self.fitted(law, samples, None, stepping)
+        return whole if whole and whole.is_at_noise else best_of([whole, self.trimmed(law, samples, stepping)])
+
+    def trimmed(self, law: Law, samples: Samples, stepping: Stepping | None = None) -> Candidate | None:
+        """Trimming improves the constants, and better constants show what else to trim."""
+        form, rows, found = self.screening.form(law), self.clues.samples.rows, list[Candidate | None]()
+        shape = len(samples), len(samples.bounds[0])
+        for _ in range(3):
+            kicks = np.searchsorted(samples.rows, rows[form.kicks(law)])
+            is_out = form.misfits(law)[np.searchsorted(rows, samples.rows)]
+            kept = samples.cut(kicks[kicks < len(samples)]).without(is_out)
+            if shape == (shape := (len(kept), len(kept.bounds[0]))):
+                break
+            found.append(trimmed := self.fitted(law, kept, None, stepping))
+            if not trimmed or trimmed.fit.excess < 10 * THRESHOLDS.at_noise or trimmed.fit.misses_hopelessly:
+                break
+            law = trimmed.law
+        # The little that is left of a glitch may still outweigh all else.
+        if (best := best_of(found)) and not best.is_at_noise and (mended := revisions.without_outliers(best.fit)):
+            return best_of([best, self.fitted(best.law, mended, best)])
+        return best
+
+    def remember(self, before: Samples, mended: Candidate) -> None:
+        """Carry stray points and lags over to the laws that are entered later."""
+        samples, cleaned = mended.samples, self._cleaned.get(mended.law.steered)
+        if cleaned is not None:
+            cleaned = cleaned.take(~np.isin(cleaned.rows, np.setdiff1d(before.rows, samples.rows)))
+            t, (_, here, there) = cleaned.t.copy(), np.intersect1d(cleaned.rows, samples.rows, return_indices=True)
+            t[here] = samples.t[there]
+            self._cleaned[mended.law.steered] = replace(cleaned, t=t).take(np.diff(t, prepend=-np.inf) > 0)
