@@ -7,10 +7,13 @@ from scipy.integrate import solve_ivp
 from trackfit import Track, Tracks
 
 
-def tracks_of(t, z, noise=0.0, seed=0, unit="m"):
-    """`z` is x + 1j * y."""
-    position = np.column_stack([np.real(z), np.imag(z)]) + np.random.default_rng(seed).normal(0, noise, (len(t), 2))
-    return Tracks((Track("ball", np.asarray(t, float), position),), unit)
+def tracks_of(t, z, noise=0.0, seed=0, unit="m", others=()):
+    """`z` is x + 1j * y, and so is each of the other objects' paths."""
+    random, objects = np.random.default_rng(seed), []
+    for index, path in enumerate([z, *others]):
+        position = np.column_stack([np.real(path), np.imag(path)]) + random.normal(0, noise, (len(t), 2))
+        objects.append(Track(f"other {index}" if index else "ball", np.asarray(t, float), position))
+    return Tracks(tuple(objects), unit)
 
 
 def integrated(acceleration, z, v, seconds, fps=30):

@@ -67,3 +67,42 @@ def test_any_text_is_a_model_or_is_refused(text):
 @given(st.floats(-1e30, 1e30, allow_subnormal=False))
 def test_a_number_survives_being_written(value):
     assert as_model(repr(Friction(accel=value))).components[0].fixed["accel"] == pytest.approx(value, rel=1e-11)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "open('made','w')",
+        "x.real",
+        "[x][0]",
+        "(lambda: 1)()",
+        "x if y else 1",
+        "x<y",
+        "'text'",
+        "1j",
+        "x%2",
+        "sin",
+        "sin(x,y)",
+        "k k",
+        "1e999",
+    ],
+)
+def test_a_formula_is_only_arithmetic(formula, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UsageError, match="formula"):
+        as_model(f"formula(ax={formula})")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("formula", "limit"), [("+".join("x" * 151), 300), ("+".join("abcdefghi"), 8)], ids=["characters", "constants"]
+)
+def test_a_formula_has_a_stated_limit(formula, limit):
+    with pytest.raises(UsageError, match=f"the limit is {limit}"):
+        as_model(f"formula(ax={formula})")
+    assert as_model(f"formula(ax={formula[:-2]})").components
+
+
+def test_a_formula_knows_the_state_by_name():
+    (formula,) = as_model("formula(ax=-k*x^2 + t*vy − r, ay=sqrt(speed)*cos(pi) + y/vx)").components
+    assert formula.acceleration(2, 3 + 4j, 5 + 12j, k=2) == pytest.approx(1 + (0.8 - math.sqrt(13)) * 1j)
