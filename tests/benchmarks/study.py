@@ -1,26 +1,35 @@
-"""Are the error bars and verdicts honest? Seeded games with known laws, recorded with the flaws of real captures.
+"""Are the error bars and verdicts honest? Seeded motions, recorded with the flaws of real captures.
 
-python -m tests.benchmarks.study [TRACKS_PER_SYSTEM]
+python -m tests.benchmarks.study [--seed S] [--count TRACKS_PER_SYSTEM] [SYSTEM...]
 """
 
-import sys
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
+from types import SimpleNamespace
 
+import click
 import numpy as np
 
 import trackfit
 from tests import studio
 from tests.benchmarks.measure import table
-from tests.fitting.paths import told
+from tests.fitting.games import GAMES, TICK, Play, reported
+from tests.fitting.lawless import LAWLESS
+from tests.fitting.paths import events, kinds, told
+from tests.studio.scene import Term
 
-TRACKS_PER_SYSTEM = 30
+FIRST_SEED, TRACKS_PER_SYSTEM = 1000, 10
+UNKNOWN = ["glider", *LAWLESS]
+KNOWN = [name for name in studio.SCENES | GAMES if name not in UNKNOWN]
 METHOD = (
-    "Each track is a pymunk game with drawn constants, integrator and tick, recorded at 30 or 60 frames a second with "
-    "0.03 to 0.3 px of correlated noise. Some are drawn on whole pixels, stutter, or have gaps and outliers. "
-    "Intervals are the value ± 1.96 errors, counted for every constant of each track whose law was found. "
-    "The pendulum and the glider have no law that trackfit knows."
+    "Each track is a pymunk game, a small game loop or an exact motion, with drawn constants, recorded at 30 or 60 "
+    "frames a second with 0.03 to 0.3 px of correlated noise. Some are drawn on whole or coarse pixels, stutter, shift "
+    "with a sprite's pose, pass through a lens, start with idle time, or have gaps and outliers. A third obey no law "
+    "that trackfit knows, so every law is wrong for them. A law is right if it has the true terms and no constant is "
+    "off by both 10% and four errors. Intervals are the value ± 1.96 errors, counted wherever the terms are right."
 )
+_PIXELS_ACROSS = 600
 RESISTANCES = [{}, {"friction": (0.5, 3)}, {"linear": (0.05, 0.3)}, {"quadratic": (0.002, 0.01)}]
 
 
@@ -32,12 +41,21 @@ def draw_scene(system, seed):
         given |= {"friction": 0.0, "linear": 0.0, "quadratic": 0.0} | drawn
     if system in ("orbit", "satellite"):
         given["exponent"] = float(random.choice([0, 0, -2, -2, 1, -1.5]))
-    if system not in ("car", "collision", "pendulum"):
+    if system not in ("car", "collision"):
         integrators = ["semi_implicit_euler", "continuous", "average_velocity", "explicit_euler"]
         given["integrator"] = str(random.choice(integrators, p=[0.6, 0.2, 0.1, 0.1]))
     if system == "taps":
         given["adds"] = bool(random.integers(2))
     return studio.SCENES[system](seed, tick=float(random.choice([60, 60, 60, 50, 30])), **given)
+
+
+def as_scene(system, play):
+    """With as many pixels across its path as a usual capture has."""
+    radius = 12 * abs(complex(np.ptp(play.z.real), np.ptp(play.z.imag))) / _PIXELS_ACROSS
+    paths = {"ball": play.z} | {f"other {index}": z for index, z in enumerate(play.others, 1)}
+    actors = tuple(studio.Actor(name, "ball", radius, z, np.zeros(len(z)), None, []) for name, z in paths.items())
+    constants = SimpleNamespace(tick=1 / TICK, integrator="semi_implicit_euler")
+    return studio.Scene(system, constants, 1 / TICK, actors, (), "")
 
 
 def draw_recording(scene, seed):
@@ -49,23 +67,49 @@ def draw_recording(scene, seed):
     return studio.record(scene, seed, **flaws), flaws
 
 
+def draw_rougher_recording(scene, seed):
+    """In metres, with the screen's pixels beside them as the tracker gives them, and with at most one more flaw."""
+    tracks, flaws = draw_recording(scene, seed)
+    random, pixel = np.random.default_rng([seed, 9]), scene.actor.radius / 12
+    flaw = str(random.choice(["none", "coarse", "poses", "lens", "idle"], p=[0.6, 0.1, 0.1, 0.1, 0.1]))
+    middle, objects = scene.actor.path.mean() / pixel, []
+    for track in tracks:
+        t, z = track.t, track.position @ [1, 1j] / pixel
+        if flaw == "coarse":
+            z = 3 * np.round(z / 3)
+        elif flaw == "poses":
+            z += (random.uniform(-0.7, 0.7, (4, 2)) @ [1, 1j])[(8 * t).astype(int) % 4]
+        elif flaw == "lens":
+            z += 0.02 * (z - middle) * abs((z - middle) / _PIXELS_ACROSS) ** 2
+        elif flaw == "idle":
+            t, z = np.append(t[0] - np.arange(200, 0, -1) / flaws["fps"], t), np.pad(z, (200, 0), mode="edge")
+        screen = np.column_stack([z.real, z.imag])
+        objects.append(trackfit.Track(track.name, t, screen * pixel, screen=screen * [1, -1]))
+    return replace(tracks, objects=tuple(objects)), flaws | ({} if flaw == "none" else {flaw: True})
+
+
 @dataclass
 class Outcome:
     verdict: str
     is_right: bool
     misses: dict
     """Each constant's distance from the truth, in error bars."""
-    told: str = ""
+    told: str
+
+    @property
+    def misleads(self):
+        return self.verdict == "good" and not self.is_right
 
 
-def compare(body, actor):
+def compare_with_scene(body, actor):
+    """Whether the law is right, and each constant as a (fitted, true) pair."""
     if actor.terms is None:
-        return Outcome(body.verdict, False, {}, told(body))
-    is_right = {term.kind for term in body.terms} == {term.kind for term in actor.terms}
-    misses = {}
-    for place, truth in enumerate(actor.terms if is_right else ()):
-        size = next(iter(truth.parameters))
-        near = ("centre_x", "centre_y") if truth.kind == "central" else (size,)
+        return False, {}
+    truths = [as_reported(term) for term in actor.terms]
+    is_right = {term.kind for term in body.terms} == {term.kind for term in truths}
+    pairs = {}
+    for index, truth in enumerate(truths if is_right else ()):
+        near = ("centre_x", "centre_y") if truth.kind == "central" else list(truth.parameters)[:1]
         found = min(
             (term.parameters for term in body.terms if term.kind == truth.kind),
             key=lambda numbers: sum(abs(numbers[name].value - truth.parameters[name]) for name in near),
@@ -73,27 +117,59 @@ def compare(body, actor):
         if truth.kind == "central":
             exponent = found["exponent"]
             is_right &= abs(exponent.value - truth.parameters["exponent"]) < max(0.1, 3 * exponent.error)
-            is_right &= sum(term.kind == "central" for term in body.terms) == len(actor.terms_of("central"))
-        for name, value in truth.parameters.items():
-            # A value that was rounded to the truth, such as an exponent of 0, would flatter the count.
-            if (
-                name in found
-                and found[name].error
-                and found[name].value != value
-                and name not in ("direction", "per_tick")
-            ):
-                misses[f"{place}.{truth.kind}.{name}"] = abs(found[name].value - value) / found[name].error
+            is_right &= kinds(body).count("central") == len(actor.terms_of("central"))
+        for name in (truth.parameters.keys() & found.keys()) - {"direction", "per_tick"}:
+            pairs[f"{index}.{truth.kind}.{name}"] = found[name], truth.parameters[name]
     for kind, name in (("bounce", "restitution"), ("collision", "restitution"), ("collision", "mass_ratio")):
-        reported = [event.parameters for event in body.events if event.kind == kind]
-        if actor.events_of(kind) and reported and is_right:
-            number = body.quantities[name] if kind == "bounce" else reported[0][name]
-            misses[f"{kind}.{name}"] = abs(number.value - actor.events_of(kind)[0].parameters[name]) / number.error
-    return Outcome(body.verdict, is_right, misses if is_right else {}, told(body))
+        if is_right and actor.events_of(kind):
+            numbers = body.quantities if kind == "bounce" else next((e.parameters for e in events(body, kind)), {})
+            pairs[f"{kind}.{name}"] = numbers.get(name), actor.events_of(kind)[0].parameters[name]
+    return is_right, pairs
+
+
+def as_reported(term):
+    """The search calls a linear pull with no edge a spring."""
+    if term.parameters.get("exponent") == 1 and "field_radius" not in term.parameters:
+        return Term("spring", {"stiffness": term.parameters["strength"]})
+    return term
+
+
+def compare_with_play(body, play):
+    numbers = reported(body)
+    is_right = play.kinds is None or kinds(body) == sorted(play.kinds)
+    return is_right, {name: (numbers.get(name), value) for name, value in play.truth.items()}
+
+
+def draw(system, seed):
+    """The tracks, their flaws, and a function that compares a fit with the truth."""
+    random = np.random.default_rng([seed, 6])
+    if system in GAMES:
+        play = GAMES[system](random)
+        return *draw_rougher_recording(as_scene(system, play), seed), lambda body: compare_with_play(body, play)
+    if system in LAWLESS:
+        scene = as_scene(system, Play(LAWLESS[system](random), None, {}))
+        return *draw_rougher_recording(scene, seed), lambda body: (False, {})
+    scene = draw_scene(system, seed)
+    return *draw_recording(scene, seed), lambda body: compare_with_scene(body, scene.actor)
 
 
 def outcome(system, seed):
-    scene = draw_scene(system, seed)
-    return compare(trackfit.fit(draw_recording(scene, seed)[0])[0], scene.actor)
+    tracks, flaws, compare = draw(system, seed)
+    body = trackfit.fit(tracks)[0]
+    has_terms, pairs = compare(body)
+    wrong, misses = [], {}
+    for name, (number, truth) in pairs.items() if has_terms else ():
+        if number is None:
+            wrong.append(f"No {name}.")
+        # A value that was rounded to the truth, such as an exponent of 0, would flatter the count.
+        elif number.error and number.value != truth:
+            misses[name] = abs(number.value - truth) / number.error
+            if truth and misses[name] > 4 and abs(number.value / truth - 1) > 0.1:
+                wrong.append(f"{name} is {number.value:.4g} ± {number.error:.2g} for {truth:.4g}.")
+    recording = ", ".join(name if size is True else f"{name} {size:.2g}" for name, size in flaws.items())
+    return Outcome(
+        body.verdict, has_terms and not wrong, misses, " ".join([told(body).strip(), *wrong, f"({recording})"])
+    )
 
 
 def row(name, outcomes):
@@ -104,13 +180,36 @@ def row(name, outcomes):
     return [name, len(outcomes), counts[True, True], counts[True, False], doubted, counts[False, True], covered]
 
 
-def markdown(tracks=TRACKS_PER_SYSTEM):
-    results = {system: [outcome(system, 1000 + seed) for seed in range(tracks)] for system in studio.SCENES}
+def run(systems, first_seed, count):
+    """Each system's outcomes. Each seed is used once, so that the systems do not share their flaws."""
+    seeds, results = iter(range(first_seed, 2**63)), {}
+    for system in systems:
+        for seed in islice(seeds, count):
+            results.setdefault(system, []).append(found := outcome(system, seed))
+            if found.misleads:
+                click.echo(f"Wrong but good: {system} --seed {seed} --count 1: {found.told}", err=True)
+    return results
+
+
+def markdown(systems=(*KNOWN, *UNKNOWN), first_seed=FIRST_SEED, count=TRACKS_PER_SYSTEM):
+    results = run(systems, first_seed, count)
     rows = [row(system.replace("_", " "), outcomes) for system, outcomes in results.items()]
-    rows.append(row("**All**", [o for outcomes in results.values() for o in outcomes]))
+    for name, group in (("**Known laws**", KNOWN), ("**No known law**", UNKNOWN)):
+        rows.append(row(name, [each for system in group for each in results.get(system, ())]))
     header = ["System", "Tracks", "Right, `good`", "Right, doubted", "Wrong, doubted", "Wrong, `good`"]
     return f"{METHOD}\n\n{table([*header, '95% intervals that hold the truth'], rows)}"
 
 
+@click.command()
+@click.argument("systems", nargs=-1, type=click.Choice([*KNOWN, *UNKNOWN]))
+@click.option(
+    "--seed", default=FIRST_SEED, type=click.IntRange(0), help="That of the first track; the others count on."
+)
+@click.option("--count", default=TRACKS_PER_SYSTEM, type=click.IntRange(1), help="Tracks of each system.")
+def main(systems, seed, count):
+    """Study these systems, or all of them."""
+    click.echo(markdown(systems or (*KNOWN, *UNKNOWN), seed, count))
+
+
 if __name__ == "__main__":
-    print(markdown(*map(int, sys.argv[1:])))
+    main()

@@ -114,7 +114,8 @@ def test_a_floor_and_a_wall_have_each_their_own_restitution():
     y = np.where(t < landing, 8, 0.9 * 8) * since - 9.81 / 2 * since**2
     x = np.where(t < 2.31, 5 * (t - 2.31), -0.5 * 5 * (t - 2.31))
     ball = trackfit.fit(tracks_of(t[:92], (x + 1j * y)[:92], 0.002))[0]
-    assert [e.parameters["restitution"].value for e in events(ball, "bounce")] == pytest.approx([0.9, 0.5], abs=0.02)
+    found = {round(e.t, 1): e.parameters["restitution"].value for e in events(ball, "bounce")}
+    assert found == pytest.approx({1.6: 0.9, 2.3: 0.5}, abs=0.02), told(ball)
 
 
 def test_three_planets_over_several_shots():

@@ -89,7 +89,7 @@ def states(shape):
 
 
 def first_velocity(kind):
-    return 9j * towards(START - CENTRE) if kind == "rope" else -VELOCITY.conjugate() if kind == "keys" else VELOCITY
+    return 9j * towards(START - CENTRE) if kind == "rope" else VELOCITY
 
 
 def true_path(kind):
