@@ -27,7 +27,8 @@ METHOD = (
     "frames a second with 0.03 to 0.3 px of correlated noise. Some are drawn on whole or coarse pixels, stutter, shift "
     "with a sprite's pose, pass through a lens, start with idle time, or have gaps and outliers. A third obey no law "
     "that trackfit knows, so every law is wrong for them. A law is right if it has the true terms and no constant is "
-    "off by both 10% and four errors. Intervals are the value ± 1.96 errors, counted wherever the terms are right."
+    "missing, or off by both 10% and four errors. "
+    "Intervals are the value ± 1.96 errors, counted wherever the terms are right."
 )
 _PIXELS_ACROSS = 600
 RESISTANCES = [{}, {"friction": (0.5, 3)}, {"linear": (0.05, 0.3)}, {"quadratic": (0.002, 0.01)}]

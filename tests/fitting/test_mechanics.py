@@ -142,7 +142,7 @@ def test_a_formula_is_fitted_and_simulated():
     assert_good(result[0], "formula")
     assert_measures(constant(result[0], "formula", "k"), 7, 0.01)
     assert_measures(constant(result[0], "formula", "g"), 9.81, 0.01)
-    run = trackfit.simulate(result, set={"k": 1})[0]
+    run = trackfit.simulate(result, set={"k": 1})[-1]
     np.testing.assert_allclose(run.position[:, 0], 2 * np.cos(run.t), atol=0.03)
 
 

@@ -104,7 +104,7 @@ def test_the_manuals_force_is_simulated_fitted_and_named(own_components):
     result = trackfit.fit(tracks_of(t, z, 0.002), "gravity+lift(rate=0..1)")
     assert_measures(constant(result[0], "lift", "rate"), 0.3, 0.02)
     assert constant(result[0], "lift", "rate").unit == "1/s"
-    run = trackfit.simulate(result, set={"rate": 0})[0]
+    run = trackfit.simulate(result, set={"rate": 0})[-1]
     np.testing.assert_allclose(run.position @ [1, 1j], (17 + 10j) * run.t - 4.905j * run.t**2, atol=0.1)
 
 
