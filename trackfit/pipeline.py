@@ -2,9 +2,11 @@
 
 import shlex
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -43,14 +45,16 @@ def execute(job: Job, note: Note = lambda _: None, progress: Progress | None = N
         check_folder(job.folder, "fit")
     load = track_video if job.command == "run" else _read_file
     tracks: Tracks | list[Tracks]
-    if len(job.inputs) == 1:
-        tracks = load(job.inputs[0], job.reading, note, progress)
-        # The report's command must repeat the run without the file of saved choices.
-        job = with_choices(job, note)
-        if job.command == "run":
-            _refuse_if_still(job.inputs[0], tracks)
-    else:
-        tracks = [load(path, job.reading, partial(_note_of, path, note), progress) for path in job.inputs]
+    later = ["trackfit.fitting", *["trackfit.reporting.page"] * bool(job.folder)]
+    with _importing(later if job.command == "run" else []):
+        if len(job.inputs) == 1:
+            tracks = load(job.inputs[0], job.reading, note, progress)
+            # The report's command must repeat the run without the file of saved choices.
+            job = with_choices(job, note)
+            if job.command == "run":
+                _refuse_if_still(job.inputs[0], tracks)
+        else:
+            tracks = [load(path, job.reading, partial(_note_of, path, note), progress) for path in job.inputs]
 
     from trackfit.fitting import fit
 
@@ -65,6 +69,17 @@ def execute(job: Job, note: Note = lambda _: None, progress: Progress | None = N
             progress("Drawing", 0, None)
         report(result, job.folder, formats=job.formats, command=command_line(job), inputs=job.inputs)
     return result
+
+
+@contextmanager
+def _importing(modules: list[str]) -> Iterator[None]:
+    """Import these meanwhile: decoding a video leaves the interpreter idle for about as long as that takes."""
+    if modules:
+        # Two threads must not import one package at once, so what both need comes first.
+        import_module("trackfit.tracking")
+    with ThreadPoolExecutor(1) as importer:
+        importer.map(import_module, modules)
+        yield
 
 
 def check_fitting(options: Mapping[str, Any]) -> None:

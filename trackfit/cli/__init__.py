@@ -23,4 +23,6 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # At exit Python would search the libraries' many objects for garbage, which is a tenth of a short run.
     atexit.register(gc.freeze)
+    # Nor does importing them make any, and arrays are freed without the collector.
+    gc.set_threshold(200_000)
     cli(prog_name="trackfit")

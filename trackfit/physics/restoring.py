@@ -61,6 +61,7 @@ def _term(fitted: FittedTerm, body: Findings) -> Term:
     values = {p.name: p.guess for p in component.parameters} | {
         n: v for n, v in known.items() if n in component.declared
     }
+    schedule: Schedule | None
     if fitted.schedule:
         schedule = Schedule.from_stored(fitted.schedule)
     else:

@@ -48,7 +48,7 @@ class Run:
     @property
     def leaps(self) -> Mask:
         """For each step, whether the body is put somewhere else rather than travelling there."""
-        return is_leap(self.t, self.path, vectors(self.velocity))
+        return is_leap(self.t, self.path, abs(vectors(self.velocity)))
 
     def place_at(self, t: float) -> complex:
         met = (each.place for each in self.happenings if each.event.t == t)
@@ -66,8 +66,7 @@ def _located(each: Happening) -> Event:
     return Event(each.event.kind, each.event.t, parameters, each.event.other)
 
 
-def is_leap(t: Floats, path: Vectors, velocity: Vectors) -> Mask:
+def is_leap(t: Floats, path: Vectors, speed: Floats) -> Mask:
     """For each step, whether it is far longer than the speeds at its ends allow."""
-    speed = abs(velocity)
     allowed = 3 * np.fmax(speed[1:], speed[:-1]) * np.diff(t) + 0.03 * extent_of(path[np.isfinite(path)])
     return abs(np.diff(path)) > allowed

@@ -26,7 +26,10 @@ def next_command(advice: Advice, command: str | None) -> str:
         return shlex.join(["trackfit", "pick", *call[2:3]])
     dropped = {"-o", *(f"--{name}" for name in advice.options)}
     kept = [
-        word for start, end in pairwise([*starts, None]) if words[start] not in dropped for word in words[start:end]
+        word
+        for start, end in pairwise([*starts, len(words)])
+        if words[start] not in dropped
+        for word in words[start:end]
     ]
     added = [
         word for name, value in advice.options.items() if value is not None for word in (f"--{name}", value) if word

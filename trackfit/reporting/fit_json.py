@@ -77,7 +77,7 @@ def to_json(result: Result) -> str:
         clock=result.clock,
         objects=[_members(body) for body in result.objects],
         settings={"tracks": dict(tracks.settings), "fit": dict(result.settings)},
-        scene=tracks.scene and Placing(tracks.scene.origin, tracks.scene.scale),
+        scene=Placing(tracks.scene.origin, tracks.scene.scale) if tracks.scene else None,
         **{name: getattr(tracks, name) for name in _OF_TRACKS},
     )
     return json.dumps(as_json_value(document), indent=2, allow_nan=False)

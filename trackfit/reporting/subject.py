@@ -128,10 +128,8 @@ class Subject:
     @cached_property
     def leaps(self) -> NDArray[np.bool_]:
         """The rows at which the body has been put somewhere else."""
-        rows = self.rows
-        return np.append(
-            False, is_leap(rows.t, vectors(self.measured), np.nan_to_num(self.bridged(rows.speed), nan=np.inf))
-        )
+        speed = np.where(np.isnan(known := self.bridged(self.rows.speed)), np.inf, known)
+        return np.append(False, is_leap(self.rows.t, vectors(self.measured), speed))
 
     def bridged(self, values: Floats) -> Floats:
         """The simulation has no value at a repeated frame or a stray point, though its motion goes on."""

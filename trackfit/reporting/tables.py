@@ -82,7 +82,7 @@ def named_constants(body: Body) -> dict[str, tuple[str, Measured]]:
     """Under keys such as `kind.name` and `kind_2.name`, each number with the title that the tables give it."""
     owners: list[tuple[str, FittedTerm | Event]] = [(finding.term_name(body, at), t) for at, t in enumerate(body.terms)]
     owners += [(finding.label(event.kind), event) for event in body.events if event.other][:1]
-    found, seen = {}, Counter[str]()
+    found, seen = dict[str, tuple[str, Measured]](), Counter[str]()
     for title, owner in owners:
         seen[owner.kind] += 1
         prefix = owner.kind if seen[owner.kind] == 1 else f"{owner.kind}_{seen[owner.kind]}"

@@ -124,7 +124,7 @@ class _Plan:
         centre, distance = term.component.centre(term), None
         other = world.paths.get(term.component.chosen.get("with", ""))
         if centre is not None or other:
-            radii = abs(unchanged.path - (other(unchanged.t) if other else centre))
+            radii = abs(unchanged.path - (other(unchanged.t) if other else centre or 0j))
             inside = radii[radii <= (term.edge or math.inf)]
             distance = float(np.mean(inside if len(inside) else radii))
         term, note = changed_term(term, values, distance)

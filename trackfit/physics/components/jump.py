@@ -72,7 +72,9 @@ class Jump(EventRule):
 
     def in_free_play(self, happenings: Sequence[Happening], replayed: Replayed) -> Iterator[Prop]:
         for each in happenings:
-            yield from [each.event, *([ledge(each.place, each.place)] if self.needs_ground(each.event) else [])]
+            yield each.event
+            if self.needs_ground(each.event):
+                yield ledge(each.place, each.place)
 
     def plots(self, events: Sequence[Event], trace: Trace) -> Iterator[Plot]:
         """Every jump from the ground, over one another from take-off."""

@@ -246,7 +246,8 @@ def _ticks(limits: tuple[float, float], count: int, whole: bool = False) -> tupl
 
 def _sweeps(values: ArrayLike) -> float:
     """How many times a line crosses its own range."""
-    finite = np.extract(np.isfinite(values), values)
+    numbers = np.asarray(values, float)
+    finite = numbers[np.isfinite(numbers)]
     return float(abs(np.diff(finite)).sum() / (np.ptp(finite) or 1)) if len(finite) else 0.0
 
 

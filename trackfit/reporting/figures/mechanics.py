@@ -27,7 +27,7 @@ def _trace(subject: Subject) -> Trace:
     rows, names = subject.rows, [body.name for body in subject.result.objects]
 
     def planar(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return (x if 0 in subject.axes else 0) + 1j * (y if 1 in subject.axes else 0)
+        return np.where(0 in subject.axes, x, 0) + 1j * np.where(1 in subject.axes, y, 0)
 
     return Trace(
         name=drawable(subject.body.name, subject.place),
