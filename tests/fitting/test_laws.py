@@ -64,6 +64,12 @@ def test_each_resistance_is_told_from_the_others(air, kind, name):
     assert_measures(constant(shot, kind, name), *air.values(), 0.03)
 
 
+def test_a_long_ticked_orbit_is_not_softened():
+    moon = found(studio.satellite(seconds=10))
+    assert_good(moon, "central")
+    assert "softening" not in moon.terms[0].parameters
+
+
 def test_a_straight_line_has_no_force():
     t = np.arange(60) / 30
     puck = trackfit.fit(tracks_of(t, (3 + 1j) * t, 0.002))[0]

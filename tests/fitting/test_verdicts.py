@@ -112,7 +112,20 @@ def test_flawed_recordings_that_invite_a_wrong_law(system, seed):
     assert (outcome.is_right, outcome.verdict) == (True, "good"), outcome.told
 
 
-@pytest.mark.parametrize("seed", [37, 41])
-def test_a_glider_is_no_car(seed):
-    outcome = study.outcome("glider", seed)
-    assert outcome.verdict != "good", outcome.told
+@pytest.mark.parametrize(
+    ("system", "seed"),
+    [
+        ("glider", 37),
+        ("glider", 41),
+        ("gusts", 1192),
+        ("gusts", 1194),
+        ("rocket", 1196),
+        ("orbit", 1000),
+        ("two_planets", 1010),
+        ("collision", 1026),
+        ("ramp", 1112),
+    ],
+)
+def test_a_wrong_law_is_not_called_good(system, seed):
+    outcome = study.outcome(system, seed)
+    assert not outcome.misleads, outcome.told
