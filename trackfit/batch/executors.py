@@ -1,5 +1,6 @@
 """Where a batch's jobs run: in processes on this machine, or on a Dask cluster. Both are standard executors."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -43,7 +44,9 @@ class Processes(Executor):
         thread = threading.get_ident()
         if thread not in self._pools:
             # Forking is unsafe beside threads, and absent on Windows.
-            self._pools[thread] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
+            self._pools[thread] = ProcessPoolExecutor(
+                1, multiprocessing.get_context("spawn"), _set_up, gc.get_threshold()[:1]
+            )
         try:
             return self._pools[thread].submit(_interruptible, call).result()
         except BrokenProcessPool:
@@ -52,6 +55,11 @@ class Processes(Executor):
         except KeyboardInterrupt:
             self._is_interrupted = True
             raise
+
+
+def _set_up(collection_threshold: int) -> None:
+    gc.set_threshold(collection_threshold)
+    _end_with_parent()
 
 
 def _end_with_parent() -> None:
