@@ -11,7 +11,7 @@ import numpy as np
 from trackfit.errors import UsageError
 from trackfit.fitting.clock import describe, joint_clock
 from trackfit.fitting.findings import Findings, unfitted
-from trackfit.fitting.result import Body, Result
+from trackfit.fitting.result import Body, Clock, Result
 from trackfit.fitting.selection.choice import Choice, choose
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.together import choose_together, merge
@@ -63,20 +63,34 @@ def fit(
     if len(sources) != 1 and not (together and sources):
         raise UsageError("fit takes one set of tracks, or several with together=True.")
     merged = merge(sources)
-    recordings = [_Recording(source, tick, clock == "file") for source in sources]
+    # A law that is tried may blow up, which its score then shows.
+    with np.errstate(all="ignore"):
+        bodies, clock_found = _analysed(
+            sources, [track.name for track in merged], task, together, tick, clock == "file"
+        )
+    return Result(merged, clock_found, bodies, {name: value for name, value in settings.items() if value})
+
+
+def _analysed(
+    sources: Sequence[Tracks],
+    all_names: Sequence[str],
+    task: Task,
+    together: bool,
+    tick: float | None,
+    trust_clock: bool,
+) -> tuple[tuple[Body, ...], Clock]:
+    recordings = [_Recording(source, tick, trust_clock) for source in sources]
     moving = [body.moving for recording in recordings for body in recording.bodies if _can_be_fitted(body)]
     if together and len(moving) > 1:
         choices = iter(choose_together(moving, task))
     else:
         choices = (choose(clues, task) for recording in recordings for clues in recording.clues())
-    names, bodies = (track.name for track in merged), list[Body]()
+    names, bodies = iter(all_names), list[Body]()
     for recording in recordings:
         own = [next(choices) if _can_be_fitted(body) else None for body in recording.bodies]
         bodies += recording.told(list(islice(names, len(own))), own)
     clocks = [describe(each.timeline, [body.moving for body in each.bodies]) for each in recordings]
-    return Result(
-        merged, joint_clock(clocks), tuple(bodies), {name: value for name, value in settings.items() if value}
-    )
+    return tuple(bodies), joint_clock(clocks)
 
 
 def _can_be_fitted(body: Prepared) -> bool:
@@ -105,13 +119,12 @@ class _Recording:
 
     def told(self, names: Sequence[str], choices: Sequence[Choice | None]) -> list[Body]:
         every = list(zip(names, self.bodies, choices, strict=True))
-        with np.errstate(all="ignore"):
-            found = {name: Findings(name, body, choice, self.gauge) for name, body, choice in every if choice}
-            for findings in found.values():
-                findings.account.others = [other.account for other in found.values() if other is not findings]
-            return [
-                found[name].told(self.tracks.doubts) if choice else unfitted(name, body) for name, body, choice in every
-            ]
+        found = {name: Findings(name, body, choice, self.gauge) for name, body, choice in every if choice}
+        for findings in found.values():
+            findings.account.others = [other.account for other in found.values() if other is not findings]
+        return [
+            found[name].told(self.tracks.doubts) if choice else unfitted(name, body) for name, body, choice in every
+        ]
 
 
 def _with_angles_as_circles(tracks: Tracks) -> Tracks:

@@ -50,6 +50,7 @@ class Findings:
             name=name,
             law=fit.law,
             samples=fit.samples.in_world(body.whole.take(rows)),
+            seen=body.seen,
             path=states.path,
             gauge=gauge,
             constants=states.constants | held,

@@ -124,7 +124,7 @@ def _ending(flight: _Stretch, z: Vectors, t: Floats, step: float) -> Transition 
     if t[later] == t[0] or t[0] - end.t > 5 * step:
         return None
     velocity, expected = (z[later] - z[0]) / (t[later] - t[0]), end.velocity((t[0] + t[later]) / 2)[0]
-    if abs(velocity - expected) < 0.25 * abs(expected):
+    if abs(velocity - expected) < 0.25 * max(abs(expected), 0.5 * abs(flight.start.v[0])):
         return None
     rough = State(t[0], np.full(len(end.z), z[0]), np.full(len(end.z), velocity), 0j)
     return replace(_meeting(flight, _Stretch(0, 0, rough, rough), step, np.inf), is_last=True)

@@ -29,15 +29,12 @@ def judge(
             f"The closest law, {fit.law.name}, accounts for only {percent(explained)} of the flight.",
         )
     reasons = []
-    is_tiny = miss < THRESHOLDS.tracking_error * samples.pixel
     if fit.excess > 1.3 * THRESHOLDS.at_noise and miss > 2 * THRESHOLDS.tracking_error * samples.pixel:
         times = plain(math.sqrt(fit.excess), 2)
         reasons.append(
             f"The law misses the path by {size}, {times} times the track's noise, so something else acts too."
         )
-    elif choice.lead_over_curve < -THRESHOLDS.clear_lead * (1 + 4 * is_tiny) and not (
-        is_tiny and len(fit.law.free) < 3
-    ):
+    elif choice.lead_over_curve < _least_lead(fit):
         reasons.append("A smooth curve that obeys no law describes the path more simply, so the law is hardly tested.")
     if explained < THRESHOLDS.least_explained:
         reasons.append(
@@ -45,6 +42,15 @@ def judge(
         )
     reasons += [*_weak_data(fit), *dict.fromkeys(doubts), *_loose_constants(choice), *_close_rivals(choice)]
     return "doubtful" if reasons else "good", tuple(reasons)
+
+
+def _least_lead(fit: Fit) -> float:
+    """By how much a law must beat a smooth curve. A pliant one must win, but a plain one need only come near."""
+    is_pliant = len(fit.iterate.switches) > 2 or len(fit.law.free) > 5
+    if not is_pliant and fit.miss < THRESHOLDS.tracking_error * fit.samples.pixel:
+        return -math.inf
+    # A curve through a short piece is cheap, but it does not say why the pieces are alike.
+    return THRESHOLDS.clear_lead * (2 * is_pliant - len(fit.samples.bounds[0]))
 
 
 def _weak_data(fit: Fit) -> Iterator[str]:

@@ -84,7 +84,7 @@ def ticked(timeline: Timeline, bodies: Sequence[Samples], tick: float | None) ->
     frame = timeline.tick or middle(np.diff(timeline.file))
     frames = timeline.game[fresh] / frame
     gaps = np.diff(frames)
-    moves = np.fmax.reduce(abs(np.diff(paths[:, fresh]))) > 8
+    moves = stutter.is_fast(list(paths[:, fresh]))
     slower = 1 / float(np.mean(gaps[(gaps < THRESHOLDS.longest_freeze) & (moves | (moves.sum() < 4))]))
     rates = [slower] * (slower < 0.85) + list(range(1, THRESHOLDS.most_ticks_a_frame + 1))
     counts, price = stutter.count_ticks(frames, list(paths[:, fresh]), [frame / tick] if tick else rates)

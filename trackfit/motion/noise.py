@@ -66,7 +66,7 @@ def _grain_on_axis(values: Floats, pixel: float, extent: float) -> float:
 
 def measure_noise(t: Floats, z: Vectors, least: float, axes: int) -> Noise:
     """From high-order differences, which take out any smooth motion."""
-    floor = max(_FINEST * extent_of(z), least, 1e-100)
+    floor = max(_FINEST * extent_of(z), least) or 1e-12 * (abs(z[0]) or 1)
     rough, speed = roughness_along_path(t, z, 5 if len(t) > 7 else 4)
     # Where kicks come every few frames, most windows hold one.
     along, across = (

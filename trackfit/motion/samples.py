@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from trackfit.motion.arrays import Floats, Indices, Vectors, bounds_of, dot, extent_of, middle
+from trackfit.motion.arrays import Floats, Indices, Vectors, bounds_of, dot, extent_of, middle, runs
 from trackfit.motion.polynomials import Motion, Windows
 from trackfit.motion.segmentation import segment
 from trackfit.thresholds import THRESHOLDS
@@ -69,6 +69,10 @@ class Samples:
 
     def without(self, left_out: Any) -> Samples:
         """Without these stretches, after each of which the motion starts afresh."""
+        starts, ends = runs(~left_out)
+        # A scrap beyond the last of them fits only by chance.
+        if len(starts) > 1 and ends[-1] - starts[-1] < min(20, 0.1 * len(self)) and starts[-1] - ends[-2] > 3:
+            left_out = left_out | (np.arange(len(self)) >= starts[-1])
         return self.cut(1 + np.flatnonzero(np.diff(left_out))).take(~left_out).without_scraps()
 
     def without_scraps(self) -> Samples:

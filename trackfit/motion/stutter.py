@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import median_filter
 
 from trackfit.motion.arrays import Floats, Mask, Vectors, dot, mask_of, middle, runs, typical
 from trackfit.motion.noise import roughness_along_path
@@ -53,8 +54,17 @@ def steady_noise(samples: Samples) -> float:
     floor = max(samples.least_noise, 0.01 * middle(speed) * samples.step, 1e-100)
     smoothest = middle(abs(rough), 0.3) / (0.84 if samples.axis is None else 0.39)
     across = typical(rough.imag)
-    noise = min(smoothest, across) if across > 0.05 * smoothest else smoothest
+    noise = (
+        min(smoothest, across) if across > 0.05 * smoothest or not (samples.axis or samples.is_straight) else smoothest
+    )
     return float(max(min(noise, _ROUGHEST_TRACKING * samples.pixel or noise), floor))
+
+
+def is_fast(paths: Sequence[Vectors]) -> Mask:
+    """The steps round which some path, in units of its noise, moves so fast that each tick shows."""
+    strides = np.nan_to_num(np.fmax.reduce([abs(np.diff(path)) for path in paths]))
+    usual = median_filter(strides, 7, mode="nearest")
+    return usual > max(10, 0.2 * middle(usual, 0.9))
 
 
 def count_ticks(frames: Floats, paths: Sequence[Vectors], rates: Sequence[float]) -> tuple[Floats, float]:
@@ -69,10 +79,9 @@ def count_ticks(frames: Floats, paths: Sequence[Vectors], rates: Sequence[float]
     excerpts = [path[: some.stop + 1] for path in paths]
     steps, costs = _smoothest_steps(gaps[some], excerpts, np.array(rates), 1, 0.0)
     best = int(np.argmin(costs + THRESHOLDS.clear_lead * np.arange(len(rates))))
-    stride = np.nan_to_num(np.fmax.reduce([abs(np.diff(path))[some] for path in paths]))
+    clear = is_fast(excerpts) & (gaps[some] < THRESHOLDS.longest_gap)
 
     def rate_of(steps: Floats) -> float:
-        clear = (stride > 8 * np.maximum(steps, 1)) & (gaps[some] < THRESHOLDS.longest_gap)
         return float(steps[clear].sum() / gaps[some][clear].sum()) if clear.sum() > 8 else rates[best]
 
     rate = rate_of(steps[best])
@@ -83,7 +92,7 @@ def count_ticks(frames: Floats, paths: Sequence[Vectors], rates: Sequence[float]
     best = int(costs[-1] < costs[0] - 3 * THRESHOLDS.clear_lead)
     steps, rate = steps[best], finalists[best]
     counts = np.concatenate([[0.0], np.cumsum(steps)])
-    lags = counts - np.rint(rate * (frames - frames[0]))
+    lags = np.rint(counts - np.polyval(np.polyfit(frames, counts, 1), frames))
     return counts, 2 * min(_information(steps - np.rint(rate * gaps)), _information(lags))
 
 

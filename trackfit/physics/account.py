@@ -64,6 +64,8 @@ class Account:
     law: Law
     samples: Samples
     """In the world's coordinates, even for a body that steers."""
+    seen: Samples
+    """Every moment at which it was measured, at rest too."""
     path: Motion
     """The fitted motion at each sample."""
     gauge: Gauge

@@ -40,18 +40,15 @@ class Choice:
 
 
 def choose(clues: Clues, task: Task) -> Choice | None:
-    with np.errstate(all="ignore"):
-        search, best, rivals = _searched(clues, task)
-        if best is None:
-            return None
-        if task.model is not None and not best.is_at_noise:
-            # A named law that leaves something unexplained is held against those of the search.
-            unasked, free, _ = _searched(clues, replace(task, model=None))
-            own = replace(task, model=None).cost(best.law) - task.cost(best.law)
-            rivals += (
-                _rivals(best, best.score + search.clues.price * min(own, 10), unasked.others(free)) if free else []
-            )
-        return _settled(search, best, sorted(rivals, key=lambda rival: rival.score)[:_MOST_RIVALS])
+    search, best, rivals = _searched(clues, task)
+    if best is None:
+        return None
+    if task.model is not None and not best.is_at_noise:
+        # A named law that leaves something unexplained is held against those of the search.
+        unasked, free, _ = _searched(clues, replace(task, model=None))
+        own = replace(task, model=None).cost(best.law) - task.cost(best.law)
+        rivals += _rivals(best, best.score + search.clues.price * min(own, 10), unasked.others(free)) if free else []
+    return _settled(search, best, sorted(rivals, key=lambda rival: rival.score)[:_MOST_RIVALS])
 
 
 def _searched(clues: Clues, task: Task) -> tuple[Search, Candidate | None, list[Forecast]]:
@@ -109,7 +106,7 @@ def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
         if e.changes is not None and e.stepping.integrator in (SEMI_IMPLICIT, CONTINUOUS)
     ]
     if plain and count:
-        apart = max(plain, key=lambda shift: np.max(shift**2 / covariance.diagonal()[:count])) / THRESHOLDS.sure * 2
+        apart = max(plain, key=lambda shift: np.max(shift**2 / covariance.diagonal()[:count])) / 1.4
         covariance[:count, :count] += np.outer(apart, apart)
 
     held_errors, keys = {}, prospect.near.keys
@@ -136,7 +133,7 @@ def _through_likeliest_lens(best: Candidate) -> Fit:
             np.linalg.slogdet(linear.normal(range(len(linear.slopes))))[1]
             - np.linalg.slogdet(linear.normal(range(count)))[1]
         )
-        occam += THRESHOLDS.clear_lead / 2 * bool(fit.lens) - np.log(linear.prior[count:]).sum()
+        occam += THRESHOLDS.clear_lead * bool(fit.lens) - np.log(linear.prior[count:]).sum()
         return float(
             best.ledger.score(best.ledger.cosines(fit.residuals.view(float)), 0, 0, fit.lens_terms, fit.lens) + occam
         )

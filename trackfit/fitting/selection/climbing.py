@@ -41,7 +41,7 @@ class Climber:
             return is_new
 
         for mend in (revisions.on_nearest_ticks, revisions.without_outliers):
-            if (mend, law.name) not in spent and (samples := mend(fit)):
+            if fit.converged and (mend, law.name) not in spent and (samples := mend(fit)):
                 if (mended := fitted(law, samples, best)) and _beats(mended, best):
                     self.trials.remember(fit.samples, mended)
                     yield mended
@@ -49,9 +49,9 @@ class Climber:
         yield from (fitted(simpler, fit.samples, best) for simpler in revisions.with_fewer_switches(fit))
         if once("join"):
             yield from self._joined(best)
+        yield from self._forecast_to_beat(best, best.score)
         if not best.is_at_noise and once("cut"):
             yield from (fitted(law, samples, best) for samples in revisions.cut_further(fit))
-        yield from self._forecast_to_beat(best, best.score)
         if not best.is_at_noise and once("step"):
             yield from self._restepped(best)
         if once("variants"):

@@ -48,7 +48,12 @@ class Ledger:
             own = reference.whiten(reference.z - reference.motion.position) / reference.noise
             self.filling = is_stretch * own / np.maximum(abs(own) / 2, 1)
         # A segment pays for its parabola, and for each row as well: it is no law, and predicts nothing.
-        segments = float(reference.windows.mean(1.0 * is_stretch).sum())
+        # Less is asked of what follows a hit near the end, since anything may.
+        end = self.index[-1]
+        is_hit = end > 0.7 * self.count and np.ptp(reference.piece[end - 2 : end + 6]) > 0
+        segments = float(
+            reference.windows.mean(is_stretch * np.where(is_hit & (np.arange(self.count) > end), 0.55, 1)).sum()
+        )
         unknowns = (3 * samples.axes + 1) * segments + samples.curve_unknowns
         lags = np.count_nonzero(abs(samples.t - reference.t[self.index]) > 0.1 * reference.step)
         self.strays = np.flatnonzero(is_out & ~is_stretch)

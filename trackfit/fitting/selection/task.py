@@ -11,8 +11,8 @@ from trackfit.physics.integrators import Integrator
 from trackfit.physics.law import Law, Term
 from trackfit.physics.schedule import Schedule
 
-_MISSING_TERM = 1e3
-"""In the price of constants."""
+_MISSING_TERM, _UNLIKELY = 1e3, 8.0
+"""In the price of constants: for a named term that is lacking, and for a form that the search would not give."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,9 @@ class Task:
         if self.model is None:
             return sum(costs) + len(law.free)
         missing = len(self.model.components) - len(law)
-        return sum(cost if math.isfinite(cost) else 0.0 for cost in costs) + len(law.free) + _MISSING_TERM * missing
+        return (
+            sum(cost if math.isfinite(cost) else _UNLIKELY for cost in costs) + len(law.free) + _MISSING_TERM * missing
+        )
 
     def _matched(self, law: Law) -> tuple[dict[int, Component], list[Component]]:
         """The named component of each of the law's terms, and those that are left."""

@@ -128,7 +128,7 @@ class Trials:
             kept = samples.cut(kicks[kicks < len(samples)]).without(is_out)
             if shape == (shape := (len(kept), len(kept.bounds[0]))):
                 break
-            found.append(trimmed := self.fitted(law, kept, None, stepping))
+            found.append(trimmed := self.fitted(self._acting(law, kept), kept, None, stepping))
             if not trimmed or trimmed.fit.excess < 10 * THRESHOLDS.at_noise or trimmed.fit.misses_hopelessly:
                 break
             law = trimmed.law
@@ -136,6 +136,11 @@ class Trials:
         if (best := best_of(found)) and not best.is_at_noise and (mended := revisions.without_outliers(best.fit)):
             return best_of([best, self.fitted(best.law, mended, best)])
         return best
+
+    def _acting(self, law: Law, samples: Samples) -> Law:
+        """Without the terms that were found only for what is now left out."""
+        acting = [at for at, term in enumerate(law) if not term.schedule or term.schedule.at(samples.t).any()]
+        return law if self.task.model or len(acting) == len(law) else law.only(acting)
 
     def remember(self, before: Samples, mended: Candidate) -> None:
         """Carry stray points and lags over to the laws that are entered later."""

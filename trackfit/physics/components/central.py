@@ -143,7 +143,8 @@ class Central(PowerLaw):
             return math.inf  # Only a pull that grows without end needs it.
         # Softening can stand in for a small planet close by.
         hides_another = "softening" not in term.held and len(law.of(Central)) > 1
-        return super().prior_cost(term, law) + 0.3 * term.has_field + 2 * hides_another
+        is_mixed = any(other.has_field != term.has_field for other in law.of(Central))
+        return super().prior_cost(term, law) + 0.3 * term.has_field + 2 * hides_another + is_mixed
 
     def name(self, term: Term) -> str:
         pull = "softened " * bool(term.values["softening"]) + super().name(term)

@@ -114,7 +114,7 @@ class Keys(Force):
             return math.inf  # The gentlest braking is that of a key let go.
         if law.has(Thrust):
             return math.inf  # A craft that has one engine has others to the side.
-        return super().prior_cost(term, law) + 3 * is_one_way
+        return super().prior_cost(term, law) + 3 * is_one_way + 2 * (law.has(Gravity) and not law.has_ground)
 
     def name(self, term: Term) -> str:
         return "keys"

@@ -7,6 +7,7 @@ from typing import Any
 
 from trackfit.physics.account import Account
 from trackfit.physics.component import Force, Parameter
+from trackfit.physics.components.gravity import Gravity
 from trackfit.physics.components.rope import Rope
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
@@ -30,6 +31,12 @@ class Magnus(Force):
         if any(each.schedule is None for each in law.of(Rope)):
             return math.inf  # A rope would take up all of it.
         return self.cost + 2 * (len(law) == 1)
+
+    def doubts(self, term: Term, account: Account) -> Iterator[str]:
+        if len(account.law) > 1 and not all(
+            each.component.resists or isinstance(each.component, Magnus | Gravity) for each in account.law
+        ):
+            yield "Lift is seldom seen with such forces, and any motion that goes round can pass for it."
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
         return (

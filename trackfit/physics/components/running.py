@@ -43,7 +43,8 @@ def steady_speed(account: Account, speed: Floats) -> Floats | None:
 def control_doubts(term: Term, account: Account) -> Iterator[str]:
     """A control that switches freely can mimic any force, so it must be seen to switch, and not too often."""
     switches = len(account.switches(term))
-    if term.component.on is None and switches + sum(each.from_rest for each in account.transitions) < 2:
-        yield f"The {term.name} is not seen to both start and stop, so another force could pass for it."
+    changes = len(term.schedule.times) if term.schedule else 0
+    if term.component.on is None and changes + sum(each.from_rest for each in account.transitions) < 2:
+        yield f"Nothing shows the {term.name} both starting and stopping, so another force could be at work."
     if 10 * switches > len(account.samples) * account.samples.axes:
-        yield f"The {term.name} switches so often that other forces could hide in it."
+        yield f"The {term.name} would have to switch so often that other forces could hide in that."

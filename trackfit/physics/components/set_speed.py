@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from trackfit.motion.arrays import middle
+from trackfit.motion.arrays import Floats, long_runs, middle, runs
+from trackfit.motion.ramps import ramp_time
 from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.components.jump import is_jumper
@@ -35,7 +36,7 @@ class SetSpeed(EventRule):
         velocity = account.path.velocity
         speed = abs(velocity.real) if is_jumper(account) else np.maximum(abs(velocity.real), abs(velocity.imag))
         top = steady_speed(account, speed) if np.ptp(account.samples.z.real) > 20 * account.samples.noise else None
-        return {} if top is None else {"top_speed": account.gauge.speed(top)}
+        return {} if top is None else {"top_speed": account.gauge.speed(top)} | _ramps(account, top)
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         return position, complex(values["vx"], values.get("vy", velocity.imag))
@@ -45,10 +46,27 @@ class SetSpeed(EventRule):
 
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         top = body.quantities.get("top_speed")
-        if top and not any(term.kind == Keys.kind for term in body.terms):
+        if top and "time_to_top_speed" in body.quantities and not any(term.kind == Keys.kind for term in body.terms):
+            yield f"A key brings it to {show(top)} in {show(body.quantities['time_to_top_speed'])}."
+        elif top and not any(term.kind == Keys.kind for term in body.terms):
             yield f"A key sets its speed at once, to {show(top)}."
         else:
             yield f"Its speed changes at once, as at a wall, {words.how_often(len(events))}."
+
+
+def _ramps(account: Account, top: Floats) -> dict[str, Measured]:
+    """What seems sudden may yet take a few frames. A stop is a start with time run backwards."""
+    t, velocity, seen, found = account.samples.t, account.path.velocity.real, account.seen, {}
+    starts, ends = runs(long_runs(abs(abs(velocity) / top[0] - 1) < 0.15, 5))
+    for rate, time, edges, way in (
+        ("run_accel", "time_to_top_speed", starts, 1),
+        ("run_decel", "time_to_stop", ends - 1, -1),
+    ):
+        moments = [(way * t[edge], way * np.sign(velocity[edge]) * top[0]) for edge in edges]
+        if ramp := ramp_time(way * seen.t[::way], seen.z.real[::way], moments, seen.noise, seen.step):
+            draws = ramp[0] * np.exp(ramp[1] / ramp[0] * account.normal_draws())
+            found |= {rate: account.gauge.acceleration(top / draws), time: account.gauge.of(draws, 0, 1)}
+    return found
 
 
 def _walks(account: Account) -> bool:
