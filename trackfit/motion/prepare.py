@@ -111,7 +111,7 @@ def _segmented(timeline: Timeline, wholes: Sequence[Samples]) -> tuple[list[Samp
         # A frame that shows the same tick again counts as a sample that fits as usual.
         score += (len(whole) - len(body)) * body.axes * (1 + 2 * np.log(middle(steady.errors)))
         body = replace(steady, noise=noise.position, jitter=noise.jitter)
-        bodies.append(body.segmented()[0] if noise.jitter else body)
+        bodies.append(body.segmented()[0] if noise.jitter or noise.position > 1.3 * steady.noise else body)
         total += score
     return bodies, total
 

@@ -248,7 +248,12 @@ class Component:
 
     def prior_cost(self, term: Term, law: Law) -> float:
         """`cost`, for this form of it in this law. It is infinite for a form that the search must not give."""
-        return math.inf if (self.resists or self.switched) and term.size < 0 else self.cost
+        return math.inf if self.is_positive and term.size < 0 else self.cost
+
+    @property
+    def is_positive(self) -> bool:
+        """Whether the search gives it only a positive size."""
+        return self.resists or self.switched
 
     def least_cost(self) -> float:
         """What it adds to any law in the price of constants, with those that it must have and a control's switches."""

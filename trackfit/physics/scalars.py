@@ -24,5 +24,6 @@ def dry_friction(size: Any, velocity: Any, applied: Any, step: float) -> Any:
     can_hold = abs(applied) < size
     holds = can_hold * (abs(stopping) < size)
     # Where the body turns round within a step, the friction of that step acts partly each way.
-    sliding = size * velocity / (larger(abs(velocity), abs(applied) * step / 2 * (1 - can_hold)) + 1e-150)
+    turning = abs(applied - size * unit(velocity)) * step / 2 * (1 - can_hold)
+    sliding = size * velocity / (larger(abs(velocity), turning) + 1e-150)
     return -stopping * holds - sliding * (1 - holds)

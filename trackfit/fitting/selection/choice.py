@@ -95,7 +95,7 @@ def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
     covariance, count = uncertainty.own_covariance(fit), len(fit.iterate.constants)
 
     own_cost = prospect.costs[fit.problem.stepping]
-    readings = [each for each in prospect.forecasts if each.stepping != fit.problem.stepping]
+    readings = [each for each in prospect.forecasts if each.stepping != best.stepping and each.changes is not None]
     alike = [
         e for e in readings if e.score - prospect.costs[e.stepping] + own_cost < best.score + THRESHOLDS.clear_lead
     ]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from trackfit.fitting.selection import revisions
 from trackfit.fitting.selection.neighbours import is_linear
 from trackfit.fitting.selection.prospect import Prospect
@@ -9,6 +11,8 @@ from trackfit.fitting.selection.trials import Candidate, Trials
 
 _MOST_ROUNDS = 14
 _LEAST_GAIN = 0.5
+_ADRIFT = 0.002
+"""Of the path's extent."""
 
 
 class Climber:
@@ -49,11 +53,11 @@ class Climber:
         yield from (fitted(simpler, fit.samples, best) for simpler in revisions.with_fewer_switches(fit))
         if once("join"):
             yield from self._joined(best)
+        if fit.excess > 5 and once("drift"):
+            yield from self._without_drift(best)
         yield from self._forecast_to_beat(best, best.score)
         if not best.is_at_noise and once("cut"):
             yield from (fitted(law, samples, best) for samples in revisions.cut_further(fit))
-        if not best.is_at_noise and once("step"):
-            yield from self._restepped(best)
         if once("variants"):
             yield from self._variants(best)
         if once("hunches"):
@@ -75,13 +79,19 @@ class Climber:
             if each.score < score - 2 * _LEAST_GAIN:
                 yield self.trials.fitted(each.law, near.samples, near, each.stepping)
 
-    def _restepped(self, best: Candidate) -> Iterator[Candidate | None]:
-        """The other plain ways of stepping, which on a tight orbit drift too far apart for a linearisation."""
-        form = self.trials.screening.form(best.law)
-        if best.fit.excess > 5 and form.explains(form.scored(best.law)):
-            for stepping, cost in self.trials.steppings(best.law).items():
-                if cost < self.price and stepping != best.stepping:
-                    yield self.trials.fitted(best.law, best.samples, None, stepping)
+    def _without_drift(self, best: Candidate) -> Iterator[Candidate | None]:
+        """A law that is right in each segment may drift too far over the whole for a linearisation to tell why.
+
+        So the question is put to short pieces of the track, and only the answer is fitted to the whole.
+        """
+        form, samples = self.trials.screening.form(best.law), best.samples
+        is_adrift = not best.fit.converged or best.fit.miss > _ADRIFT * samples.extent
+        if is_adrift and len(samples) > 60 and form.nearly_explains(screened := form.fitted(best.law, 4)):
+            cuts = np.linspace(0, len(samples), 7)[1:-1].astype(np.intp)
+            if short := self.trials.fitted(screened.law, samples.cut(cuts).without_scraps(), None, best.stepping):
+                for each in self.prospect(short).forecasts[:3]:
+                    if each.score < short.score:
+                        yield self.trials.fitted(each.law, samples, None, each.stepping)
 
     def _variants(self, best: Candidate) -> Iterator[Candidate | None]:
         """The changes of form that no linearisation can judge. Those that screen far worse are not fitted."""

@@ -1,9 +1,12 @@
 """The laws that differ from a fitted one by a term or a constant, all judged from one linearisation."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from heapq import nlargest
+from itertools import combinations
+from operator import itemgetter
+
+import numpy as np
 
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver.constants import Constants
@@ -12,6 +15,7 @@ from trackfit.motion.arrays import Floats
 from trackfit.physics.clues import Clues
 from trackfit.physics.law import Key, Law
 
+_MOST_PAIRED = 10
 _HOPELESS = 4.0
 """A neighbour whose squared residuals are this many times the law's own is not scored."""
 
@@ -54,6 +58,13 @@ class Neighbourhood:
                 )
         self.free = [key for key in law.free if is_adjusted(law, key)]
         self.keys = self.free + [move.freed[0] for move in self.extensions]
+        self._column = {key: at for at, key in enumerate(self.keys)}
+        self._added = range(min(len(additions), _MOST_PAIRED))
+        is_signed = [
+            not (self.widest[move.freed[0][0]].component.is_positive and move.added) for move in self.extensions
+        ]
+        self._can_grow = np.array([[True] * len(is_signed), is_signed])
+        """Whether each extension may grow upwards, and downwards."""
 
     def _held_at_usual(self, index: int, name: str) -> list[Move]:
         component, value = self.law[index].component, self.law.value((index, name))
@@ -62,24 +73,72 @@ class Neighbourhood:
         return [Move(held={(index, name): min(usual, key=lambda each: abs(each - value))})] if usual else []
 
     def outcomes(
-        self, constants: Constants, linear: Linearisation, always: Sequence[int] = ()
+        self, constants: Constants, linear: Linearisation, always: Sequence[int] = (), most: int = 3
     ) -> Iterator[tuple[Move, Law, Floats]]:
-        """Each move, the first being none, with the law and the changes that the linearisation expects of it."""
-        column = {key: at for at, key in enumerate(self.keys)}
-        swaps = (a + b for a, b in product(self.simplifications, self.extensions) if b.freed[0][0] not in a.dropped)
-        total, least = float(linear.residuals @ linear.residuals), math.inf
-        for move in (Move(), *self.extensions, *self.simplifications, *swaps):
-            free = [column[key] for key in (*self.free, *move.freed) if key not in move.held]
-            given = {
-                column[key]: constants.change_to(column[key], to) for key, to in move.held.items() if key in column
-            }
-            changes = linear.best([*free, *always], given)
-            squares = total + changes @ (2 * linear.gradient + linear.products @ changes)
-            least = squares if least == math.inf else least
-            if squares < _HOPELESS * least + 1e-9 * total:
-                yield move, self._law_after(move, constants.moved(changes)), changes
+        """Moves, the first being none, with the law and the changes that the linearisation expects of each.
 
-    def _law_after(self, move: Move, law: Law) -> Law:
+        Of the extensions, the pairs of those, and the swaps, only the `most` that leave the least are given.
+        """
+        total = float(linear.residuals @ linear.residuals)
+
+        def solved(move: Move) -> tuple[float, Move, Floats]:
+            changes = self.changes(move, constants, linear, always)
+            return total + float(changes @ (2 * linear.gradient + linear.products @ changes)), move, changes
+
+        own, simpler = solved(Move()), [solved(move) for move in self.simplifications]
+        singles, pairs = self._gains(Move(), own[2], linear, always)
+        swaps = [
+            (squares - gain, move + other)
+            for squares, move, changes in simpler
+            for gain, other in self._gains(move, changes, linear, always, with_pairs=False)[0]
+            if other.freed[0][0] not in move.dropped
+        ]
+        chosen = [move for _, move in singles[: most + 1] + pairs[: most - 1]]
+        chosen += [move for squares, move in sorted(swaps, key=itemgetter(0))[:most] if squares < _HOPELESS * own[0]]
+        for squares, move, changes in (own, *simpler, *map(solved, chosen)):
+            if squares <= _HOPELESS * own[0] + 1e-9 * total:
+                yield move, self.law_after(move, constants.moved(changes)), changes
+
+    def changes(
+        self,
+        move: Move,
+        constants: Constants,
+        linear: Linearisation,
+        always: Sequence[int],
+        gradient: Floats | None = None,
+    ) -> Floats:
+        column = self._column
+        given = {column[key]: constants.change_to(column[key], to) for key, to in move.held.items() if key in column}
+        return linear.best([*self._free_after(move), *always], given, gradient)
+
+    def _free_after(self, move: Move) -> list[int]:
+        return [self._column[key] for key in (*self.free, *move.freed) if key not in move.held]
+
+    def _gains(
+        self, move: Move, changes: Floats, linear: Linearisation, always: Sequence[int], with_pairs: bool = True
+    ) -> tuple[list[tuple[float, Move]], list[tuple[float, Move]]]:
+        """What each extension, and each pair of added terms, would take off the squares after this move: most first."""
+        if not self.extensions:
+            return [], []
+        free, new = [*self._free_after(move), *always], slice(len(self.free), len(self.keys))
+        across = linear.products[free, new]
+        left = linear.products[new, new] - across.T @ np.linalg.solve(linear.normal(free), across)
+        sizes = np.sqrt(np.maximum(left.diagonal(), 1e-10 * linear.products.diagonal()[new]) + 1e-300)
+        pulls, alike = -(linear.gradient[new] + linear.products[new] @ changes) / sizes, left / sizes / sizes[:, None]
+        allowed = np.where(pulls > 0, self._can_grow[0], self._can_grow[1])
+        singles = [(pulls[at] ** 2, self.extensions[at]) for at in np.argsort(-abs(pulls)) if allowed[at]]
+        pairs = []
+        for one, other in combinations(self._added if with_pairs else (), 2):
+            if (apart := 1 - alike[one, other] ** 2) > 1e-6:
+                first, second = (
+                    pulls[one] - alike[one, other] * pulls[other],
+                    pulls[other] - alike[one, other] * pulls[one],
+                )
+                if self._can_grow[int(first < 0), one] and self._can_grow[int(second < 0), other]:
+                    pairs.append(((first * pulls[one] + second * pulls[other]) / apart, one, other))
+        return singles, [(gain, self.extensions[a] + self.extensions[b]) for gain, a, b in nlargest(3, pairs)]
+
+    def law_after(self, move: Move, law: Law) -> Law:
         for index, name in move.freed:
             law = law.replacing(index, law[index].freeing(name))
         for (index, name), value in move.held.items():

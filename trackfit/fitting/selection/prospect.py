@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from trackfit.fitting.selection.neighbours import Neighbourhood
+from trackfit.fitting.selection.neighbours import Move, Neighbourhood
 from trackfit.fitting.selection.score import placing_cost
 from trackfit.fitting.selection.trials import Candidate, Trials
 from trackfit.fitting.solver.gauss_newton import Iterate
@@ -34,7 +34,6 @@ class Prospect:
         widest = replace(fit.trajectory, law=self.near.widest)
         self.iterate = Iterate(fit.problem, widest, self.near.keys, self.others).through_lens(fit.lens)
         self.lens_columns = list(range(len(self.near.keys), len(self.iterate.linear.slopes)))
-        self.own_columns = [*range(len(self.near.free)), *self.lens_columns]
         self._slopes = candidate.ledger.cosines(self.iterate.linear.slopes, is_slope=True)
 
     def _forecast(self, law: Law, stepping: Stepping, residuals: Floats, changes: Floats) -> Forecast:
@@ -51,12 +50,18 @@ class Prospect:
         if not np.isfinite(linear.products).all():
             return []
         own = ledger.cosines(linear.residuals)
-        outcomes = self.near.outcomes(self.iterate.constants, linear, self.lens_columns)
+        outcomes = self.near.outcomes(self.iterate.constants, linear, self.lens_columns, most=4)
         found = [self._forecast(law, candidate.stepping, own, changes) for _, law, changes in outcomes]
         for other, residuals in zip(self.others, self.iterate.other_residuals, strict=True):
-            changes = linear.best(self.own_columns, gradient=linear.slopes @ residuals)
-            law = self.iterate.constants.moved(changes).only(range(len(candidate.law)))
-            found.append(self._forecast(law, other, ledger.cosines(residuals), changes))
+            # An odd constant may be standing in for the way of stepping.
+            moves = [
+                move for move in self.near.simplifications if not move.dropped and self.costs[other] < ledger.price
+            ]
+            cosines, constants = ledger.cosines(residuals), self.iterate.constants
+            for move in (Move(), *moves):
+                changes = self.near.changes(move, constants, linear, self.lens_columns, linear.slopes @ residuals)
+                forecast = self._forecast(self.near.law_after(move, constants.moved(changes)), other, cosines, changes)
+                found.append(replace(forecast, changes=None) if move.held else forecast)
         lead, ratio = candidate.score - found[0].score, candidate.fit.miss / (found[0].miss + 1e-300)
         others = (replace(each, score=each.score + lead, miss=each.miss * ratio) for each in found[1:])
         return sorted((each for each in others if np.isfinite(each.score)), key=lambda each: each.score)

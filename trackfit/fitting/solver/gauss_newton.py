@@ -253,7 +253,7 @@ def _descend(problem: Problem, at: Trajectory, hopeless: float) -> Fit | None:
         if attempt and hoped > hopeless * count and now - hoped < 0.3 * (now - hopeless * count):
             break
         # A switch that has far to go makes a first iterate look better than it is.
-        lowest, promised, fraction = now if attempt else math.inf, hoped, min(1.0, 3 * fraction)
+        lowest, promised, fraction = now if attempt else 30 * now + count, hoped, min(1.0, 3 * fraction)
         at = iterate.moved(changes, fraction)
     return best
 

@@ -23,7 +23,7 @@ _BAND = 7
 _DIAGONAL = 2 * _BAND
 _SWITCH_SLACK = 2.0
 """How many samples a switch time may easily move by in one iteration."""
-_DAMPING = 1e-7
+_DAMPING = 1e-2
 """On the start of each piece, where a constraint may leave a direction that nothing measures."""
 _ROW, _COLUMN = (index.ravel() for index in np.indices((4, 4)))
 

@@ -91,16 +91,15 @@ class Attraction(PowerLaw):
 
     def derived(self, term: Term, account: Account) -> dict[str, Measured]:
         other = next((each.samples for each in account.others if each.name == self.chosen["with"]), None)
-        if self.choice("pair") == "no" or not other or not (pair := _barycentre(account.samples, other)):
+        if not other or not (pair := _barycentre(account.samples, other)):
             return {}
-        recoil = term.values["recoil"] + pair[1] * account.normal_draws()
+        recoil = (term.values["recoil"] or pair[0]["recoil"]) + pair[1] * account.normal_draws()
+        found = {"mass_ratio": from_draws(1 / recoil)} if recoil[0] > 5 * pair[1] else {}
+        if self.choice("pair") == "no":
+            return found
         strength = account.draws(term, "strength") * ((1 + recoil[0]) / (1 + recoil)) ** term.values["exponent"]
-        found = {"strength": account.gauge.of(strength, *self.dimension("strength", term.values))}
-        return (
-            found
-            | {"recoil": from_draws(recoil)}
-            | ({"mass_ratio": from_draws(1 / recoil)} if recoil[0] > 5 * pair[1] else {})
-        )
+        found["strength"] = account.gauge.of(strength, *self.dimension("strength", term.values))
+        return found | {"recoil": from_draws(recoil)}
 
     def doubts(self, term: Term, account: Account) -> Iterator[str]:
         pull = abs(account.path.acceleration / term.size) + 1e-300
@@ -124,7 +123,7 @@ def _barycentre(own: Samples, other: Samples) -> tuple[dict[str, float], float] 
     recoil = -float(dot(theirs, mine).sum() / dot(mine, mine).sum())
     miss = float(np.sqrt(np.mean(abs(theirs + recoil * mine) ** 2) / 2))
     error = 2 * miss / float(np.linalg.norm(mine))
-    if recoil < -4 * error or miss > 2 * np.hypot(other.noise, recoil * own.noise) + 0.3 * own.pixel:
+    if recoil < -4 * error or miss > 3 * np.hypot(other.noise, recoil * own.noise) + 0.3 * own.pixel:
         return None
     drift, centre = np.polyfit(t - t[0], (other.z[there] + recoil * own.z[here]) / (1 + recoil), 1)
     values = dict(zip(_BARYCENTRE, (centre.real, centre.imag, drift.real, drift.imag), strict=True))

@@ -156,7 +156,8 @@ def _restitutions(bounces: Sequence[Transition], account: Account) -> tuple[Meas
     design = np.column_stack([np.ones(len(each)), shifts]) / errors[:, None]
     covariance = np.linalg.inv(design.T @ design + np.diag([0, _TICKS_OFF**-2]))
     level, ticks = covariance @ design.T @ (values / errors)
-    disagreement = max(1.0, np.sum(((values - level - ticks * shifts) / errors) ** 2) / max(len(each) - 1, 1))
+    squares = np.sum(((values - level - ticks * shifts) / errors) ** 2) + (ticks / _TICKS_OFF) ** 2
+    disagreement = max(1.0, squares / max(len(each) - 1, 1))
     level_error, ticks_error = np.sqrt(covariance.diagonal() * disagreement)
     if disagreement > _ALIKE:
         level, ticks, ticks_error = np.average(values, weights=errors**-2.0), 0.0, _TICKS_OFF

@@ -6,9 +6,10 @@ from typing import Any
 from trackfit.physics import words
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Moment, Parameter
-from trackfit.physics.law import Law
+from trackfit.physics.law import Law, Term
 from trackfit.physics.records import Findings, FittedTerm
 from trackfit.physics.scalars import dry_friction
+from trackfit.physics.schedule import Schedule
 
 
 class Brake(Force):
@@ -22,6 +23,14 @@ class Brake(Force):
 
     def effect(self, moment: Moment, level: Any, accel: Any) -> Any:
         return level * dry_friction(accel, moment.velocity, moment.applied, moment.surroundings.step)
+
+    def additions(self, clues: Clues, law: Law) -> Iterator[Term]:
+        """A light brake hides in the drag, unless each spell off the throttle is asked about."""
+        pedals = [term.schedule for term in law if term.component.switched and term.schedule]
+        if law.steered and len(pedals) == 1 and len(pedals[0].times) < 12:
+            idle = Schedule(pedals[0].times, 1 - pedals[0].levels).intervals(clues.samples.t[0], clues.samples.t[-1])
+            for start, end in idle:
+                yield from (self.term().scheduled(Schedule.on_during([(at, end)])) for at in (start, (start + end) / 2))
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         if law.steered and not law.has(Brake):

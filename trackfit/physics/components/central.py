@@ -81,6 +81,10 @@ class Central(PowerLaw):
     def started(self, clues: Clues, law: Law) -> Term:
         return next(iter(self._planets(clues, law)))
 
+    @property
+    def is_positive(self) -> bool:
+        return True
+
     def additions(self, clues: Clues, law: Law) -> Iterator[Term]:
         """Among several planets, a small one shows only in the full fit, which is asked about a grid of places."""
         planets = [term for term in law.of(Central) if not term.has_field]
@@ -218,6 +222,8 @@ class Central(PowerLaw):
         if len(outward) < 3:
             yield "The body is hardly seen inside the field."
             return
+        if term.size < 0 and not all(each is term or each.component.resists for each in account.law):
+            yield "A push away from a point is rare, and together with other forces it can pass for many things."
         yield from self.exponent_doubts(term, account, abs(outward))
         times, radii, rates = self._crossings(term, account)
         allowed = 2 * account.samples.step * abs(rates) + 0.03 * radii

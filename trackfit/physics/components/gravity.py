@@ -62,18 +62,15 @@ class Gravity(Force):
 
     def prior_cost(self, term: Term, law: Law) -> float:
         tilt = _tilt(term)
+        if math.radians(20) < tilt < math.radians(70) and any(each.component.does_even_work for each in law):
+            return 2.0  # It is the part of gravity along a rough slope.
         return 0.0 if "direction" in term.held and tilt < 1 else -0.4 if tilt < _UPRIGHT else 0.5
 
     def name(self, term: Term) -> str:
         return "gravity" if _tilt(term) < math.radians(30) else "uniform acceleration"
 
     def derived(self, term: Term, account: Account) -> dict[str, Measured]:
-        accel, direction = account.draws(term, "accel"), account.draws(term, "direction")
-        if accel[0] < 0 and "direction" not in self.fixed:
-            accel, direction = -accel, direction + math.pi
-        angle = from_draws(direction, "rad")
-        upright = replace(angle, value=math.remainder(angle.value, math.tau))
-        return {"accel": account.gauge.acceleration(accel), "direction": upright}
+        return size_and_direction(term, account)
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
         if "direction" in term.held or _tilt(term) > math.radians(60):
@@ -112,6 +109,16 @@ class Gravity(Force):
             sides = ("to the right", "upwards", "to the left")
             towards = f"at {show(direction)} from the x axis" if quarters is None else sides[quarters]
             yield words.sentence("the uniform acceleration is", size, towards, words.where(term, body))
+
+
+def size_and_direction(term: Term, account: Account) -> dict[str, Measured]:
+    """Its `accel` and `direction`, turned round if the size came out negative."""
+    accel, direction = account.draws(term, "accel"), account.draws(term, "direction")
+    if accel[0] < 0 and "direction" not in term.component.fixed:
+        accel, direction = -accel, direction + math.pi
+    angle = from_draws(direction, "rad")
+    upright = replace(angle, value=math.remainder(angle.value, math.tau))
+    return {"accel": account.gauge.acceleration(accel), "direction": upright}
 
 
 def _tilt(term: Term) -> float:

@@ -101,6 +101,8 @@ def _tap(group: Sequence[Transition], axis: complex, account: Account) -> dict[s
     spreads = {
         name: np.quantile(abs(own[:, 0] - np.median(own[:, 0])), 0.75) / sizes[name] for name, own in rules.items()
     }
+    if np.median(rules["bounce"][:, 0]) < -1.05:
+        del spreads["bounce"]  # No surface gives back more than it got.
     rule = min(spreads, key=lambda name: spreads[name])
     if rule == "bounce" or spreads[rule] > (0.3 if len(group) > 3 else 0.05):
         return {}

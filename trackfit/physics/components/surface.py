@@ -22,6 +22,7 @@ from trackfit.physics.scalars import dot, dry_friction, turned, unit
 from trackfit.physics.world import Prop, Replayed
 
 _STEEPEST = math.radians(70)
+_GENTLEST_ALONE = math.radians(18)
 _MOST_SLOPES = 3
 
 
@@ -51,7 +52,9 @@ class Surface(Constraint):
             return
         if downward_gravity(law := with_gravity(clues, law)):
             for slope in clues.remembered(_slopes):
-                if all(abs(slope - other) > 0.05 for other in known):
+                # On a gentle slope alone, a slight roll of the camera would change gravity a great deal.
+                is_told = abs(slope) > _GENTLEST_ALONE or not clues.samples.is_straight
+                if is_told and all(abs(slope - other) > 0.05 for other in known):
                     yield self.reschedule(
                         len(law), clues, law + self.term(["friction_coefficient"] * bool(slope), slope=slope)
                     )

@@ -3,7 +3,6 @@
 import cmath
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,7 +15,7 @@ from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Moment, Parameter
 from trackfit.physics.components.brake import Brake
 from trackfit.physics.components.friction import Friction
-from trackfit.physics.components.gravity import DOWN, Gravity, downward_gravity
+from trackfit.physics.components.gravity import DOWN, Gravity, downward_gravity, size_and_direction
 from trackfit.physics.components.linear_drag import LinearDrag
 from trackfit.physics.components.running import control_doubts, running_quantities
 from trackfit.physics.components.speed_limit import SpeedLimit
@@ -115,8 +114,7 @@ class Thrust(Force):
         )
 
     def derived(self, term: Term, account: Account) -> dict[str, Measured]:
-        direction = from_draws(account.draws(term, "direction"), "rad")
-        return {"direction": replace(direction, value=math.remainder(direction.value, math.tau))}
+        return size_and_direction(term, account)
 
     def per_tick(self, term: Term, account: Account) -> dict[str, Measured]:
         drags = [each for each in account.law.of(LinearDrag) if each.schedule is None]
