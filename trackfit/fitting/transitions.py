@@ -50,7 +50,7 @@ def tell_apart(body: Prepared, states: States, t: Floats) -> tuple[State, list[T
     for before, after in pairwise([None, *stretches, None]):
         between = slice(before.last + 1 if before else 0, after.first if after else len(t))
         is_open = labels[between] == "unexplained"
-        is_brief = is_open.sum() <= max(3, _CONTACT / samples.step)
+        is_brief = len(np.unique(t[between][is_open])) <= max(5, _CONTACT / samples.step)
         if before and after and is_brief:
             transitions += (
                 [] if before.is_rest and after.is_rest else [_meeting(before, after, samples.step, samples.noise)]

@@ -36,6 +36,8 @@ def judge(
         )
     elif choice.lead_over_curve < _least_lead(fit):
         reasons.append("A smooth curve that obeys no law describes the path more simply, so the law is hardly tested.")
+    elif fit.lens and rms > THRESHOLDS.hopeless_miss * samples.extent / 2:
+        reasons.append(f"The law misses the path by {size}, unless the view is far from square on.")
     if explained < THRESHOLDS.least_explained:
         reasons.append(
             f"The law accounts for only {percent(explained)} of the flight; the rest is left out of the fit."
@@ -57,7 +59,7 @@ def _weak_data(fit: Fit) -> Iterator[str]:
     samples = fit.samples
     if samples.axes * len(samples) - fit.unknowns < THRESHOLDS.fewest_spare or len(samples) < 10:
         yield f"{len(samples)} points are too few to test a law."
-    elif not fit.converged:
+    elif not fit.converged and fit.excess > THRESHOLDS.at_noise:
         yield "The fit did not settle on one best set of constants."
     elif (blur := samples.noise * math.sqrt(max(fit.excess, 1)) / samples.extent) > (
         0.02 if len(samples) >= 20 else 0.005

@@ -79,7 +79,7 @@ def measure_noise(t: Floats, z: Vectors, least: float, axes: int) -> Noise:
     # An uneven clock shows along the path, in proportion to the speed.
     order = np.argsort(speed)
     (slow, slow_speed), (fast, fast_speed) = (
-        (typical(rough.real[part]) ** 2, np.mean(speed[part] ** 2))
+        ((middle(abs(rough.real[part]), 0.6) / 0.84) ** 2, np.mean(speed[part] ** 2))
         for part in (order[: len(order) // 3], order[len(order) // 2 :])
     )
     at_rest = 0.0 if across > 0.01 * along else along**2

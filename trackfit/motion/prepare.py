@@ -17,6 +17,8 @@ from trackfit.motion.stutter import steady_noise
 from trackfit.thresholds import THRESHOLDS
 from trackfit.tracks.record import Track, Tracks
 
+_LARGEST = 1e30
+
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
@@ -39,6 +41,10 @@ def prepare(tracks: Tracks, tick_hz: float | None, trust_clock: bool) -> tuple[T
         raise InputError(
             f"{tracks.source or 'The tracks'}: the longest track has {longest} points, and a fit needs "
             f"{THRESHOLDS.fewest_samples}. Give more frames, or a wider range."
+        )
+    if any(np.any(abs(track.position) > _LARGEST) for track in tracks):
+        raise InputError(
+            f"{tracks.source or 'The tracks'}: a position is beyond {_LARGEST:g}. Check the columns and their unit."
         )
     timeline = clock.file_clock(np.unique(np.concatenate([track.t for track in tracks])))
     wholes = [_whole(track, tracks, timeline) for track in tracks]

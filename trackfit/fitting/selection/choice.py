@@ -14,7 +14,7 @@ from trackfit.fitting.solver import uncertainty
 from trackfit.fitting.solver.gauss_newton import Fit
 from trackfit.motion.arrays import Floats
 from trackfit.physics.clues import Clues
-from trackfit.physics.integrators import CONTINUOUS, SEMI_IMPLICIT, Integrator
+from trackfit.physics.integrators import Integrator
 from trackfit.physics.law import Key
 from trackfit.thresholds import THRESHOLDS
 
@@ -90,25 +90,17 @@ def _rivals(best: Candidate, score: float, forecasts: list[Forecast]) -> list[Fo
 
 
 def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
-    prospect = search.climber.prospect(best)
-    fit = _through_likeliest_lens(best)
+    prospect, fit = search.climber.prospect(best), _through_likeliest_lens(best)
     covariance, count = uncertainty.own_covariance(fit), len(fit.iterate.constants)
+    covariance[:count, :count] += _spread_of_readings(best, search.others(best))
+    if not fit.converged:
+        rocking = best.plain.iterate.linear.best(range(count))
+        covariance[:count, :count] += np.outer(rocking, rocking)
 
-    own_cost = prospect.costs[fit.problem.stepping]
-    readings = [each for each in prospect.forecasts if each.stepping != best.stepping and each.changes is not None]
+    limit = best.score + THRESHOLDS.clear_lead - prospect.costs[best.stepping]
     alike = [
-        e for e in readings if e.score - prospect.costs[e.stepping] + own_cost < best.score + THRESHOLDS.clear_lead
+        each for each in prospect.forecasts if each.is_restepping and each.score - prospect.costs[each.stepping] < limit
     ]
-    # The error bars reach the other plain readings of the same law, but not those of the rarer integrators.
-    plain = [
-        e.changes[:count]
-        for e in alike
-        if e.changes is not None and e.stepping.integrator in (SEMI_IMPLICIT, CONTINUOUS)
-    ]
-    if plain and count:
-        apart = max(plain, key=lambda shift: np.max(shift**2 / covariance.diagonal()[:count])) / 1.4
-        covariance[:count, :count] += np.outer(apart, apart)
-
     held_errors, keys = {}, prospect.near.keys
     for column, (index, name) in enumerate(keys):
         if column >= count and index < len(fit.law) and fit.law[index].component.declared[name].usual:
@@ -119,6 +111,27 @@ def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
     is_plain = best.is_at_noise and len(fit.iterate.switches) < 3 and len(fit.law.free) < 6
     lead = math.inf if is_plain else best.ledger.of_smooth_curve(best.fit) - best.score
     return Choice(fit, covariance, held_errors, list(integrators), rivals, lead)
+
+
+def _spread_of_readings(best: Candidate, others: list[Forecast]) -> Floats:
+    """How far the constants would move under the wider laws, and the other ways of stepping, that come near."""
+    constants, shifts = best.plain.iterate.constants, {}
+    for other in sorted(others, key=lambda each: -each.score):
+        kinds = [term.component.kind for term in other.law][: len(best.law)]
+        is_near = abs(other.score - best.score) < THRESHOLDS.clear_lead and kinds == [
+            t.component.kind for t in best.law
+        ]
+        if is_near and all(_unit(other.law, key) == _unit(best.law, key) for key in constants.keys):
+            shift = [constants.change_to(at, other.law.value(key)) for at, key in enumerate(constants.keys)]
+            weight = min(0.5, math.exp((best.score - other.score) / 4))
+            shifts[other.law.name, other.stepping] = (shift - best.plain.changes) * math.sqrt(weight)
+    found = np.reshape([shift for shift in shifts.values() if np.isfinite(shift).all()], (-1, len(constants) or 1))
+    return (found.T @ found)[: len(constants), : len(constants)]
+
+
+def _unit(law: Law, key: Key) -> tuple[float, float]:
+    term = law[key[0]]
+    return term.component.dimension(key[1], term.values)
 
 
 def _through_likeliest_lens(best: Candidate) -> Fit:

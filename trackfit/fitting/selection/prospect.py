@@ -22,7 +22,8 @@ class Forecast:
     stepping: Stepping
     score: float
     miss: float
-    changes: Floats | None = None
+    is_restepping: bool = False
+    """It is the same law, stepped in another way."""
 
 
 class Prospect:
@@ -41,7 +42,7 @@ class Prospect:
         cosines = residuals + np.tensordot(changes, self._slopes, 1)
         score = ledger.score(cosines, self.task.cost(law), placing_cost(law, samples), changes[self.lens_columns], lens)
         miss = samples.noise * float(np.sqrt(np.sum(cosines**2) / len(samples)))
-        return Forecast(law, stepping, score + self.costs[stepping], miss, changes)
+        return Forecast(law, stepping, score + self.costs[stepping], miss)
 
     @cached_property
     def forecasts(self) -> list[Forecast]:
@@ -61,7 +62,7 @@ class Prospect:
             for move in (Move(), *moves):
                 changes = self.near.changes(move, constants, linear, self.lens_columns, linear.slopes @ residuals)
                 forecast = self._forecast(self.near.law_after(move, constants.moved(changes)), other, cosines, changes)
-                found.append(replace(forecast, changes=None) if move.held else forecast)
+                found.append(replace(forecast, is_restepping=not move.held))
         lead, ratio = candidate.score - found[0].score, candidate.fit.miss / (found[0].miss + 1e-300)
         others = (replace(each, score=each.score + lead, miss=each.miss * ratio) for each in found[1:])
         return sorted((each for each in others if np.isfinite(each.score)), key=lambda each: each.score)

@@ -116,13 +116,13 @@ class Search:
         """Without a term or a constant that does not win its place clearly, or whose effect is too faint to trust."""
 
         def will_do(law: Law, score: float, miss: float) -> bool:
-            is_close = score < best.score + THRESHOLDS.clear_lead or is_faint(miss, best.fit.miss, best.samples)
+            is_close = score < best.score + THRESHOLDS.clear_lead or is_faint(miss, best.plain.miss, best.samples)
             return is_close and 0 < len(law.free) < len(best.law.free) and law.is_within(best.law)
 
         options = [each for each in self.trials.tried if each.score < best.score + THRESHOLDS.clear_lead]
         near = [each for each in self.climber.prospect(best).forecasts if will_do(each.law, each.score, each.miss)]
         options += filter(None, (self.trials.fitted(each.law, best.samples, best) for each in near[:1]))
-        found = best_of(each for each in options if will_do(each.law, each.score, each.fit.miss))
+        found = best_of(each for each in options if will_do(each.law, each.score, each.plain.miss))
         return self._plainest(found) if found else best
 
     def others(self, best: Candidate) -> list[Forecast]:
