@@ -1,11 +1,14 @@
 """Every mechanic is replayed, and changed. The truth of a what-if is the game played with that change."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import trackfit
 from tests.simulation import games
 from trackfit import UsageError, simulate
+from trackfit.physics.measured import Measured
 
 
 @pytest.mark.parametrize("name", games.GAMES)
@@ -86,3 +89,18 @@ def test_two_stated_bodies_that_attract_keep_their_momentum():
 def test_what_a_stated_term_lacks_is_named(model, said):
     with pytest.raises(UsageError, match=said):
         simulate(model=model)
+
+
+def test_an_attempt_that_begins_after_the_body_was_out_of_sight_starts_where_it_is_seen():
+    tracks = games.tracks_of(games.attempts())
+    seen = np.flatnonzero(np.arange(len(tracks[0])) % 111 > 35)
+    simulation = simulate(trackfit.fit(replace(tracks, objects=(tracks[0].rows(seen),)), "gravity"), duration=6)
+    assert max(simulation.misses()) < 0.5 and simulation[1].position[:, 1].min() > -100
+
+
+def test_a_what_if_warns_when_the_unchanged_law_strays_too():
+    result = games.fitted("platformer")
+    assert not simulate(result, set="gravity=900").notes
+    events = [replace(e, parameters={"vy": Measured(900.0)}) if e.kind == "jump" else e for e in result[0].events]
+    [note] = simulate(replace(result, objects=(replace(result[0], events=tuple(events)),)), set="gravity=900").notes
+    assert note.startswith("Even with nothing changed")

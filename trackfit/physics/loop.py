@@ -86,6 +86,8 @@ class _Loop:
 
     def play(self) -> tuple[Run, ...]:
         world, movers = self.world, self.movers
+        if world.is_fitted:
+            self._obey(world.start, due=world.start + self.moment)
         for mover in movers:
             mover.prepare(world.start, world.start + world.tick)
             mover.record(world.start, mover.velocity)

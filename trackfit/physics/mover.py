@@ -35,7 +35,7 @@ class Mover:
         self.gain = 0j
         """Its mean acceleration over the last step."""
         self.waits, self.is_hidden, self.is_over = actor.waits, False, False
-        self.cues = deque(sorted(actor.cues, key=lambda cue: cue.t))
+        self.cues = deque(sorted(actor.cues, key=lambda cue: (cue.t, isinstance(cue, Pause))))
         self.is_exact = world.stepping.integrator is CONTINUOUS and not world.is_replay
         self.law, self._carrier = actor.law, dict[Wall, int]()
         for wall in (wall for wall in actor.walls if wall.restitution is not None or not wall.meeting):

@@ -24,7 +24,7 @@ _ROWS = {
     "time_to_stop": ("Time to stop", 0, 1),
 }
 """Each quantity's name, and the powers of length and time in its unit."""
-_OF_A_PLAYER = ("jump_speed", "tap_velocity", "top_speed", "run_accel")
+_OF_A_PLAYER = ("jump_speed", "tap_velocity", "top_speed")
 
 
 def card_keys(body: Body) -> list[str]:

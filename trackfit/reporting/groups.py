@@ -63,6 +63,7 @@ class Group:
 
 
 def groups(subjects: Sequence[Subject]) -> list[Group]:
+    """A law that several bodies share comes first."""
     found: list[list[Subject]] = []
     lawless = [each for each in subjects if each.body.verdict == "unexplained"]
     for subject in subjects:
@@ -72,7 +73,7 @@ def groups(subjects: Sequence[Subject]) -> list[Group]:
             own.append(subject)
         else:
             found.append([subject])
-    return list(map(Group, found))
+    return list(map(Group, sorted(found, key=lambda group: -len(group) * group[0].is_explained if group[1:] else 0)))
 
 
 def featured(subjects: Sequence[Subject]) -> Iterator[tuple[Subject, str]]:

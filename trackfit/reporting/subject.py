@@ -128,7 +128,7 @@ class Subject:
     @cached_property
     def leaps(self) -> NDArray[np.bool_]:
         """The rows at which the body has been put somewhere else."""
-        speed = np.where(np.isnan(known := self.bridged(self.rows.speed)), np.inf, known)
+        speed = np.where(np.isnan(known := self.bridged(self.rows.speed)), 1e100, known)
         return np.append(False, is_leap(self.rows.t, vectors(self.measured), speed))
 
     def bridged(self, values: Floats) -> Floats:

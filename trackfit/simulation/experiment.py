@@ -1,7 +1,7 @@
 """Choose the runs to make: the law as it is, and each change that was asked for."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -11,8 +11,10 @@ import numpy as np
 
 from trackfit.errors import InputError, UsageError
 from trackfit.fitting.result import Result
+from trackfit.motion.arrays import extent_of, middle
 from trackfit.output import PathLike
 from trackfit.physics.component import Component, Model
+from trackfit.physics.digits import Units, plain
 from trackfit.physics.expression import as_model
 from trackfit.physics.integrators import Integrator
 from trackfit.physics.law import Term
@@ -28,6 +30,8 @@ from trackfit.simulation.staging import Stage, staged, stated_world
 from trackfit.text import one_line, quoted
 
 MOST_VARIANTS = 8
+_STRAYS = 0.03
+"""Of the path's extent."""
 
 
 def simulate(
@@ -143,11 +147,13 @@ def _from_fit(source: Result | PathLike, model: Model | None, stage: Stage, plan
     result, worlds, replays = replay.flying_only(whole), list[World](), dict[str, Run]()
     plan.notes += [f"The fit of {one_line(b.name)} is {b.verdict}." for b in result.objects if b.verdict != "good"]
     plan.of_events = {body.name: what_if.event_constants(body) for body in result.objects}
+    free: list[World] = []
     for recorded, bodies in replay.recorded_worlds(whole):
         recorded = _with_headings(recorded, stage)
         runs = play(recorded)
         world = what_if.open_world(recorded, bodies, runs)
         replays |= {run.name: with_scenery(run, actor) for run, actor in zip(runs, world.actors, strict=True)}
+        free.append(world)
         if model is not None:
             laws = (stated_law(model, a.law, partial(plan.change, world, replays[a.name])) for a in world.actors)
             world = replace(world, actors=tuple(map(what_if.under, world.actors, laws, strict=True)))
@@ -157,8 +163,21 @@ def _from_fit(source: Result | PathLike, model: Model | None, stage: Stage, plan
     if model is not None or stage.labels or plan.changes or plan.integrators or plan.tick or plan.duration:
         worlds = list(map(plan.timed, [staged(worlds[0], stage), *worlds[1:]]))
         plan.check(worlds)
+        plan.notes += _strays(free, replays, result.length_unit)
         every += plan.variants(worlds, replays, [worlds[0].actors[0].law.name] * (model is not None) + stage.labels)
     return Simulation(tuple(every), result.length_unit, result if replay.has_rows(result) else None, tuple(plan.notes))
+
+
+def _strays(worlds: Sequence[World], replays: Mapping[str, Run], length_unit: str | None) -> Iterator[str]:
+    """A warning for each body whose flight is so sensitive, or so little understood, that a what-if tells little."""
+    for run in (run for world in worlds for run in play(world)):
+        replayed = replays[run.name]
+        apart = middle(abs(np.interp(replayed.t, run.t, run.path) - replayed.path), 0.9)
+        if apart > _STRAYS * extent_of(replayed.path):
+            yield (
+                f"Even with nothing changed, a free run of {one_line(run.name)} strays from the fit by "
+                f"{plain(apart, 2)} {Units(length_unit).length}, so a change shows only in what differs by more."
+            )
 
 
 def _with_headings(world: World, stage: Stage) -> World:

@@ -1,5 +1,7 @@
 """One body of a fit as an actor: its law, its start, and a cue for all that happened to it."""
 
+import math
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +20,8 @@ from trackfit.tracks.record import Track
 
 _TOLERANCE = 0.005
 """Of the path's extent: how far a replay may stray from the fit."""
+_LONGEST_UNSEEN = 0.1
+"""In seconds: how long a gap in the track may be for the law to be carried across it to a fresh start."""
 _MOVED = 0.05
 """Of the path's extent. A body that sets off this far from where it stopped was put there."""
 
@@ -62,23 +66,44 @@ class Recorded:
         self.t, self.position, self.velocity = flight_of(body)
         self.arcs = [self._in_world(arc) for arc in body.arcs] or self._arcs_from_rows()
         self.extent = extent_of(np.append(self.position, [complex(arc.x, arc.y) for arc in self.arcs]))
-        times = [each.t for each in body.events]
-        self.breaks = []
-        for before, after in pairwise(self.arcs):
-            first, last = np.searchsorted(times, [before.end - 1.01 * tick, after.start + 1.01 * tick])
-            labels = {part.label for part in body.parts if before.end < part.start < after.start} - {"flight"}
-            self.breaks.append(_Break(before, after, list(body.events[first:last]), set(map(str, labels))))
-        self.opening = next((each for each in body.events[::-1] if each.t < self.t[0] + 1.01 * tick), None)
-        if self.opening and not any(part.label != "flight" and part.start < self.t[0] for part in body.parts):
-            self.opening = None
+        self.events = [each for each in body.events if not self._is_within_an_arc(each)]
+        self.breaks = [self._break(before, after) for before, after in pairwise(self.arcs)]
+        has_waited = any(part.label != "flight" and part.start < self.t[0] for part in body.parts)
+        early = [each for each in self.events if each.t < self.t[0] + 1.01 * tick and has_waited]
+        self.opening = early[-1] if early else None
+
+    def _is_within_an_arc(self, event: Event) -> bool:
+        """Whether it would change the state at a time at which the fitted motion is unbroken."""
+        arcs, probe = self.body.arcs, (1 + 1j, 1 + 1j)
+        arc = arcs[max(bisect_right(arcs, event.t, key=lambda arc: arc.start) - 1, 0)] if arcs else None
+        if not arc or not arc.start + 1.5 * self.tick < event.t < arc.end - 1.5 * self.tick:
+            return False
+        return bool(event.other) or rule_of(event.kind).reset(*probe, values_of(event.parameters)) != probe
+
+    def _break(self, before: Arc, after: Arc) -> _Break:
+        first, last = (
+            bisect_right(self.events, t, key=lambda each: each.t)
+            for t in (before.end - 1.5 * self.tick, after.start + 1.5 * self.tick)
+        )
+        parts = self.body.parts
+        within = slice(*(bisect_right(parts, t, key=lambda part: part.start) for t in (before.end, after.start)))
+        labels = {str(part.label) for part in parts[within]} - {"flight"}
+        starts_afresh = any(rule_of(each.kind).sets_off for each in self.events[first:last])
+        if starts_afresh and not labels and after.start - before.end > _LONGEST_UNSEEN:
+            # Where it was meanwhile is not known.
+            self.events[first:last] = [
+                replace(each, t=before.end + 1e-3 * self.tick) for each in self.events[first:last]
+            ]
+            labels = {"unseen"}
+        return _Break(before, after, self.events[first:last], labels)
 
     @property
     def start(self) -> float:
-        return min(self.opening.t, self.t[0]) if self.opening else float(self.t[0])
+        return min(self.opening.t if self.opening else math.inf, self.arcs[0].start)
 
     @property
     def end(self) -> float:
-        return max([self.arcs[-1].end, *(each.t + 1e-3 * self.tick for each in self.body.events[-1:])])
+        return max([self.arcs[-1].end, *(each.t + 1e-3 * self.tick for each in self.events[-1:])])
 
     @property
     def first(self) -> TakeUp:
@@ -118,7 +143,7 @@ class Recorded:
     def actor(self) -> Actor:
         """For the replay, in which every event happens when it did."""
         first, *later = (self._take_up(arc) for arc in self.arcs)
-        events = [each for each in self.body.events if each.t >= self.t[0] and each is not self.opening]
+        events = [each for each in self.events if each.t >= self.start and each is not self.opening]
         tolerance = max(_TOLERANCE * self.extent, 3 * np.nan_to_num(self.body.rms))
         cues: list[Cue] = [replace(self.opening, t=self.start)] if self.opening else []
         cues += [first]
@@ -142,7 +167,7 @@ class Recorded:
             stop, start = np.interp(each.before.end, self.t, self.position), complex(each.after.x, each.after.y)
             if each.labels != {"rest"} or abs(start - stop) > _MOVED * self.extent:
                 if each.closing and rule_of(each.closing.kind).sets_off:
-                    yield Pause(each.closing.t + 1e-3 * self.tick)
+                    yield Pause(each.closing.t, each.labels != {"rest"})
                 yield from self._setting_off(each)
 
     def _setting_off(self, between: _Break) -> list[Cue]:

@@ -17,8 +17,10 @@ from trackfit.reporting.subject import Subject
 def own_charts(subject: Subject) -> Iterator[tuple[str, Chart]]:
     trace = _trace(subject)
     firsts = {term.component.kind: term for term in reversed(subject.law.terms)}
-    plots = [plot for rule, events in by_rule(subject.body) for plot in rule.plots(events, trace)]
-    plots += [plot for term in reversed(firsts.values()) for plot in term.component.plots(term, trace)]
+    # Rows that were not fitted are NaN.
+    with np.errstate(invalid="ignore", divide="ignore"):
+        plots = [plot for rule, events in by_rule(subject.body) for plot in rule.plots(events, trace)]
+        plots += [plot for term in reversed(firsts.values()) for plot in term.component.plots(term, trace)]
     for name, plot in {plot.name: plot for plot in plots}.items():
         yield name, _chart(plot, subject)
 
