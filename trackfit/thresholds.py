@@ -54,7 +54,7 @@ class Thresholds:
     # The verdict
     at_noise: float = 1.9
     """Residuals with up to this many times the noise's variance are the noise: smooth noise is measured too small."""
-    least_explained: float = 0.85
+    least_explained: float = 0.9
     """Of the moving rows, for `good`."""
     hopeless_explained: float = 0.5
     """Of the moving rows. Below this the track is `unexplained`."""

@@ -133,7 +133,7 @@ def _leaps(body: Body, t: Floats, z: Vectors) -> np.ndarray:
     steps = abs(np.diff(z))
     if len(steps) < 7:
         return np.zeros(len(steps), bool)
-    spans = np.maximum(np.diff(t), middle(np.diff(t)))
+    spans = np.maximum(np.diff(t), middle(np.diff(np.unique(t))) or 1)
     usual = np.sort(np.lib.stride_tricks.sliding_window_view(np.pad(steps / spans, 3, "reflect"), 7))[:, 4] * spans
     events = [event.t for event in body.events if body.verdict != "unexplained"]
     is_told = np.searchsorted(events, t[1:] + spans) > np.searchsorted(events, t[:-1] - spans)

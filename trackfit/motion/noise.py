@@ -85,7 +85,7 @@ def measure_noise(t: Floats, z: Vectors, least: float, axes: int) -> Noise:
     at_rest = 0.0 if across > 0.01 * along else along**2
     if fast_speed > 4 * slow_speed:
         at_rest = max(0.0, float((slow * fast_speed - fast * slow_speed) / (fast_speed - slow_speed)))
-    if 2 * at_rest > fast:
+    if 2 * at_rest > fast or (not across and fast < 6 * slow):
         return plain
     noise = max(across, min(np.sqrt(at_rest), 3 * across) if across else np.sqrt(at_rest), 0.02 * along, floor)
     return Noise(float(noise), float(np.sqrt(max(fast - noise**2, 0) / fast_speed)))

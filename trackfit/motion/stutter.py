@@ -32,7 +32,9 @@ def repeats(samples: Samples) -> Mask:
         return none
     before, after = steps[starts - 1], steps[ends]
     largest = np.maximum.reduceat(size, np.column_stack([starts, ends]).ravel())[::2]
-    least = max(1.5 * samples.grain, min(5 * samples.noise, 2 * samples.pixel or np.inf))
+    least = max(
+        1.5 * samples.grain, min(5 * min(samples.noise, 3 * steady_noise(samples)), 2 * samples.pixel or np.inf)
+    )
     is_abrupt = (np.minimum(abs(before), abs(after)) > np.maximum(4 * largest, least)) & (ends - starts <= reach)
     goes_on = is_abrupt & (dot(before, after) > 0.5 * abs(before * after))
     if goes_on.sum() < 3:
@@ -82,7 +84,7 @@ def count_ticks(frames: Floats, paths: Sequence[Vectors], rates: Sequence[float]
     clear = is_fast(excerpts) & (gaps[some] < THRESHOLDS.longest_gap)
 
     def rate_of(steps: Floats) -> float:
-        return float(steps[clear].sum() / gaps[some][clear].sum()) if clear.sum() > 8 else rates[best]
+        return float(steps[clear].sum() / gaps[some][clear].sum()) if np.sum(steps[clear] > 0) > 8 else rates[best]
 
     rate = rate_of(steps[best])
     if abs(rate / rates[best] - 1) > 0.03:

@@ -15,7 +15,7 @@ from trackfit.fitting.solver.gauss_newton import Fit
 from trackfit.motion.arrays import Floats
 from trackfit.physics.clues import Clues
 from trackfit.physics.integrators import Integrator
-from trackfit.physics.law import Key
+from trackfit.physics.law import Key, Law
 from trackfit.thresholds import THRESHOLDS
 
 _LENS_SIZES = (0, 1 / 6, 1, 5)
@@ -121,6 +121,9 @@ def _spread_of_readings(best: Candidate, others: list[Forecast]) -> Floats:
         is_near = abs(other.score - best.score) < THRESHOLDS.clear_lead and kinds == [
             t.component.kind for t in best.law
         ]
+        # A term that adds nothing to the fit is only another name for one that is there.
+        dearer = (Task().cost(other.law) - Task().cost(best.law)) * best.ledger.price
+        is_near &= dearer <= 0 or other.score - best.score < dearer - THRESHOLDS.clear_lead / 2
         if is_near and all(_unit(other.law, key) == _unit(best.law, key) for key in constants.keys):
             shift = [constants.change_to(at, other.law.value(key)) for at, key in enumerate(constants.keys)]
             weight = min(0.5, math.exp((best.score - other.score) / 4))

@@ -8,8 +8,9 @@ from trackfit.fitting.selection import revisions
 from trackfit.fitting.selection.neighbours import is_linear
 from trackfit.fitting.selection.prospect import Prospect
 from trackfit.fitting.selection.trials import Candidate, Trials
+from trackfit.thresholds import THRESHOLDS
 
-_MOST_ROUNDS = 14
+_MOST_ROUNDS, _MOST_MENDS = 14, 2
 _LEAST_GAIN = 0.5
 _ADRIFT = 0.002
 """Of the path's extent."""
@@ -26,7 +27,7 @@ class Climber:
         return self._prospects[candidate]
 
     def climbed(self, best: Candidate) -> Candidate:
-        spent: set[object] = set()
+        spent: set[object] = {("readmit", best.law.name)}
         for _ in range(3 if best.is_lost else _MOST_ROUNDS):
             better = next((each for each in self._changes(best, spent) if _beats(each, best)), None)
             if not better:
@@ -45,11 +46,18 @@ class Climber:
             return is_new
 
         for mend in (revisions.on_nearest_ticks, revisions.without_outliers):
-            if fit.converged and (mend, law.name) not in spent and (samples := mend(fit)):
+            # Done over and over, it would nibble away whatever the law misses.
+            turns = [key for turn in range(_MOST_MENDS) if (key := (mend, law.name, turn)) not in spent]
+            if fit.converged and turns and (samples := mend(fit)):
+                spent.add(turns[0])
                 if (mended := fitted(law, samples, best)) and _beats(mended, best):
-                    self.trials.remember(fit.samples, mended)
+                    if mended.fit.excess < 2 * THRESHOLDS.at_noise:
+                        self.trials.remember(fit.samples, mended)
                     yield mended
-                spent.add((mend, law.name))
+                spent.update(turns)
+        if len(fit.samples) < 0.98 * len(clues.samples) and ("readmit", law.name) not in spent:
+            spent.add(("readmit", law.name))
+            yield self.trials.entered(law, best.stepping)
         yield from (fitted(simpler, fit.samples, best) for simpler in revisions.with_fewer_switches(fit))
         if once("join"):
             yield from self._joined(best)
@@ -75,7 +83,10 @@ class Climber:
                 yield from self._forecast_to_beat(joined, best.score)
 
     def _forecast_to_beat(self, near: Candidate, score: float) -> Iterator[Candidate | None]:
-        for each in self.prospect(near).forecasts[:2]:
+        forecasts = self.prospect(near).forecasts
+        # Another way of stepping adds nothing to the law, so it goes first if it promises a good part of the gain.
+        plain = [each for each in forecasts if each.is_restepping and 2 * each.score < score + forecasts[0].score]
+        for each in dict.fromkeys(plain[:1] + forecasts[:2]):
             if each.score < score - 2 * _LEAST_GAIN:
                 yield self.trials.fitted(each.law, near.samples, near, each.stepping)
 

@@ -60,9 +60,10 @@ def joined(fit: Fit) -> Iterator[Samples]:
     slip = abs(v[start] - v[end] - gap * (acceleration[end] + acceleration[start]) / 2) / blur
     leap = abs(z[start] - z[end] - gap * (v[end] + v[start]) / 2) / (5 * noise + blur * gap)
     strain = np.maximum(slip, leap)
-    loose = np.flatnonzero((strain < 1) & (gap < 60 * samples.step))
+    loose = np.flatnonzero((strain < 3) & (gap < 60 * samples.step))
     loose = loose[np.argsort(strain[loose])]
-    for breaks in [loose][: len(loose)] + [loose[at : at + 1] for at in range(min(len(loose), 3) * (len(loose) > 1))]:
+    easy = loose[strain[loose] < 1]
+    for breaks in [easy] * (len(easy) > 1) + [loose[at : at + 1] for at in range(min(len(loose), 3))]:
         yield _joined_at(samples, last[kept[breaks]], first[kept[breaks + 1]])
 
 

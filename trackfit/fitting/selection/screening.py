@@ -240,7 +240,10 @@ class Screening:
                     rough.append(each)
         hopeful = _distinct(sorted((each for each in rough if each.complexity < bound), key=lambda each: each.promise))
         finished += [self.form(each.law).finished(each) for each in hopeful[:_FINISHED_AT_EACH_DEPTH]]
-        return sorted((each for each in finished if each.score < parent.score + 2 * self.clues.price), key=_score)
+        return sorted(
+            (each for each in finished if each.score < parent.score + 2 * price or 3 * each.misfit < 2 * parent.misfit),
+            key=_score,
+        )
 
 
 def _form_of(law: Law) -> tuple[object, ...]:

@@ -89,21 +89,22 @@ class Search:
         return best
 
     def _extensions(self, best: Candidate) -> Iterator[Law]:
-        """For each long stretch that is left out, what explains that one. If there is none, what helps most."""
+        """What helps most as a whole, and what explains each long stretch that is left out."""
         samples = self.clues.samples
         is_out = long_runs(~np.isin(samples.rows, best.samples.rows), 2 * THRESHOLDS.fewest_samples)
         stretches = sorted(zip(*runs(is_out), strict=True), key=lambda ends: ends[0] - ends[1])
         screenings = [self.screening]
         if 1 < len(stretches) < 5:
             masks = (mask_of(np.array([start]), np.array([end]), len(samples)) for start, end in stretches[:3])
-            screenings = [found for own in masks if (found := self._screening_without(is_out & ~own))]
+            screenings += [found for own in masks if (found := self._screening_without(is_out & ~own))]
         for screening in screenings:
             parent = screening.form(best.law).scored(best.law)
             if math.isfinite(parent.misfit):
                 children = screening.extensions(parent)[: 1 + (len(screenings) == 1)]
-                yield from (
-                    child.law for child in children if child.score < parent.score and len(child.law) > len(best.law)
+                gainful = (
+                    each for each in children if each.score < parent.score or 3 * each.misfit < 2 * parent.misfit
                 )
+                yield from (each.law for each in gainful if len(each.law) > len(best.law))
 
     def _passed_over(self, best: Candidate) -> Iterator[Law]:
         """Screening stops at a plain law that seems to do. Where the full fit shows otherwise: a dearer one."""

@@ -16,7 +16,7 @@ from trackfit.fitting.solver.linear import Linearisation
 from trackfit.fitting.solver.system import System
 from trackfit.motion.arrays import Floats, Vectors
 from trackfit.motion.samples import Samples
-from trackfit.physics.component import Surroundings
+from trackfit.physics.component import Constraint, Surroundings
 from trackfit.physics.law import Key, Law
 from trackfit.physics.schedule import Schedule
 from trackfit.physics.step import Dynamics, Stepping
@@ -64,7 +64,7 @@ class Iterate:
         jacobian = differentiate(
             self.constants, self.switches, problem.stepping, grid, problem.tick_surroundings, at.z, at.v, samples.extent
         )
-        self.system = System(samples, grid, jacobian, self.switches)
+        self.system = System(samples, grid, jacobian, self.switches, 1e-2 if at.law.has(Constraint) else 1e-7)
         differences = [self._defects_under(other) - jacobian.defects for other in others]
         pushes = np.concatenate(
             [jacobian.by_constant, np.reshape(differences, (-1, len(grid), 4)), jacobian.defects[None]]

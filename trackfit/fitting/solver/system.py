@@ -23,8 +23,6 @@ _BAND = 7
 _DIAGONAL = 2 * _BAND
 _SWITCH_SLACK = 2.0
 """How many samples a switch time may easily move by in one iteration."""
-_DAMPING = 1e-2
-"""On the start of each piece, where a constraint may leave a direction that nothing measures."""
 _ROW, _COLUMN = (index.ravel() for index in np.indices((4, 4)))
 
 
@@ -39,7 +37,8 @@ class Response:
 
 
 class System:
-    def __init__(self, samples: Samples, grid: Grid, jacobian: Jacobian, switches: Switches):
+    def __init__(self, samples: Samples, grid: Grid, jacobian: Jacobian, switches: Switches, damping: float = 1e-7):
+        """`damping` holds back the start of each piece, in a direction that nothing measures."""
         self.samples, self.grid, self.switches = samples, grid, switches
         self.slack = _SWITCH_SLACK * samples.step
         self.loosened = jacobian.by_delay * (self.slack / grid.step / samples.noise)
@@ -49,7 +48,7 @@ class System:
             weight = samples.whiten(samples.whiten(np.full(len(samples), unit)))
             band[grid.of_sample, column, _DIAGONAL - column] = weight.real
             band[grid.of_sample, column, _DIAGONAL - column + 1] = weight.imag
-        band[np.roll(~grid.linked, 1), :4, _DIAGONAL] += _DAMPING
+        band[np.roll(~grid.linked, 1), :4, _DIAGONAL] += damping
         carry = -jacobian.by_state.transpose(1, 2, 0).reshape(-1, 16)
         band[:, _COLUMN, _DIAGONAL + 4 + _ROW - _COLUMN] = carry
         band[:, 4 + _ROW, _DIAGONAL - 4 - _ROW + _COLUMN] = carry
