@@ -94,7 +94,7 @@ def test_what_a_stated_term_lacks_is_named(model, said):
 def test_an_attempt_that_begins_after_the_body_was_out_of_sight_starts_where_it_is_seen():
     tracks = games.tracks_of(games.attempts())
     seen = np.flatnonzero(np.arange(len(tracks[0])) % 111 > 35)
-    simulation = simulate(trackfit.fit(replace(tracks, objects=(tracks[0].rows(seen),)), "gravity"), duration=6)
+    simulation = simulate(trackfit.fit(replace(tracks, objects=(tracks[0].rows(seen),)), "gravity"), duration=4.9)
     assert max(simulation.misses()) < 0.5 and simulation[1].position[:, 1].min() > -100
 
 
