@@ -87,7 +87,7 @@ GAMES = {
     "platformer": (platformer, None),
     "pendulum": (pendulum, "gravity+rope+linear_drag"),
     "bob": (bob, "spring+linear_drag"),
-    "wrapping": (wrapping, "linear_drag"),
+    "wrapping": (wrapping, "linear_drag(axis=both)"),
     "attempts": (attempts, "gravity"),
     "ramp": (ramp, None),
     "binary": (binary, "attraction"),
