@@ -56,12 +56,10 @@ def test_a_what_if_starts_at_the_launch(samples, gravity, fall):
     assert simulation.misses()[1] > 1
 
 
-def test_a_shot_with_no_drag_goes_as_far_as_the_formula_says(samples):
-    shot = trackfit.fit(trackfit.read(samples / "throw.csv", time=":3.5"), "gravity+quadratic_drag")
-    free = simulate(shot, set="coefficient=0", duration=5)[1]
-    assert np.ptp(free.position[:, 1][free.velocity[:, 1] > 0]) == pytest.approx(
-        (24 * np.sin(np.radians(55))) ** 2 / 19.62, abs=0.15
-    )
+def test_a_shot_with_no_drag_lands_where_the_formula_says(samples):
+    """It leaves at 24 m/s and 55°, 4.2 m above where it lands."""
+    shot = trackfit.fit(trackfit.read(samples / "throw.csv"), "gravity+quadratic_drag")
+    assert simulate(shot, set="coefficient=0")[1].position[-1, 0] == pytest.approx(57.92, abs=0.2)
 
 
 def test_a_stated_pendulum_keeps_its_period():

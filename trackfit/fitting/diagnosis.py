@@ -11,7 +11,7 @@ import numpy as np
 
 from trackfit.fitting import analysis
 from trackfit.fitting.result import Advice, Body, PartLaw, Result
-from trackfit.motion.arrays import Floats, Vectors, dot, extent_of, middle, runs, unit, vectors
+from trackfit.motion.arrays import Floats, Vectors, dot, extent_of, long_runs, middle, runs, unit, vectors
 from trackfit.physics import words
 from trackfit.physics.component import Component, Model
 from trackfit.physics.digits import plain
@@ -23,6 +23,8 @@ _FEWEST_ROWS = 20
 """For a stretch to be worth a fit of its own."""
 _PROBES = 300
 """How many rows stand for the track when its shape is judged."""
+_MOST_STRAYS = 6
+"""In a row, for the law still to be said to hold there."""
 _MOST_REFITS = 3
 _LONGER = "Record a longer stretch of free motion"
 
@@ -81,7 +83,8 @@ def _longest(is_in: np.ndarray) -> slice:
 
 
 def _longest_fitted(body: Body) -> slice:
-    return _longest(np.isin(body.kinematics.part, ("flight", "outlier")))
+    is_stray = body.kinematics.part == "outlier"
+    return _longest((body.kinematics.part == "flight") | (is_stray & ~long_runs(is_stray, _MOST_STRAYS + 1)))
 
 
 def _advice(body: Body, track: Track, result: Result) -> Advice:
