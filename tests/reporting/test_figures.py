@@ -327,3 +327,10 @@ def test_runs_on_one_line_are_drawn_against_time_and_animated_in_lanes():
 def test_a_run_keeps_its_label_when_its_bodys_name_cannot_be_drawn():
     named = [replace(run, name=f"台車, {label}") for run, label in zip(made_up.runs(), ("fitted", "k=2"), strict=True)]
     assert list(runs.ke_vs_time(runs.Comparison(named, "m")).keys) == ["object 1, fitted", "object 1, k=2"]
+
+
+def test_rows_that_are_left_out_do_not_multiply_a_rope():
+    result = games.fitted("pendulum")
+    rows = replace(result[0].kinematics, sim_x=np.where(np.arange(601) % 7 == 3, np.nan, result[0].kinematics.sim_x))
+    [subject] = subjects(made_up.changed(result, kinematics=rows))
+    assert [mark.label for mark in subject.marks] == ["Pivot", "Rope"]

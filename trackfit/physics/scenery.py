@@ -18,7 +18,7 @@ def marks_of(law: Law, t: Floats, path: Vectors) -> Iterator[Mark]:
     """Each term's, for each stretch of the path along which it is on."""
     for term in law:
         levels = np.ones(len(t)) if term.schedule is None else np.atleast_2d(term.schedule.at(t))[0]
-        for start, end in list(zip(*runs((levels != 0) & np.isfinite(path)), strict=True))[:_MOST_STRETCHES]:
+        for start, end in list(zip(*runs(levels != 0), strict=True))[:_MOST_STRETCHES]:
             yield from term.component.marks(term, path[start:end])
 
 

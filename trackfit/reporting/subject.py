@@ -112,8 +112,8 @@ class Subject:
 
     @cached_property
     def marks(self) -> list[Mark]:
-        path = np.where(self.counted, vectors(self.simulated_path), np.nan)
-        return list(dict.fromkeys(marks_of(self.law, self.rows.t, path)))
+        is_fitted = np.isfinite(path := vectors(self.simulated))
+        return list(dict.fromkeys(marks_of(self.law, self.rows.t[is_fitted], path[is_fitted])))
 
     @cached_property
     def modes(self) -> list[Mode]:
