@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from trackfit.fitting.result import Arc, Body
-from trackfit.motion.arrays import Floats, Vectors, bounds_of, dot, extent_of
+from trackfit.motion.arrays import Floats, Mask, Vectors, bounds_of, dot, extent_of
 from trackfit.physics.law import Law
 from trackfit.physics.records import Event
 from trackfit.physics.restoring import require_known, restored_law, rule_of
@@ -129,7 +129,7 @@ class Recorded:
         if len(self.t) < 2:
             return None
         if self.body.steered:
-            clear = abs(self.velocity) >= 0.05 * abs(self.velocity).max()
+            clear: Mask = abs(self.velocity) >= 0.05 * abs(self.velocity).max()
             # Reversing flips the velocity, but not the car.
             angle = np.unwrap(np.angle(self.velocity[clear]), period=np.pi)
             angle += np.pi * (dot(self.velocity[clear], np.exp(1j * angle)).sum() < 0)
