@@ -58,10 +58,8 @@ def execute(job: Job, note: Note = lambda _: None, progress: Progress | None = N
 
     from trackfit.fitting import fit
 
-    if progress:
-        progress("Fitting", 0, None)
     with _blaming(job.inputs):
-        result = fit(tracks, **job.fitting)
+        result = fit(tracks, **job.fitting, progress=progress)
     if job.folder:
         from trackfit.reporting import report
 

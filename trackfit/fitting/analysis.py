@@ -1,7 +1,7 @@
 """Fit the tracks of one recording, or of several together."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from trackfit.errors import UsageError
 from trackfit.fitting.clock import describe, joint_clock
 from trackfit.fitting.findings import Findings, unfitted
-from trackfit.fitting.result import Body, Clock, Result
+from trackfit.fitting.result import Body, Result
 from trackfit.fitting.selection.choice import Choice, choose
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.together import choose_together, merge
@@ -25,6 +25,8 @@ from trackfit.physics.measured import Gauge
 from trackfit.thresholds import THRESHOLDS
 from trackfit.tracks.record import Tracks
 
+type Progress = Callable[[str, int, int | None], None]
+
 
 def fit(
     tracks: Tracks | Sequence[Tracks],
@@ -34,6 +36,7 @@ def fit(
     tick: float | None = None,
     clock: str = "auto",
     integrator: str | None = None,
+    progress: Progress | None = None,
 ) -> Result:
     """Find the law of each object, or fit the one that `model` names.
 
@@ -51,6 +54,8 @@ def fit(
         "file" trusts the timestamps; "auto" mends repeated and skipped frames where the motion shows them.
     integrator
         The game's way of stepping, where it is known.
+    progress
+        It is told each stage, how many objects are done, and how many there are if there are several.
     """
     if tick is not None and not (math.isfinite(tick) and tick > 0):
         raise UsageError(f"The tick rate must be a positive number of ticks a second, not {tick}.")
@@ -63,34 +68,37 @@ def fit(
     if len(sources) != 1 and not (together and sources):
         raise UsageError("fit takes one set of tracks, or several with together=True.")
     merged = merge(sources)
+    tell = progress or (lambda *_: None)
     # A law that is tried may blow up, which its score then shows.
     with np.errstate(all="ignore"):
-        bodies, clock_found = _analysed(
-            sources, [track.name for track in merged], task, together, tick, clock == "file"
+        tell("Checking the clock", 0, None)
+        recordings = [_Recording(source, tick, clock == "file") for source in sources]
+        choices, names, bodies = (
+            _choices(recordings, task, together, tell),
+            (track.name for track in merged),
+            list[Body](),
         )
-    return Result(merged, clock_found, bodies, {name: value for name, value in settings.items() if value})
+        for recording in recordings:
+            own = [next(choices) if _can_be_fitted(body) else None for body in recording.bodies]
+            bodies += recording.told(list(islice(names, len(own))), own)
+        clocks = [describe(each.timeline, [body.moving for body in each.bodies]) for each in recordings]
+    return Result(
+        merged, joint_clock(clocks), tuple(bodies), {name: value for name, value in settings.items() if value}
+    )
 
 
-def _analysed(
-    sources: Sequence[Tracks],
-    all_names: Sequence[str],
-    task: Task,
-    together: bool,
-    tick: float | None,
-    trust_clock: bool,
-) -> tuple[tuple[Body, ...], Clock]:
-    recordings = [_Recording(source, tick, trust_clock) for source in sources]
-    moving = [body.moving for recording in recordings for body in recording.bodies if _can_be_fitted(body)]
-    if together and len(moving) > 1:
-        choices = iter(choose_together(moving, task))
-    else:
-        choices = (choose(clues, task) for recording in recordings for clues in recording.clues())
-    names, bodies = iter(all_names), list[Body]()
-    for recording in recordings:
-        own = [next(choices) if _can_be_fitted(body) else None for body in recording.bodies]
-        bodies += recording.told(list(islice(names, len(own))), own)
-    clocks = [describe(each.timeline, [body.moving for body in each.bodies]) for each in recordings]
-    return tuple(bodies), joint_clock(clocks)
+def _choices(
+    recordings: Sequence[_Recording], task: Task, together: bool, progress: Progress
+) -> Iterator[Choice | None]:
+    """For each body that can be fitted."""
+    every = [clues for recording in recordings for clues in recording.clues()]
+    if together and len(every) > 1:
+        progress("Finding the law", 0, None)
+        yield from choose_together([clues.samples for clues in every], task)
+        return
+    for done, clues in enumerate(every):
+        progress("Finding the law", done, len(every) if len(every) > 1 else None)
+        yield choose(clues, task)
 
 
 def _can_be_fitted(body: Prepared) -> bool:

@@ -102,8 +102,6 @@ def _share(choice: Choice, body: Samples, delay: float, first_row: int) -> Choic
     at = Trajectory(Law(tuple(terms), fit.law.steered), fit.trajectory.z[nodes], fit.trajectory.v[nodes])
     grid = Grid.of(samples, fit.problem.grid.step)
     problem = replace(fit.problem, samples=samples, grid=grid, surroundings=Clues(samples).surroundings)
-    iterate, count = Iterate(problem, at, at.law.free), len(at.law.free)
-    shared = Fit(problem, at, iterate, np.zeros(count), fit.converged)
-    scale = np.array(fit.iterate.constants.sizes) / iterate.constants.sizes
-    scale **= np.array([1 + parameter.squared for parameter in iterate.constants.parameters], int)
-    return replace(choice, fit=shared, covariance=choice.covariance[:count, :count] * np.outer(scale, scale))
+    return choice.carried_to(
+        Fit(problem, at, Iterate(problem, at, at.law.free), np.zeros(len(at.law.free)), fit.converged)
+    )

@@ -11,6 +11,8 @@ from trackfit.motion.polynomials import Motion, Windows
 from trackfit.motion.segmentation import segment
 from trackfit.thresholds import THRESHOLDS
 
+_SCREENFUL = 600
+"""In samples."""
 _COLUMNS = ("t", "z", "rows", "piece", "segment", "heading", "curve", "tangent", "weight")
 
 
@@ -106,7 +108,9 @@ class Samples:
 
     @cached_property
     def extent(self) -> float:
-        return extent_of(self.z) or 1.0
+        """The size of the path. A long one may scroll on for ever, so it is that of a screen's worth."""
+        parts = np.array_split(self.z, max(len(self) // _SCREENFUL, 1))
+        return max(map(extent_of, parts)) or 1.0
 
     @cached_property
     def middle(self) -> complex:
@@ -121,7 +125,11 @@ class Samples:
     @cached_property
     def is_straight(self) -> bool:
         offsets = self.z - self.z.mean()
-        return bool(abs(np.sum(offsets**2)) > 0.998 * np.sum(abs(offsets) ** 2))
+        along, total = abs(np.sum(offsets**2)), np.sum(abs(offsets) ** 2)
+        # A long level looks like a line from afar, but not its jumps.
+        strides = self.z[3:] - self.z[:-3]
+        is_thin = total - along < 2 * len(self) * (5 * self.noise) ** 2
+        return bool(along > 0.998 * total and (is_thin or abs(np.sum(strides**2)) > 0.98 * np.sum(abs(strides) ** 2)))
 
     @cached_property
     def errors(self) -> Floats:

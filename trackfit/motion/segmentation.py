@@ -10,7 +10,7 @@ from trackfit.motion.arrays import Floats, Indices, Mask, bounds_of
 from trackfit.motion.polynomials import integrate_twice
 from trackfit.thresholds import THRESHOLDS
 
-_STARTS_AT_ONCE = 1500
+_STARTS_AT_ONCE, _JOINS_AT_ONCE = 1500, 400
 _JOIN_REACHES = (12, 30)
 """In samples. The longer finds a sharp corner in coarse data."""
 _KNOTS = np.array([-2.0, -1.0, -0.4, 0.0, 0.4, 1.0, 2.0])
@@ -61,7 +61,11 @@ def kicks(t: Floats, z: NDArray[Any], labels: Indices, noise: Floats, axes: int,
     first, last = bounds_of(labels)
     if len(first) < 2:
         return np.zeros(0, bool)
-    return np.any([_gains_of_break(t, z, first, last, noise, axes, reach) > least for reach in _JOIN_REACHES], axis=0)
+    blocks = [slice(start, start + _JOINS_AT_ONCE + 1) for start in range(0, len(first) - 1, _JOINS_AT_ONCE)]
+    gains = [
+        [_gains_of_break(t, z, first[at], last[at], noise, axes, reach) for at in blocks] for reach in _JOIN_REACHES
+    ]
+    return np.any([np.concatenate(each) > least for each in gains], axis=0)
 
 
 def _gains_of_break(

@@ -67,6 +67,8 @@ def _reading(
     levels = clusters(push, error[~coasts], count[~coasts], _ALIKE, _MOST_LEVELS)
     misses = abs(push - np.array([np.inf, *levels])[:, None]) / np.hypot(error[~coasts], 0.02 * push)
     cost = np.minimum(misses.min(axis=0), 3) @ np.minimum(misses.min(axis=0), 3) + coasting[coasts] @ coasting[coasts]
-    pushes, slowings = tuple(v for v in levels if v > 0), tuple(-v for v in levels if v < 0)
+    # Smooth motion passes through every level, and stays at none.
+    is_keyed = count[~coasts] @ (misses.min(axis=0) > 3) < 0.3 * count.sum()
+    pushes, slowings = tuple(v for v in levels if v > 0 and is_keyed), tuple(-v for v in levels if v < 0)
     is_seen = bool(np.any(coasts & (count > 5) & (error < 0.1 * np.max(abs(gain), initial=0))))
     return float(cost) + 10 * (len(levels) + (drag > 0)), Controls(pushes, slowings, drag, always, is_seen, top)

@@ -9,7 +9,7 @@ import numpy as np
 from trackfit.fitting.selection.prospect import Forecast
 from trackfit.fitting.selection.search import Search, is_faint
 from trackfit.fitting.selection.task import Task
-from trackfit.fitting.selection.trials import Candidate
+from trackfit.fitting.selection.trials import Candidate, Trials
 from trackfit.fitting.solver import uncertainty
 from trackfit.fitting.solver.gauss_newton import Fit
 from trackfit.motion.arrays import Floats
@@ -38,8 +38,16 @@ class Choice:
     lead_over_curve: float
     """By how much the law beats a smooth curve that assumes nothing."""
 
+    def carried_to(self, fit: Fit) -> Choice:
+        """The same findings and error bars, for the same law on other samples."""
+        theirs, own = self.fit.iterate.constants, fit.iterate.constants
+        scale = (np.array(theirs.sizes) / own.sizes) ** np.array([1 + each.squared for each in own.parameters], int)
+        return replace(self, fit=fit, covariance=self.covariance[: len(own), : len(own)] * np.outer(scale, scale))
+
 
 def choose(clues: Clues, task: Task) -> Choice | None:
+    if len(clues.samples) > 2 * THRESHOLDS.long_excerpt:
+        return _chosen_on_excerpt(clues, task)
     search, best, rivals = _searched(clues, task)
     if best is None:
         return None
@@ -51,27 +59,45 @@ def choose(clues: Clues, task: Task) -> Choice | None:
     return _settled(search, best, sorted(rivals, key=lambda rival: rival.score)[:_MOST_RIVALS])
 
 
+def _excerpt(clues: Clues, count: int) -> Clues:
+    """A few windows, spread over the track, that hold this many samples."""
+    samples, width = clues.samples, count // _WINDOWS
+    starts = np.linspace(0, len(samples) - width, _WINDOWS).astype(np.intp)
+    return clues.of(samples.cut(starts).take((starts[:, None] + np.arange(width)).ravel()).without_scraps())
+
+
+def _chosen_on_excerpt(clues: Clues, task: Task) -> Choice | None:
+    """A very long track has its law, rivals and error bars from an excerpt. Only the constants come from all of it."""
+    if not (choice := choose(_excerpt(clues, THRESHOLDS.long_excerpt), task)):
+        return None
+    law, trials = choice.fit.law, Trials(clues, task, with_lens=False)
+    whole = trials.entered(clues.seen_by(law).rescheduled(law), choice.fit.problem.stepping)
+    if not whole or whole.law.free != law.free:
+        return None
+    return choice.carried_to(whole.plain)
+
+
 def _searched(clues: Clues, task: Task) -> tuple[Search, Candidate | None, list[Forecast]]:
     """The law of a long track is chosen on a few windows of it, and only then fitted to all."""
-    search, samples = Search(clues, task), clues.samples
-    if len(samples) > 1.5 * THRESHOLDS.excerpt:
-        width = THRESHOLDS.excerpt // _WINDOWS
-        starts = np.linspace(0, len(samples) - width, _WINDOWS).astype(np.intp)
-        windows = samples.cut(starts).take((starts[:, None] + np.arange(width)).ravel()).without_scraps()
-        _, sketch, rivals = _searched(clues.of(windows), task)
-        if sketch and (
-            whole := search.trials.entered(clues.seen_by(sketch.law).rescheduled(sketch.law), sketch.stepping)
-        ):
-            if sketch.fit.excess < 3 * THRESHOLDS.at_noise or task.model:
-                whole = search.climber.climbed(whole) if whole.fit.excess > 1.2 * sketch.fit.excess else whole
-                whole = search.extended(whole) if whole.fit.excess > 2 * sketch.fit.excess + 1 else whole
-            return (
-                search,
-                whole,
-                rivals if whole.law.name == sketch.law.name else _rivals(whole, whole.score, search.others(whole)),
-            )
+    search = Search(clues, task)
+    if len(clues.samples) > 1.5 * THRESHOLDS.excerpt:
+        sketching, sketch, rivals = _searched(_excerpt(clues, THRESHOLDS.excerpt), task)
+        if sketch and (whole := _filled_in(search, sketch, len(sketch.samples) / len(sketching.clues.samples))):
+            is_same = whole.law.name == sketch.law.name
+            return search, whole, rivals if is_same else _rivals(whole, whole.score, search.others(whole))
     best = search.run()
     return search, best, _rivals(best, best.score, search.others(best)) if best else []
+
+
+def _filled_in(search: Search, sketch: Candidate, share: float) -> Candidate | None:
+    """The sketch's law on the whole track, changed only if the rest shows more. `share` is what the sketch kept."""
+    whole = search.trials.entered(search.clues.seen_by(sketch.law).rescheduled(sketch.law), sketch.stepping)
+    if not whole or (sketch.fit.excess > 3 * THRESHOLDS.at_noise and not search.task.model):
+        return whole
+    if whole.fit.excess > 1.2 * sketch.fit.excess:
+        whole = search.climber.climbed(whole)
+    is_short = len(whole.samples) < (share - 0.03) * len(search.clues.samples)
+    return search.extended(whole) if is_short or whole.fit.excess > 2 * sketch.fit.excess + 1 else whole
 
 
 def _rivals(best: Candidate, score: float, forecasts: list[Forecast]) -> list[Forecast]:
@@ -140,7 +166,8 @@ def _unit(law: Law, key: Key) -> tuple[float, float]:
 def _through_likeliest_lens(best: Candidate) -> Fit:
     """Laws are compared as if through a lens. The error bars allow only for as much of one as the track shows."""
     plain, count = best.plain, len(best.plain.iterate.constants)
-    if not best.fit.lens or plain.miss < THRESHOLDS.faintest_effect * plain.samples.pixel:
+    gain = (plain.excess - best.fit.excess) * plain.samples.axes * len(plain.samples) / best.fit.slow_variance
+    if gain < THRESHOLDS.clear_lead or plain.miss < THRESHOLDS.faintest_effect * plain.samples.pixel:
         return plain
 
     def evidence(fit: Fit) -> float:

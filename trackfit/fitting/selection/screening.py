@@ -133,6 +133,13 @@ class WeakForm:
     def explains(self, screened: Screened) -> bool:
         return screened.misfit < self.allowance
 
+    def is_whole(self, screened: Screened) -> bool:
+        """Whether it has every named term, and leaves nothing that another guess at them could gain."""
+        return (
+            bool(self.task.model and len(screened.law) == len(self.task.model.components))
+            and 3 * screened.misfit < self.allowance
+        )
+
     def nearly_explains(self, screened: Screened) -> bool:
         return screened.misfit < 2.5 * self.allowance
 
@@ -236,6 +243,8 @@ class Screening:
                 if each.misfit < _LITTLE * parent.misfit and each.complexity < bound:
                     finished.append(self.form(law).finished(each))
                     bound = bound if is_thorough else min(bound, finished[-1].score)
+                    if self.task.model and self.form(law).is_whole(finished[-1]):
+                        return finished[-1:]
                 elif each.misfit < (1 - _LITTLE) * parent.misfit or each.score < parent.score:
                     rough.append(each)
         hopeful = _distinct(sorted((each for each in rough if each.complexity < bound), key=lambda each: each.promise))

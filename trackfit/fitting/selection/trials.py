@@ -61,8 +61,9 @@ def best_of(candidates: Iterable[Candidate | None]) -> Candidate | None:
 
 
 class Trials:
-    def __init__(self, clues: Clues, task: Task):
+    def __init__(self, clues: Clues, task: Task, with_lens: bool = True):
         self.clues, self.task = clues, task
+        self.lens = THRESHOLDS.lens * (with_lens and not clues.samples.is_drawn)
         self.screening = Screening(clues, task)
         self.tried: list[Candidate] = []
         self._cleaned: dict[bool, Samples] = {}
@@ -100,7 +101,7 @@ class Trials:
         plain = solve(problem, law, start.plain, 4 * start.plain.excess + 2) if start else solve(problem, law)
         if not plain:
             return None
-        fit = plain.through_lens(0.0 if samples.is_drawn else THRESHOLDS.lens)
+        fit = plain.through_lens(self.lens)
         cosines, placing = ledger.cosines(fit.residuals.view(float)), placing_cost(fit.law, samples)
         score = ledger.score(cosines, self.task.cost(fit.law), placing, fit.lens_terms, fit.lens) + costs[stepping]
         if not math.isfinite(score):

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from scipy.fft import dct
 
-from trackfit.motion.arrays import Floats, Indices, Vectors, dot
+from trackfit.motion.arrays import Floats, Indices, Vectors, dot, extent_of
 from trackfit.motion.samples import Samples
 from trackfit.thresholds import THRESHOLDS
 
@@ -26,13 +26,10 @@ def lens_bends(samples: Samples, path: Vectors, velocity: Vectors) -> Vectors:
     The last is a lean with the speed, as when a swing is not quite flat. Bending the measured positions instead would
     let a lens gain by shrinking their noise.
     """
-    s = (path - samples.middle) / (samples.extent / 2)
+    reach = extent_of(samples.z) / 2
+    s = (path - samples.middle) / reach
     square, lean = dot(s, s), 1j * velocity / (abs(velocity).max() + 1e-300)
-    bends = (
-        samples.extent
-        / 2
-        * np.array([s * s.real, s * s.imag, s * square, square / 2, 0.5j * square, s.conj() / 2, lean])
-    )
+    bends = reach * np.array([s * s.real, s * s.imag, s * square, square / 2, 0.5j * square, s.conj() / 2, lean])
     return bends if samples.axis is None else (bends / samples.axis).real * samples.axis
 
 

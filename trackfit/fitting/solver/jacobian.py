@@ -12,6 +12,8 @@ from trackfit.physics.component import Constraint, Surroundings
 from trackfit.physics.law import Law, Term
 from trackfit.physics.step import Dynamics, Stepping
 
+_NODES_AT_ONCE = 2000
+
 
 @dataclass(frozen=True, eq=False)
 class Switches:
@@ -88,12 +90,20 @@ def differentiate(
     """Every small change is one row of a stack, so that the law is evaluated only once."""
     law, stack = constants.law, np.eye(5 + len(constants))[:, :, None]
     small = 0.03 * NUDGE * extent
-    position, velocity = z + small * (stack[1] + 1j * stack[2]), v + small / grid.step * (stack[3] + 1j * stack[4])
-    levels = law.levels(grid.t, grid.t + grid.span)
-    dynamics = Dynamics(law, levels, surroundings, constants.nudged(stack[5:]))
-    after = dynamics.step(stepping, grid.t, position, velocity, grid.span)
-    states = as_real(*after, grid.step)
-    slopes = (states[1:] - states[0]) * grid.linked[:, None]
+    moved, hastened = small * (stack[1] + 1j * stack[2]), small / grid.step * (stack[3] + 1j * stack[4])
+    levels, nudged = law.levels(grid.t, grid.t + grid.span), constants.nudged(stack[5:])
+    states = np.empty((len(stack), len(grid), 4))
+    for some in (slice(start, start + _NODES_AT_ONCE) for start in range(0, len(grid), _NODES_AT_ONCE)):
+        dynamics = Dynamics(
+            law, [level[..., some] if np.ndim(level) else level for level in levels], surroundings, nudged
+        )
+        states[:, some] = as_real(
+            *dynamics.step(stepping, grid.t[some], z[some] + moved, v[some] + hastened, grid.span[some]), grid.step
+        )
+    slopes = states[1:]
+    slopes -= states[0]
+    slopes *= grid.linked[:, None]
+    gaps = (states[0] - np.roll(as_real(z, v, grid.step), -1, axis=0)) * grid.linked[:, None]
 
     by_delay, at = np.zeros((0, 4)), switches.node
     if len(switches):
@@ -107,4 +117,4 @@ def differentiate(
             either[index][..., own] = schedule.levels[switches.which[own, None] + np.arange(2)].T
         ends = Dynamics(law, either, surroundings).step(stepping, grid.t[at], z[at], v[at], grid.span[at])
         by_delay = np.subtract(*as_real(*ends, grid.step))
-    return Jacobian(defects((after[0][0], after[1][0]), grid, z, v), slopes[:4] / small, slopes[4:] / NUDGE, by_delay)
+    return Jacobian(gaps, slopes[:4] / small, slopes[4:] / NUDGE, by_delay)

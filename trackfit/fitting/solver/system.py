@@ -23,6 +23,8 @@ _BAND = 7
 _DIAGONAL = 2 * _BAND
 _SWITCH_SLACK = 2.0
 """How many samples a switch time may easily move by in one iteration."""
+_MOST_NODES_KEPT = 3000
+"""The factors of a longer track are worked out again when they are needed, since they fill most of the memory."""
 _ROW, _COLUMN = (index.ravel() for index in np.indices((4, 4)))
 
 
@@ -42,21 +44,27 @@ class System:
         self.samples, self.grid, self.switches = samples, grid, switches
         self.slack = _SWITCH_SLACK * samples.step
         self.loosened = jacobian.by_delay * (self.slack / grid.step / samples.noise)
+        self._by_state, self._damping = jacobian.by_state, damping
+        self._kept = self._factorised() if len(grid) < _MOST_NODES_KEPT else None
+
+    def _factorised(self) -> tuple[Floats, Indices]:
+        samples, grid, switches = self.samples, self.grid, self.switches
         # LAPACK's band storage: band[node, c, _DIAGONAL + r - c] is row r and column c, counted from that node's first.
         band = np.zeros((len(grid), 8, 3 * _BAND + 1))
         for column, unit in enumerate((1 + 0j, 1j)):
             weight = samples.whiten(samples.whiten(np.full(len(samples), unit)))
             band[grid.of_sample, column, _DIAGONAL - column] = weight.real
             band[grid.of_sample, column, _DIAGONAL - column + 1] = weight.imag
-        band[np.roll(~grid.linked, 1), :4, _DIAGONAL] += damping
-        carry = -jacobian.by_state.transpose(1, 2, 0).reshape(-1, 16)
+        band[np.roll(~grid.linked, 1), :4, _DIAGONAL] += self._damping
+        carry = -self._by_state.transpose(1, 2, 0).reshape(-1, 16)
         band[:, _COLUMN, _DIAGONAL + 4 + _ROW - _COLUMN] = carry
         band[:, 4 + _ROW, _DIAGONAL - 4 - _ROW + _COLUMN] = carry
         band[:-1, 4:, _DIAGONAL + 4] = band[1:, :4, _DIAGONAL - 4] = grid.linked[:-1, None]
         give = self.loosened[:, _ROW] * self.loosened[:, _COLUMN]
         np.subtract.at(band, (switches.node[:, None], 4 + _COLUMN, _DIAGONAL + _ROW - _COLUMN), give)
         band[~grid.linked, 4:, _DIAGONAL] = -1
-        self.factors, self.pivots, _ = dgbtrf(band.reshape(-1, 3 * _BAND + 1).T, _BAND, _BAND, overwrite_ab=True)
+        factors, pivots, _ = dgbtrf(band.reshape(-1, 3 * _BAND + 1).T, _BAND, _BAND, overwrite_ab=True)
+        return factors, pivots
 
     def respond(self, pushes: Floats, seen: Vectors) -> Response:
         """To `pushes` (sides, nodes, 4) on the links for the first sides, and to `seen` residuals for the last.
@@ -72,10 +80,11 @@ class System:
         left[first_seen:] += seen
         delays = np.einsum("kni,ni->kn", solution[:, self.switches.node, 4:], self.loosened)
         whitened = np.ascontiguousarray(samples.whiten(left)).view(float)
-        return Response(solution[..., :4], np.concatenate([whitened, delays], axis=1) / samples.noise)
+        return Response(solution[..., :4].copy(), np.concatenate([whitened, delays], axis=1) / samples.noise)
 
     def _solve(self, sides: Floats) -> Floats:
-        solved, _ = dgbtrs(self.factors, _BAND, _BAND, sides.reshape(len(sides), -1).T, self.pivots, overwrite_b=True)
+        factors, pivots = self._kept or self._factorised()
+        solved, _ = dgbtrs(factors, _BAND, _BAND, sides.reshape(len(sides), -1).T, pivots, overwrite_b=True)
         return solved.T.reshape(sides.shape)
 
     def state_covariance(self, nodes: Indices) -> Floats:
