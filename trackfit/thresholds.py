@@ -48,8 +48,8 @@ class Thresholds:
     """How many of those in a row may fail to give a new leader."""
     excerpt: int = 1200
     """In samples. The law of a longer track is chosen on this many, and then fitted to all."""
-    long_excerpt: int = 12_000
-    """In samples. No more than twice as many are ever searched, which bounds the memory."""
+    long_excerpt: int = 6_000
+    """In samples. No more than three times as many are ever searched, which bounds the memory."""
     misfit_share: float = 0.2
     """A stretch may be left out if the law misses its acceleration by this share, and by far more than elsewhere."""
 

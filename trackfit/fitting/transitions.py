@@ -10,6 +10,7 @@ from trackfit.fitting.result import Part
 from trackfit.fitting.states import States
 from trackfit.motion.arrays import Floats, Vectors, bounds_of, dot, long_runs, middle, path_length, runs
 from trackfit.motion.prepare import Prepared
+from trackfit.motion.samples import Samples
 from trackfit.physics.account import State, Transition
 
 type Labels = NDArray[np.str_]
@@ -77,7 +78,13 @@ def tell_apart(body: Prepared, states: States, t: Floats) -> tuple[State, list[T
                     )
                 )
         labels[between][is_open] = label
-    return flights[0].start, transitions, labels
+    return flights[0].start, [each for each in transitions if not _is_seamless(each, samples)], labels
+
+
+def _is_seamless(transition: Transition, samples: Samples) -> bool:
+    """Whether the motion goes on just as it was, as after a gap in the track."""
+    slack = 0.01 * abs(transition.before[0]) + 0.1 * abs(transition.acceleration_before) * samples.step
+    return transition.is_flying and abs(transition.change[0]) < slack and abs(transition.leap) < 3 * samples.noise
 
 
 def _travel(body: Prepared) -> float:

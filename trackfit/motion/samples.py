@@ -11,8 +11,6 @@ from trackfit.motion.polynomials import Motion, Windows
 from trackfit.motion.segmentation import segment
 from trackfit.thresholds import THRESHOLDS
 
-_SCREENFUL = 600
-"""In samples."""
 _COLUMNS = ("t", "z", "rows", "piece", "segment", "heading", "curve", "tangent", "weight")
 
 
@@ -109,8 +107,8 @@ class Samples:
     @cached_property
     def extent(self) -> float:
         """The size of the path. A long one may scroll on for ever, so it is that of a screen's worth."""
-        parts = np.array_split(self.z, max(len(self) // _SCREENFUL, 1))
-        return max(map(extent_of, parts)) or 1.0
+        whole, parts = extent_of(self.z) or 1.0, np.array_split(self.z, max(len(self) // 200, 1))
+        return min(whole, 3 * middle(np.array([*map(extent_of, parts)]), 0.7) or whole) if len(parts) > 4 else whole
 
     @cached_property
     def middle(self) -> complex:
@@ -128,6 +126,7 @@ class Samples:
         along, total = abs(np.sum(offsets**2)), np.sum(abs(offsets) ** 2)
         # A long level looks like a line from afar, but not its jumps.
         strides = self.z[3:] - self.z[:-3]
+        strides = strides[abs(strides) <= 2 * middle(abs(strides), 0.9)]
         is_thin = total - along < 2 * len(self) * (5 * self.noise) ** 2
         return bool(along > 0.998 * total and (is_thin or abs(np.sum(strides**2)) > 0.98 * np.sum(abs(strides) ** 2)))
 

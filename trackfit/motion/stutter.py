@@ -1,6 +1,7 @@
 """Repeated frames, and the tick of the game that each other frame shows."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -114,7 +115,11 @@ def _smoothest_steps(
     expected = gaps[:, None] * rates
     options = np.maximum(np.rint(expected), reach)[..., None] + np.arange(-reach, reach + 1)
     late = options - expected[..., None]
-    rough = _roughness_of_choices(options, paths, gaps < THRESHOLDS.longest_gap)
+    is_near, blocks = gaps < THRESHOLDS.longest_gap, (slice(at, at + 502) for at in range(0, len(gaps) - 2, 500))
+    rough = chain.from_iterable(
+        _roughness_of_choices(options[at], [path[at.start : at.stop + 1] for path in paths], is_near[at])
+        for at in blocks
+    )
     price = THRESHOLDS.lag_price
     slips, width = 3 if memory else 1, 2 * reach + 1
     slip, rate, second, third = np.indices((slips, len(rates), width, width))
@@ -127,7 +132,8 @@ def _smoothest_steps(
     for own, table in zip(late[2:], rough, strict=True):
         lags = (memory * lag)[..., None] + own[:, None, None, :]
         costs = total[..., None] + table + price * abs(lags)
-        origins.append(first := costs.argmin(axis=2)[before, rate, second, third])
+        first = costs.argmin(axis=2)[before, rate, second, third]
+        origins.append(first.astype(np.int8))
         total, lag = costs[before, rate, first, second, third], lags[before, rate, first, second, third]
     every, ends = np.arange(len(rates)), total.swapaxes(0, 1).reshape(len(rates), -1)
     at, *picks = np.unravel_index(ends.argmin(axis=1), (slips, width, width))

@@ -46,7 +46,7 @@ class Choice:
 
 
 def choose(clues: Clues, task: Task) -> Choice | None:
-    if len(clues.samples) > 2 * THRESHOLDS.long_excerpt:
+    if len(clues.samples) > 3 * THRESHOLDS.long_excerpt:
         return _chosen_on_excerpt(clues, task)
     search, best, rivals = _searched(clues, task)
     if best is None:
@@ -70,6 +70,11 @@ def _chosen_on_excerpt(clues: Clues, task: Task) -> Choice | None:
     """A very long track has its law, rivals and error bars from an excerpt. Only the constants come from all of it."""
     if not (choice := choose(_excerpt(clues, THRESHOLDS.long_excerpt), task)):
         return None
+    first, last = clues.samples.bounds
+    cuts = [
+        at for start, end in zip(first, last, strict=True) for at in range(start, end - 100, THRESHOLDS.long_excerpt)
+    ]
+    clues = clues.of(clues.samples.cut(cuts))
     law, trials = choice.fit.law, Trials(clues, task, with_lens=False)
     whole = trials.entered(clues.seen_by(law).rescheduled(law), choice.fit.problem.stepping)
     if not whole or whole.law.free != law.free:

@@ -69,6 +69,7 @@ class Iterate:
         pushes = np.concatenate(
             [jacobian.by_constant, np.reshape(differences, (-1, len(grid), 4)), jacobian.defects[None]]
         )
+        del jacobian
         response = self.system.respond(pushes, (samples.z - at.z[grid.of_sample])[None])
         self._state, self._states = response.states[-1], response.states[: len(keys)]
         self.other_residuals = response.residuals[len(keys) : -1] + response.residuals[-1]

@@ -103,6 +103,8 @@ def differentiate(
     slopes = states[1:]
     slopes -= states[0]
     slopes *= grid.linked[:, None]
+    slopes[:4] /= small
+    slopes[4:] /= NUDGE
     gaps = (states[0] - np.roll(as_real(z, v, grid.step), -1, axis=0)) * grid.linked[:, None]
 
     by_delay, at = np.zeros((0, 4)), switches.node
@@ -117,4 +119,4 @@ def differentiate(
             either[index][..., own] = schedule.levels[switches.which[own, None] + np.arange(2)].T
         ends = Dynamics(law, either, surroundings).step(stepping, grid.t[at], z[at], v[at], grid.span[at])
         by_delay = np.subtract(*as_real(*ends, grid.step))
-    return Jacobian(gaps, slopes[:4] / small, slopes[4:] / NUDGE, by_delay)
+    return Jacobian(gaps, slopes[:4].copy(), slopes[4:], by_delay)

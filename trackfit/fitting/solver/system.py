@@ -23,7 +23,7 @@ _BAND = 7
 _DIAGONAL = 2 * _BAND
 _SWITCH_SLACK = 2.0
 """How many samples a switch time may easily move by in one iteration."""
-_MOST_NODES_KEPT = 3000
+_NODES_AT_ONCE = 3000
 """The factors of a longer track are worked out again when they are needed, since they fill most of the memory."""
 _ROW, _COLUMN = (index.ravel() for index in np.indices((4, 4)))
 
@@ -44,25 +44,30 @@ class System:
         self.samples, self.grid, self.switches = samples, grid, switches
         self.slack = _SWITCH_SLACK * samples.step
         self.loosened = jacobian.by_delay * (self.slack / grid.step / samples.noise)
-        self._by_state, self._damping = jacobian.by_state, damping
-        self._kept = self._factorised() if len(grid) < _MOST_NODES_KEPT else None
-
-    def _factorised(self) -> tuple[Floats, Indices]:
-        samples, grid, switches = self.samples, self.grid, self.switches
-        # LAPACK's band storage: band[node, c, _DIAGONAL + r - c] is row r and column c, counted from that node's first.
-        band = np.zeros((len(grid), 8, 3 * _BAND + 1))
+        self._by_state, self._is_first = jacobian.by_state, np.roll(~grid.linked, 1)
+        self._weights = np.zeros((len(grid), 2), complex)
         for column, unit in enumerate((1 + 0j, 1j)):
-            weight = samples.whiten(samples.whiten(np.full(len(samples), unit)))
-            band[grid.of_sample, column, _DIAGONAL - column] = weight.real
-            band[grid.of_sample, column, _DIAGONAL - column + 1] = weight.imag
-        band[np.roll(~grid.linked, 1), :4, _DIAGONAL] += self._damping
-        carry = -self._by_state.transpose(1, 2, 0).reshape(-1, 16)
+            self._weights[grid.of_sample, column] = samples.whiten(samples.whiten(np.full(len(samples), unit)))
+        # Pieces are independent, so a long track is solved a few of them at a time.
+        starts = np.flatnonzero(self._is_first)
+        starts = starts[np.unique(starts // _NODES_AT_ONCE, return_index=True)[1]].tolist()
+        self._blocks, self._damping = list(map(slice, starts, [*starts[1:], len(grid)])), damping
+        self._kept = self._factorised(self._blocks[0]) if len(grid) <= _NODES_AT_ONCE else None
+
+    def _factorised(self, some: slice) -> tuple[Floats, Indices]:
+        linked, is_own = self.grid.linked[some], (self.switches.node >= some.start) & (self.switches.node < some.stop)
+        # LAPACK's band storage: band[node, c, _DIAGONAL + r - c] is row r and column c, counted from that node's first.
+        band = np.zeros((len(linked), 8, 3 * _BAND + 1))
+        for column, weight in enumerate(self._weights[some].T):
+            band[:, column, _DIAGONAL - column], band[:, column, _DIAGONAL - column + 1] = weight.real, weight.imag
+        band[self._is_first[some], :4, _DIAGONAL] += self._damping
+        carry = -self._by_state[:, some].transpose(1, 2, 0).reshape(-1, 16)
         band[:, _COLUMN, _DIAGONAL + 4 + _ROW - _COLUMN] = carry
         band[:, 4 + _ROW, _DIAGONAL - 4 - _ROW + _COLUMN] = carry
-        band[:-1, 4:, _DIAGONAL + 4] = band[1:, :4, _DIAGONAL - 4] = grid.linked[:-1, None]
-        give = self.loosened[:, _ROW] * self.loosened[:, _COLUMN]
-        np.subtract.at(band, (switches.node[:, None], 4 + _COLUMN, _DIAGONAL + _ROW - _COLUMN), give)
-        band[~grid.linked, 4:, _DIAGONAL] = -1
+        band[:-1, 4:, _DIAGONAL + 4] = band[1:, :4, _DIAGONAL - 4] = linked[:-1, None]
+        nodes, loosened = self.switches.node[is_own, None] - some.start, self.loosened[is_own]
+        np.subtract.at(band, (nodes, 4 + _COLUMN, _DIAGONAL + _ROW - _COLUMN), loosened[:, _ROW] * loosened[:, _COLUMN])
+        band[~linked, 4:, _DIAGONAL] = -1
         factors, pivots, _ = dgbtrf(band.reshape(-1, 3 * _BAND + 1).T, _BAND, _BAND, overwrite_ab=True)
         return factors, pivots
 
@@ -83,9 +88,14 @@ class System:
         return Response(solution[..., :4].copy(), np.concatenate([whitened, delays], axis=1) / samples.noise)
 
     def _solve(self, sides: Floats) -> Floats:
-        factors, pivots = self._kept or self._factorised()
-        solved, _ = dgbtrs(factors, _BAND, _BAND, sides.reshape(len(sides), -1).T, pivots, overwrite_b=True)
-        return solved.T.reshape(sides.shape)
+        """In place."""
+        for some in self._blocks:
+            factors, pivots = self._kept or self._factorised(some)
+            solved, _ = dgbtrs(
+                factors, _BAND, _BAND, sides[:, some].reshape(len(sides), -1).T, pivots, overwrite_b=True
+            )
+            sides[:, some] = solved.T.reshape(len(sides), -1, 8)
+        return sides
 
     def state_covariance(self, nodes: Indices) -> Floats:
         """(nodes, 4, 4), were the constants known. At most one node of each piece may be asked for."""
