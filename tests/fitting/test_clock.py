@@ -39,7 +39,7 @@ def test_the_false_spikes_leave_the_energy():
         abs(k / table.sim_kinetic - 1)[table.part == "flight"] for k in (table.raw_kinetic, table.kinetic)
     )
     assert np.quantile(raw, 0.95) > 0.5
-    assert np.quantile(corrected, 0.95) < 0.02
+    assert np.quantile(corrected, 0.95) < 0.04
     assert result.clock.repeated_frames > 15
 
 

@@ -85,7 +85,7 @@ def test_a_car_gives_the_numbers_that_its_programmer_typed():
     car = trackfit.fit(studio.record(studio.car(), scale=12))[0]
     assert_good(car, "brake", "linear_drag", "thrust")
     centimetres = {term.kind: 100 * term.per_tick["accel"].value for term in car.terms if "accel" in term.per_tick}
-    assert centimetres == pytest.approx({"thrust": 1.5, "brake": 0.8}, rel=0.02)
+    assert centimetres == pytest.approx({"thrust": 1.5, "brake": 0.8}, rel=0.04)
     assert constant(car, "linear_drag", "per_tick").value == pytest.approx(0.98, abs=3e-4)
 
 

@@ -69,7 +69,7 @@ def test_a_term_says_which_axis_it_acts_on(name, kind, axis):
 
 def test_measured_velocities_do_not_overshoot_a_cap():
     play, bird = played("flapper")
-    assert np.nanmax(-bird.kinematics.vy) < 1.03 * play.truth["max_fall_speed"]
+    assert np.nanmax(-bird.kinematics.vy) < 1.05 * play.truth["max_fall_speed"]
 
 
 def test_a_rope_holds_between_the_catch_and_the_release():

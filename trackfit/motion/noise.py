@@ -59,6 +59,9 @@ def _grain_on_axis(values: Floats, pixel: float, extent: float) -> float:
     is_whole = np.mean(np.cos(2 * np.pi * counts) * (abs(counts) > 0.5), axis=1) > 0.7
     # Motion at one steady speed lies on a grid of its own stride, so a coarse grid must also show in its changes.
     is_varied = np.count_nonzero(np.rint(changes / sizes[:, None]) == 1, axis=1) > 0.15 * len(steps)
+    # Each length of step counts, so that a long run at one speed does not outvote the rest.
+    _, same, repeats = np.unique(np.rint(abs(steps) / sizes[-1]), return_inverse=True, return_counts=True)
+    is_whole &= np.average(np.cos(2 * np.pi * counts), axis=1, weights=repeats[same] ** -0.5) > 0.7
     # A steady stride that is nearly a whole number is found out over several steps.
     is_whole &= np.mean(np.cos(2 * np.pi * (values[5:] - values[:-5]) / sizes[:, None]), axis=1) > 0.5
     return float(np.max(sizes * (is_whole & (is_varied | (sizes == pixel)))))
@@ -85,7 +88,7 @@ def measure_noise(t: Floats, z: Vectors, least: float, axes: int) -> Noise:
     at_rest = 0.0 if across > 0.01 * along else along**2
     if fast_speed > 4 * slow_speed:
         at_rest = max(0.0, float((slow * fast_speed - fast * slow_speed) / (fast_speed - slow_speed)))
-    if 2 * at_rest > fast or (not across and fast < 6 * slow):
+    if 2 * at_rest > fast or (across < 1e-6 * along and fast < 6 * slow):
         return plain
     noise = max(across, min(np.sqrt(at_rest), 3 * across) if across else np.sqrt(at_rest), 0.02 * along, floor)
     return Noise(float(noise), float(np.sqrt(max(fast - noise**2, 0) / fast_speed)))

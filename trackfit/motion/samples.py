@@ -130,6 +130,11 @@ class Samples:
         is_thin = total - along < 2 * len(self) * (5 * self.noise) ** 2
         return bool(along > 0.998 * total and (is_thin or abs(np.sum(strides**2)) > 0.98 * np.sum(abs(strides) ** 2)))
 
+    @property
+    def goes_one_way(self) -> bool:
+        """Along a straight line."""
+        return self.is_straight and bool(abs(self.motion.velocity.sum()) > 0.95 * abs(self.motion.velocity).sum())
+
     @cached_property
     def errors(self) -> Floats:
         """The larger standard deviation of each sample.

@@ -20,7 +20,7 @@ def unrolled(samples: Samples) -> Samples:
     off = dot(z - motion.position, 1j * tangent)
     # The path's shape costs two numbers for each segment in which it bends: where, and by how much.
     bends = abs(samples.windows.mean(dot(motion.acceleration, 1j * tangent))) * samples.windows.count**2
-    unknowns = 2.0 * np.count_nonzero(bends * samples.step**2 > 16 * samples.noise)
+    unknowns = 2.0 * np.count_nonzero(bends * samples.step**2 > 80 * samples.noise / np.sqrt(samples.windows.count))
     if samples.heading is not None and np.ptp(samples.heading) > 0.3:
         # A body that faces the way it goes has shown that shape already, and one that does not is no car.
         speed = np.abs(motion.velocity)

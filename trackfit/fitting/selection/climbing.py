@@ -70,7 +70,12 @@ class Climber:
             yield from self._variants(best)
         if once("hunches"):
             hunches = (each for component in task.offered(law) for each in component.hunches(clues, law))
-            yield from (fitted(task.conformed(each), fit.samples, best) for each in hunches)
+            for hunch in map(task.conformed, hunches):
+                yield (
+                    self.trials.entered(hunch, best.stepping)
+                    if self.trials.is_patched(best)
+                    else fitted(hunch, fit.samples, best)
+                )
         if not best.is_at_noise and any(term.schedule for term in law) and once("reschedule"):
             yield fitted(clues.rescheduled(law), fit.samples, best)
 
@@ -110,6 +115,10 @@ class Climber:
         laws = [other for index, term in enumerate(law) for other in term.component.variants(index, law)]
         if task.model is None:
             laws += [law.without(index) for index in range(len(law)) if not is_linear(law, index)]
+        for index, term in enumerate(law if task.model is None else ()):
+            # A term for the last few frames may only be following what happens after a hit.
+            if term.schedule and not term.schedule.at(best.samples.t[: int(0.85 * len(best.samples))]).any():
+                yield self.trials.entered(law.without(index), best.stepping)
         own = form.scored(law) if laws else None
         for other in (form.fitted(task.conformed(each), 1) for each in laws):
             if own and other.score < own.score + 2 * self.price:

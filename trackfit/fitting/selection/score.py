@@ -20,7 +20,7 @@ def placing_cost(law: Law, samples: Samples) -> float:
     """What it takes to say when and where the law's terms act, in the price of constants.
 
     A switch at a break has its time already, and only the player's choice is left. A far centre is an unlikely one,
-    and so is a key that is held throughout.
+    and so is a key that is held throughout, or never let go.
     """
     total = 0.0
     for term in law:
@@ -31,6 +31,7 @@ def placing_cost(law: Law, samples: Samples) -> float:
             total += timed
             if term.component.switched:
                 total += 0.25 * (len(term.schedule.times) - timed) + 4 * (term.schedule.steadiness(samples.t) > 0.88)
+                total += 2 * (len(term.schedule.times) < 2)
     return total
 
 

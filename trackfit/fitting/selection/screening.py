@@ -204,7 +204,7 @@ class Screening:
         form = self.form(Law())
         empty = form.scored(Law())
         leader, found = empty, {_form_of(empty.law): empty}
-        waiting, children, fruitless = [empty], [form.polished(empty)], 0
+        waiting, children, fruitless = [empty], [plain := form.polished(empty)], 0
         for _ in range(THRESHOLDS.most_extensions):
             for child in children:
                 known = found.setdefault(_form_of(child.law), child)
@@ -216,7 +216,7 @@ class Screening:
             waiting = [each for each in waiting if self._is_worth_extending(each, leader)]
             if not waiting or fruitless > THRESHOLDS.patience:
                 break
-            parent = min(waiting, key=lambda each: (len(each.law) > 0, each.promise))
+            parent = min(waiting, key=lambda each: (each is not empty, each is not plain, each.promise))
             waiting.remove(parent)
             children = self.extensions(parent, leader.score)
         return _distinct(sorted([*found.values(), *children], key=_score))

@@ -77,7 +77,7 @@ class Search:
     def extended(self, best: Candidate) -> Candidate:
         """With what the components propose for a miss that is left."""
         for attempt in range(3):
-            if best.is_at_noise and len(best.samples) > 0.97 * len(self.clues.samples):
+            if best.is_at_noise and not self.trials.is_patched(best):
                 break
             laws = [*self._extensions(best), *([] if attempt else self._passed_over(best))]
             hopeful = best_of(self.trials.entered(law, best.stepping) for law in laws)

@@ -78,7 +78,11 @@ class Trials:
         if not samples.tick:
             return {exact: 0.0}
         hidden = 1 if samples.tick_seen else round(samples.tick / _GAME_TICK)
-        hidden = hidden if 1 < hidden <= 3 and abs(hidden * _GAME_TICK / samples.tick - 1) < 0.01 else 1
+        hidden = (
+            hidden
+            if 1 < hidden <= THRESHOLDS.most_ticks_a_frame and abs(hidden * _GAME_TICK / samples.tick - 1) < 0.01
+            else 1
+        )
         if any(term.component.needs_exact_motion for term in law):
             return {exact: 0.0} | {Stepping(SEMI_IMPLICIT, n): _LESS_LIKELY for n in {1, hidden} if samples.pixel}
         is_game, odd = bool(samples.pixel or samples.tick_seen), 1.5 * self.clues.price
@@ -142,6 +146,11 @@ class Trials:
         """Without the terms that were found only for what is now left out."""
         acting = [at for at, term in enumerate(law) if not term.schedule or term.schedule.at(samples.t).any()]
         return law if self.task.model or len(acting) == len(law) else law.only(acting)
+
+    def is_patched(self, candidate: Candidate) -> bool:
+        """Whether it needs breaks that the track did not show by itself, or leaves some of it out."""
+        own, reference = candidate.samples, self.clues.samples
+        return len(own.bounds[0]) > len(reference.bounds[0]) + 1 or len(own) < 0.97 * len(reference)
 
     def remember(self, before: Samples, mended: Candidate) -> None:
         """Carry stray points and lags over to the laws that are entered later."""

@@ -11,7 +11,7 @@ import numpy as np
 from trackfit.fitting.solver import errors
 from trackfit.fitting.solver.constants import Constants
 from trackfit.fitting.solver.grid import Grid
-from trackfit.fitting.solver.jacobian import Switches, defects, differentiate, has_loose_switches, stepped
+from trackfit.fitting.solver.jacobian import Switches, defects, differentiate, stepped
 from trackfit.fitting.solver.linear import Linearisation
 from trackfit.fitting.solver.system import System
 from trackfit.motion.arrays import Floats, Vectors
@@ -219,12 +219,12 @@ def solve(problem: Problem, law: Law, start: Fit | None = None, hopeless: float 
     """The best fit near these constants, or None if it blows up. It gives up on an `excess` above `hopeless`."""
     with np.errstate(all="ignore"):
         try:
-            return _descend(problem, first_trajectory(problem, law, start), hopeless)
+            return _descend(problem, first_trajectory(problem, law, start), hopeless, is_near=start is not None)
         except np.linalg.LinAlgError:
             return None
 
 
-def _descend(problem: Problem, at: Trajectory, hopeless: float) -> Fit | None:
+def _descend(problem: Problem, at: Trajectory, hopeless: float, is_near: bool) -> Fit | None:
     keys, count = at.law.free, problem.samples.axes * len(problem.samples)
     # At a corner of the law, a fit may never quite stop rocking.
     slack = 0.0 if all(term.component.is_smooth for term in at.law) else 0.15 * count
@@ -232,7 +232,7 @@ def _descend(problem: Problem, at: Trajectory, hopeless: float) -> Fit | None:
     changes: Floats = np.zeros(0)
     lowest, promised, fraction, setbacks = math.inf, math.inf, 1.0, 0
     for attempt in range(_MOST_ITERATIONS):
-        iterate = Iterate(problem, _relaxed(_with_given_edges(at, problem.grid), problem), keys)
+        iterate = Iterate(problem, _relaxed(at, problem), keys)
         linear, columns = iterate.linear, range(len(keys))
         standing = np.zeros(len(keys))
         now = _objective(linear, standing)
@@ -254,7 +254,11 @@ def _descend(problem: Problem, at: Trajectory, hopeless: float) -> Fit | None:
         if attempt and hoped > hopeless * count and now - hoped < 0.3 * (now - hopeless * count):
             break
         # A switch that has far to go makes a first iterate look better than it is.
-        lowest, promised, fraction = now if attempt else 30 * now + count, hoped, min(1.0, 3 * fraction)
+        lowest, promised, fraction = (
+            now if attempt or (is_near and slack) else 30 * now + count,
+            hoped,
+            min(1.0, 3 * fraction),
+        )
         at = iterate.moved(changes, fraction)
     return best
 
@@ -273,15 +277,3 @@ def _relaxed(at: Trajectory, problem: Problem) -> Trajectory:
     for _ in range(_RELAXATIONS):
         np.copyto(v[1:], dynamics.step(problem.stepping, grid.t, at.z, v, grid.span)[1][:-1], where=grid.linked[:-1])
     return replace(at, v=v)
-
-
-def _with_given_edges(at: Trajectory, grid: Grid) -> Trajectory:
-    """A field whose radius is given switches just where the trajectory crosses that."""
-    law = at.law
-    for index in law.fields:
-        if not has_loose_switches(term := law[index]) and term.component.on is None:
-            depth = term.component.guard(term, at.z, at.v)
-            before = np.flatnonzero((depth[1:] > 0) != (depth[:-1] > 0))
-            times = grid.t[before] + np.diff(grid.t)[before] * depth[before] / (depth[before] - depth[before + 1])
-            law = law.replacing(index, term.scheduled(Schedule(times, 1.0 * (depth[np.append(0, before + 1)] > 0))))
-    return replace(at, law=law)

@@ -9,7 +9,7 @@ from trackfit.fitting.solver.constants import NUDGE, Constants
 from trackfit.fitting.solver.grid import Grid
 from trackfit.motion.arrays import Floats, Indices, Vectors
 from trackfit.physics.component import Constraint, Surroundings
-from trackfit.physics.law import Law, Term
+from trackfit.physics.law import Law
 from trackfit.physics.step import Dynamics, Stepping
 
 _NODES_AT_ONCE = 2000
@@ -29,7 +29,7 @@ class Switches:
     def of(law: Law, grid: Grid) -> Switches:
         found = [np.zeros((3, 0), np.intp)]
         for index, term in enumerate(law):
-            if term.schedule is not None and has_loose_switches(term):
+            if term.schedule is not None and term.component.on is None:
                 node = np.searchsorted(grid.t, term.schedule.times, side="right") - 1
                 # A constraint puts the body in its place, so the moment at which it takes hold has no gradient.
                 takes_hold = isinstance(term.component, Constraint) and term.schedule.levels[1:] > 0
@@ -39,12 +39,6 @@ class Switches:
 
     def __len__(self) -> int:
         return len(self.node)
-
-
-def has_loose_switches(term: Term) -> bool:
-    """Whether its switches are unknowns, rather than being given or following from a given edge."""
-    component = term.component
-    return component.on is None and not any(edge.name in component.fixed for edge in component.edge_parameters[:1])
 
 
 @dataclass(frozen=True, eq=False)

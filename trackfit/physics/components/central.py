@@ -227,7 +227,9 @@ class Central(PowerLaw):
         yield from self.exponent_doubts(term, account, abs(outward))
         times, radii, rates = self._crossings(term, account)
         allowed = 2 * account.samples.step * abs(rates) + 0.03 * radii
-        if len(times) and np.max(radii - allowed) > np.min(radii + allowed):
+        if np.any(abs(radii - self.fixed.get("field_radius", np.nan)) > allowed):
+            yield "The pull does not start and stop at the field's radius that was given."
+        elif len(times) and np.max(radii - allowed) > np.min(radii + allowed):
             yield "The pull starts and stops at different distances, so the field's edge is not one circle."
         elif len(times) and abs(outward).max() > 1.1 * radii.max():
             yield "The pull acts further out than where it starts or stops, so the field's edge is not a circle."

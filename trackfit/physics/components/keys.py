@@ -68,7 +68,7 @@ class Keys(Force):
         if any(term.component.switched and term.component.parameters[1:] for term in law):
             return
         moving = [axis for axis in (1 + 0j, 1j) if np.ptp(dot(clues.samples.z, axis)) > 0.05 * clues.samples.extent]
-        if clues.samples.is_straight and (len(moving) > 1 or abs(np.mean(unit(clues.motion.velocity))) > 0.8):
+        if clues.samples.goes_one_way or (clues.samples.is_straight and len(moving) > 1):
             return  # Keys work along the axes, and both ways.
         names = ["x"] * (1 in moving) + ["both" if 1 in moving else "y"] * (1j in moving and not len(law))
         for keys in (Keys(axis=name) for name in names):

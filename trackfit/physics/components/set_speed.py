@@ -23,7 +23,7 @@ class SetSpeed(EventRule):
     def claims(self, account: Account) -> Sequence[Transition]:
         if is_jumper(account) or account.law.has(Keys) or _walks(account):
             least = 0.1 * abs(account.path.velocity).max()
-            return [e for e in account.unclaimed if not e.is_last and (e.is_flying or abs(e.change[0]) > least)]
+            return [each for each in account.unclaimed if not each.is_last and abs(each.change[0]) > least]
         return ()
 
     def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:

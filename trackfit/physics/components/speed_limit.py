@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -64,7 +65,9 @@ class SpeedLimit(Constraint):
                 yield clues.rescheduled(law + cap.term(speed=speed), only_controls=True)
 
     def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
-        """A jumper's longest fall may reach the cap for only a few frames."""
+        """A jumper's longest fall may reach the cap for only a few frames, and a key let go looks like a cap."""
+        if any(term.component.switched for term in law) and not (law.has(SpeedLimit) or law.has_ground):
+            yield from islice(self.propose(clues, law), 1)
         if law.has_ground and all(term.component.choice("axis") == "x" for term in law.of(SpeedLimit)):
             yield law + SpeedLimit(axis="down").term(speed=0.85 * abs(middle(clues.motion.velocity.imag, 0.003)))
 

@@ -31,7 +31,7 @@ class Surface(Constraint):
 
     parameters = (
         Parameter("slope", angle=True, usual=(0.0,), geometric=True),
-        Parameter("friction_coefficient", lower=0, optional=True),
+        Parameter("friction_coefficient", lower=0, upper=3, optional=True),
     )
     cost = 0.3
     is_ground = True

@@ -24,7 +24,7 @@ from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured, from_draws
 from trackfit.physics.records import Findings, FittedTerm
-from trackfit.physics.scalars import turned, unit
+from trackfit.physics.scalars import dot, turned, unit
 
 _MOST_ENGINES = 4
 _SIDES = {
@@ -60,6 +60,8 @@ class Thrust(Force):
             yield from self._cars(clues.seen_by(Law(steered=True)))
         if law.steered or len(law.of(Thrust)) >= _MOST_ENGINES:
             return
+        if clues.samples.goes_one_way and not downward_gravity(law):
+            return  # It is a car.
         segments, heading = clues.segments, clues.samples.heading
         unexplained = clues.unexplained_in_segments(law)
         aims: dict[str, Any] = {"fixed": 1.0}
@@ -163,8 +165,8 @@ class Thrust(Force):
 
 
 def _only_cancels_gravity(term: Term, law: Law) -> bool:
-    gravity = downward_gravity(law)
-    return bool(gravity and abs(term.size * math.sin(term.values["direction"]) / gravity.size - 1) < 0.06)
+    push, *pulls = (cmath.rect(each.size, each.values["direction"]) for each in (term, *law.of(Gravity)))
+    return any(abs(dot(push, unit(pull)) + abs(pull)) < 0.06 * abs(pull) for pull in pulls)
 
 
 def _towards(term: FittedTerm) -> str:
