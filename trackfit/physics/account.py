@@ -1,7 +1,7 @@
 """What a component may look at in order to tell what happened: the fitted flight, with draws that carry its errors."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,12 @@ class Transition:
     @property
     def change(self) -> Vectors:
         return self.after - self.before
+
+    def carried_on(self, seconds: float) -> Transition:
+        """As it would be if the motion after it were taken up this much later."""
+        gain = self.acceleration_after * seconds
+        leap = self.leap + complex(self.after[0] + gain / 2) * seconds
+        return replace(self, t=self.t + seconds, after=self.after + gain, leap=leap)
 
     @property
     def is_flying(self) -> bool:

@@ -157,8 +157,9 @@ def _spread_of_readings(best: Candidate, others: list[Forecast]) -> Floats:
         is_near &= dearer <= 0 or other.score - best.score < dearer - THRESHOLDS.clear_lead / 2
         if is_near and all(_unit(other.law, key) == _unit(best.law, key) for key in constants.keys):
             shift = [constants.change_to(at, other.law.value(key)) for at, key in enumerate(constants.keys)]
+            own = best.plain.changes if other.is_fitted else best.fit.changes[: len(constants)]
             weight = min(0.5, math.exp((best.score - other.score) / 4))
-            shifts[other.law.name, other.stepping] = (shift - best.plain.changes) * math.sqrt(weight)
+            shifts[other.law.name, other.stepping] = (shift - own) * math.sqrt(weight)
     found = np.reshape([shift for shift in shifts.values() if np.isfinite(shift).all()], (-1, len(constants) or 1))
     return (found.T @ found)[: len(constants), : len(constants)]
 

@@ -62,6 +62,7 @@ class Climber:
         if once("join"):
             yield from self._joined(best)
         if fit.excess > 5 and once("drift"):
+            yield from self._restepped(best)
             yield from self._without_drift(best)
         yield from self._forecast_to_beat(best, best.score)
         if not best.is_at_noise and once("cut"):
@@ -94,6 +95,14 @@ class Climber:
         for each in dict.fromkeys(plain[:1] + forecasts[:2]):
             if each.score < score - 2 * _LEAST_GAIN:
                 yield self.trials.fitted(each.law, near.samples, near, each.stepping)
+
+    def _restepped(self, best: Candidate) -> Iterator[Candidate | None]:
+        """The other plain ways of stepping, which over several orbits drift too far apart for a linearisation."""
+        form = self.trials.screening.form(best.law)
+        if not any(term.component.switched for term in best.law) and form.explains(form.scored(best.law)):
+            for stepping, cost in self.trials.steppings(best.law).items():
+                if cost < self.price and stepping != best.stepping:
+                    yield self.trials.fitted(best.law, best.samples, None, stepping)
 
     def _without_drift(self, best: Candidate) -> Iterator[Candidate | None]:
         """A law that is right in each segment may drift too far over the whole for a linearisation to tell why.

@@ -24,6 +24,7 @@ class Forecast:
     miss: float
     is_restepping: bool = False
     """It is the same law, stepped in another way."""
+    is_fitted: bool = False
 
 
 class Prospect:

@@ -51,7 +51,7 @@ def joined(fit: Fit) -> Iterator[Samples]:
     acceleration = acceleration_at_nodes(fit.problem, fit.trajectory)
     counts = last - first + 1
     # A scrap between two longer pieces is passed over.
-    kept = np.flatnonzero((counts > _SCRAP) | (counts.max() <= _SCRAP))
+    kept = np.union1d(np.flatnonzero((counts > _SCRAP) | (counts.max() <= _SCRAP)), [0, len(counts) - 1])
     end, start = grid.of_sample[last[kept[:-1]]], grid.of_sample[first[kept[1:]]]
     z, v, gap = fit.trajectory.z, fit.trajectory.v, grid.t[start] - grid.t[end]
     noise = float(np.max(samples.errors)) * np.sqrt(fit.slow_variance)

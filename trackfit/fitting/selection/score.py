@@ -19,7 +19,7 @@ _LENS_FREEDOM = 6
 def placing_cost(law: Law, samples: Samples) -> float:
     """What it takes to say when and where the law's terms act, in the price of constants.
 
-    A switch at a break has its time already, and only the player's choice is left. A far centre is an unlikely one,
+    A switch that the state makes, or one at a break, has its time already, and only the player's choice is left. A far centre is an unlikely one,
     and so is a key that is held throughout, or never let go.
     """
     total = 0.0
@@ -28,7 +28,8 @@ def placing_cost(law: Law, samples: Samples) -> float:
             total += 3 * math.log(max(abs(centre - samples.middle) / (2 * samples.extent), 1))
         if term.schedule is not None:
             timed = len(samples.within_pieces(term.schedule.times))
-            total += timed
+            is_guarded = term.component.guard(term, 0j, 0j) is not None
+            total += min(timed, 0.75 + 0.25 * timed) if is_guarded else timed
             if term.component.switched:
                 total += 0.25 * (len(term.schedule.times) - timed) + 4 * (term.schedule.steadiness(samples.t) > 0.88)
                 total += 2 * (len(term.schedule.times) < 2)

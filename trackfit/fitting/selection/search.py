@@ -128,7 +128,9 @@ class Search:
 
     def others(self, best: Candidate) -> list[Forecast]:
         """Every law that was fitted, and those next to the best but for forecasts that were tried and did not hold."""
-        fitted = [Forecast(each.law, each.stepping, each.score, each.fit.miss) for each in self.trials.tried]
+        fitted = [
+            Forecast(each.law, each.stepping, each.score, each.fit.miss, is_fitted=True) for each in self.trials.tried
+        ]
         return fitted + [each for each in self.climber.prospect(best).forecasts if each.score > best.score - 1]
 
 

@@ -33,7 +33,13 @@ class Task:
         if self.model is None:
             return found
         conformed = (self.conformed(law + term) for term in found if term.component.inside in (None, bool(term.inside)))
-        return [each[-1] for each in conformed if len(each) > len(law) and not each[-1].size]
+        plain = (each[-1] for each in conformed if len(each) > len(law) and not each[-1].size)
+        return [term for term in plain if self._is_as_named(term)]
+
+    def _is_as_named(self, term: Term) -> bool:
+        """A setting that the user leaves out of a plain term, such as its axis, has its default."""
+        named = [each for each in self.model.components if each.kind == term.component.kind] if self.model else []
+        return any(all(each.choice(key) == value for key, value in term.component.chosen.items()) for each in named)
 
     def proposals(self, component: Component, clues: Clues, law: Law) -> Iterator[Law]:
         if self.model and component.on is not None:

@@ -10,6 +10,7 @@ band as it is. The effect of a change in a constant is one more right-hand side.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg.lapack import dgbtrf, dgbtrs
@@ -51,7 +52,7 @@ class System:
         # Pieces are independent, so a long track is solved a few of them at a time.
         starts = np.flatnonzero(self._is_first)
         starts = starts[np.unique(starts // _NODES_AT_ONCE, return_index=True)[1]].tolist()
-        self._blocks, self._damping = list(map(slice, starts, [*starts[1:], len(grid)])), damping
+        self._blocks, self._damping = [slice(*ends) for ends in pairwise([*starts, len(grid)])], damping
         self._kept = self._factorised(self._blocks[0]) if len(grid) <= _NODES_AT_ONCE else None
 
     def _factorised(self, some: slice) -> tuple[Floats, Indices]:

@@ -21,6 +21,12 @@ class Respawn(EventRule):
 
         return [each for each in account.unclaimed if not each.is_last and is_put_back(each)]
 
+    def events(self, claimed: Sequence[Transition], account: Account) -> list[Event]:
+        """Each is timed at the end of its gap, when the body is seen again."""
+        return super().events(
+            [each.carried_on(max(each.gap - account.samples.step, 0) / 2) for each in claimed], account
+        )
+
     def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
         place, gauge = transition.place + transition.leap, account.gauge
         found = {
