@@ -40,9 +40,11 @@ def tell_apart(body: Prepared, states: States, t: Floats) -> tuple[State, list[T
     first, last = samples.bounds
     flights = list(map(_Stretch, rows[first], rows[last], states.at(first), states.at(last), strict=True))
     rests = [_rest(body, start, end, t, flights[0].start) for start, end in zip(*runs(body.rest), strict=True)]
+    rests = [each for each in rests if not np.any((rows[first] < each.first) & (each.last < rows[last]))]
     labels = np.where(body.rest, "rest", "unexplained").astype("<U12")
     for flight in flights:
-        labels[flight.first : flight.last + 1] = "outlier"
+        span = slice(flight.first, flight.last + 1)
+        labels[span] = np.where(body.rest[span], "flight", "outlier")
     labels[np.isin(t, samples.t) & ~body.rest] = "flight"
     is_main = abs(np.diff(samples.z))[np.diff(samples.piece) == 0].sum() > _MAIN_FLIGHT * _travel(body)
 

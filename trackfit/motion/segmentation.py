@@ -82,7 +82,9 @@ def _gains_of_break(
     count = used.sum(axis=1, keepdims=True)
     joins = np.empty((len(_KNOTS), *u.shape, 5))
     joins[..., :3], joins[..., 3] = quadratic, weight * u**3 * (count > 7)
-    joins[..., 4] = weight * np.maximum(u - _KNOTS[:, None, None] / (count - 1), 0) ** 2 * (count > 9)
+    joins[..., 4] = (
+        weight * np.maximum(u - _KNOTS[:, None, None] * (reach / 12) ** 1.5 / (count - 1), 0) ** 2 * (count > 9)
+    )
     variance = np.maximum(free / (axes * np.maximum(count[:, 0] - 6, 1)), 1)
     # On a tight curve, parabolas meet at a slight angle with no kick at all.
     step = 1 / (count[:, 0] - 1)

@@ -60,7 +60,8 @@ def joined(fit: Fit) -> Iterator[Samples]:
     slip = abs(v[start] - v[end] - gap * (acceleration[end] + acceleration[start]) / 2) / blur
     leap = abs(z[start] - z[end] - gap * (v[end] + v[start]) / 2) / (5 * noise + blur * gap)
     strain = np.maximum(slip, leap)
-    loose = np.flatnonzero((strain < 3) & (gap < 60 * samples.step))
+    is_rest = (gap > 5 * samples.step) & (abs(z[start] - z[end]) < 0.3 * gap * middle(abs(v), 0.7))
+    loose = np.flatnonzero((strain < 3) & (gap < 60 * samples.step) & ~is_rest)
     loose = loose[np.argsort(strain[loose])]
     easy = loose[strain[loose] < 1]
     for breaks in [easy] * (len(easy) > 1) + [loose[at : at + 1] for at in range(min(len(loose), 3))]:

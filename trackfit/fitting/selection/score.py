@@ -19,8 +19,8 @@ _LENS_FREEDOM = 6
 def placing_cost(law: Law, samples: Samples) -> float:
     """What it takes to say when and where the law's terms act, in the price of constants.
 
-    A switch that the state makes, or one at a break, has its time already, and only the player's choice is left. A far centre is an unlikely one,
-    and so is a key that is held throughout, or never let go.
+    A switch that the state makes, or one at a break, has its time already, and only the player's choice is left. A
+    far centre is an unlikely one, and so is a key that is held throughout, or never let go.
     """
     total = 0.0
     for term in law:

@@ -13,6 +13,8 @@ from trackfit.physics.law import Law
 from trackfit.physics.step import Dynamics, Stepping
 
 _NODES_AT_ONCE = 2000
+_DELAY = 1e-4
+"""Of a step."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,16 +103,33 @@ def differentiate(
     slopes[4:] /= NUDGE
     gaps = (states[0] - np.roll(as_real(z, v, grid.step), -1, axis=0)) * grid.linked[:, None]
 
-    by_delay, at = np.zeros((0, 4)), switches.node
-    if len(switches):
-        # The secant over a whole step, since at a speed limit a slight delay may change nothing.
-        either: list[Any] = [
-            level if np.isscalar(level) else np.stack([level[..., at]] * 2, axis=-2) for level in levels
-        ]
-        for index in np.unique(switches.term).tolist():
-            own, schedule = switches.term == index, law[index].schedule
-            assert schedule is not None
-            either[index][..., own] = schedule.levels[switches.which[own, None] + np.arange(2)].T
-        ends = Dynamics(law, either, surroundings).step(stepping, grid.t[at], z[at], v[at], grid.span[at])
-        by_delay = np.subtract(*as_real(*ends, grid.step))
+    by_delay = _by_delay(law, levels, switches, stepping, grid, surroundings, z, v)
     return Jacobian(gaps, slopes[:4].copy(), slopes[4:], by_delay)
+
+
+def _by_delay(
+    law: Law,
+    levels: list[Any],
+    switches: Switches,
+    stepping: Stepping,
+    grid: Grid,
+    surroundings: Surroundings,
+    z: Vectors,
+    v: Vectors,
+) -> Floats:
+    """At a speed limit a slight delay may change nothing, and then the secant over the whole step shows the way."""
+    if not len(switches):
+        return np.zeros((0, 4))
+    at = switches.node
+    tried = [np.stack([level[..., at]] * 4, axis=-2) if np.ndim(level) else level for level in levels]
+    for index in np.unique(switches.term).tolist():
+        own, schedule = switches.term == index, law[index].schedule
+        assert schedule is not None
+        before, after = (schedule.levels[switches.which[own] + side].T for side in (0, 1))
+        tried[index][..., 0, own], tried[index][..., 1, own] = before, after
+        tried[index][..., 2, own] += _DELAY * (before - after)
+    ends = Dynamics(law, tried, surroundings).step(stepping, grid.t[at], z[at], v[at], grid.span[at])
+    latest, earliest, later, now = as_real(*ends, grid.step)
+    secant, tangent = latest - earliest, (later - now) / _DELAY
+    is_steeper = np.linalg.norm(tangent, axis=1) > np.linalg.norm(secant, axis=1)
+    return np.where(is_steeper[:, None], tangent, secant)

@@ -50,8 +50,8 @@ class System:
         for column, unit in enumerate((1 + 0j, 1j)):
             self._weights[grid.of_sample, column] = samples.whiten(samples.whiten(np.full(len(samples), unit)))
         # Pieces are independent, so a long track is solved a few of them at a time.
-        starts = np.flatnonzero(self._is_first)
-        starts = starts[np.unique(starts // _NODES_AT_ONCE, return_index=True)[1]].tolist()
+        firsts = np.flatnonzero(self._is_first)
+        starts = firsts[np.unique(firsts // _NODES_AT_ONCE, return_index=True)[1]].tolist()
         self._blocks, self._damping = [slice(*ends) for ends in pairwise([*starts, len(grid)])], damping
         self._kept = self._factorised(self._blocks[0]) if len(grid) <= _NODES_AT_ONCE else None
 

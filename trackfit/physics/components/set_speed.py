@@ -56,7 +56,8 @@ class SetSpeed(EventRule):
 
 def _ramps(account: Account, top: Floats) -> dict[str, Measured]:
     """What seems sudden may yet take a few frames. A stop is a start with time run backwards."""
-    t, velocity, seen, found = account.samples.t, account.path.velocity.real, account.seen, {}
+    t, velocity, seen = account.samples.t, account.path.velocity.real, account.seen
+    found: dict[str, Measured] = {}
     starts, ends = runs(long_runs(abs(abs(velocity) / top[0] - 1) < 0.15, 5))
     for rate, time, edges, way in (
         ("run_accel", "time_to_top_speed", starts, 1),
