@@ -87,7 +87,9 @@ def ticked(timeline: Timeline, bodies: Sequence[Samples], tick: float | None) ->
     moves = stutter.is_fast(list(paths[:, fresh]))
     slower = 1 / float(np.mean(gaps[(gaps < THRESHOLDS.longest_freeze) & (moves | (moves.sum() < 4))]))
     rates = [slower] * (slower < 0.85) + list(range(1, THRESHOLDS.most_ticks_a_frame + 1))
-    counts, price = stutter.count_ticks(frames, list(paths[:, fresh]), [frame / tick] if tick else rates)
+    counts, price = stutter.count_ticks(
+        frames, list(paths[:, fresh]), [frame / tick] if tick else rates, frame * _ROUND_RATES
+    )
     length, error = (tick, 0.0) if tick else _tick_length(timeline.file[fresh], counts)
     game = (timeline.file[0] + length * counts)[np.cumsum(~timeline.repeated) - 1]
     return Timeline(timeline.file, game, length, error, "given" if tick else "seen"), price

@@ -70,12 +70,15 @@ def is_fast(paths: Sequence[Vectors]) -> Mask:
     return usual > max(10, 0.2 * middle(usual, 0.9))
 
 
-def count_ticks(frames: Floats, paths: Sequence[Vectors], rates: Sequence[float]) -> tuple[Floats, float]:
+def count_ticks(
+    frames: Floats, paths: Sequence[Vectors], rates: Sequence[float], round_rates: Floats
+) -> tuple[Floats, float]:
     """The tick that each frame shows, and the price of so many choices.
 
     `frames` is the file's time in frames, and each path is in units of its noise, with NaN where it was not seen.
     `rates` are the rough numbers of ticks a frame to try. The Viterbi algorithm picks the steps that make the paths
-    smoothest, first at each rate and then, keeping near the file's clock, at the one that the best of those shows.
+    smoothest, first at each rate and then, keeping near the file's clock, at the one that the best of those shows
+    and at the `round_rates` next to it.
     """
     gaps = np.diff(frames)
     some = slice(0, THRESHOLDS.excerpt)
@@ -90,9 +93,10 @@ def count_ticks(frames: Floats, paths: Sequence[Vectors], rates: Sequence[float]
     rate = rate_of(steps[best])
     if abs(rate / rates[best] - 1) > 0.03:
         rate = rate_of(_smoothest_steps(gaps[some], excerpts, np.array([rate]), 3, 0.0)[0][0])
-    finalists = np.array([rates[best], *[rate] * (len(rates) > 1)])
+    near = round_rates[np.argsort(abs(round_rates - rate))[:2]]
+    finalists = np.array([rates[best], *[rate, *near[abs(near / rates[best] - 1) > 0.01]] * (len(rates) > 1)])
     steps, costs = _smoothest_steps(gaps, paths, finalists, 2, _MEMORY)
-    best = int(costs[-1] < costs[0] - 3 * THRESHOLDS.clear_lead)
+    best = int(np.argmin(costs + THRESHOLDS.clear_lead * np.array([0, 3, 2, 2])[: len(costs)]))
     steps, rate = steps[best], finalists[best]
     counts = np.concatenate([[0.0], np.cumsum(steps)])
     lags = np.rint(counts - np.polyval(np.polyfit(frames, counts, 1), frames))

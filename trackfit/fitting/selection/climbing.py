@@ -8,6 +8,7 @@ from trackfit.fitting.selection import revisions
 from trackfit.fitting.selection.neighbours import is_linear
 from trackfit.fitting.selection.prospect import Prospect
 from trackfit.fitting.selection.trials import Candidate, Trials
+from trackfit.physics.law import Law
 from trackfit.thresholds import THRESHOLDS
 
 _MOST_ROUNDS, _MOST_MENDS = 14, 2
@@ -64,21 +65,23 @@ class Climber:
         if fit.excess > 5 and once("drift"):
             yield from self._restepped(best)
             yield from self._without_drift(best)
+        if once("hunches"):
+            hunches = (each for component in task.offered(law) for each in component.hunches(clues, law))
+            yield from (self._refitted(task.conformed(each), best) for each in hunches)
         yield from self._forecast_to_beat(best, best.score)
         if not best.is_at_noise and once("cut"):
             yield from (fitted(law, samples, best) for samples in revisions.cut_further(fit))
         if once("variants"):
             yield from self._variants(best)
-        if once("hunches"):
-            hunches = (each for component in task.offered(law) for each in component.hunches(clues, law))
-            for hunch in map(task.conformed, hunches):
-                yield (
-                    self.trials.entered(hunch, best.stepping)
-                    if self.trials.is_patched(best)
-                    else fitted(hunch, fit.samples, best)
-                )
-        if not best.is_at_noise and any(term.schedule for term in law) and once("reschedule"):
-            yield fitted(clues.rescheduled(law), fit.samples, best)
+        is_missed = not best.is_at_noise or self.trials.is_patched(best)
+        if is_missed and any(term.schedule for term in law) and once("reschedule"):
+            yield self._refitted(clues.rescheduled(law), best)
+
+    def _refitted(self, law: Law, best: Candidate) -> Candidate | None:
+        """On the same samples, unless they were patched to suit the law before."""
+        if self.trials.is_patched(best):
+            return self.trials.entered(law, best.stepping)
+        return self.trials.fitted(law, best.samples, best)
 
     def _joined(self, best: Candidate) -> Iterator[Candidate | None]:
         for samples in revisions.joined(best.fit):

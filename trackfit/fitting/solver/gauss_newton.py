@@ -147,7 +147,9 @@ class Fit:
 
     @cached_property
     def excess(self) -> float:
-        """The residuals' variance over the noise's."""
+        """The residuals' variance over the noise's. For a body that steers, only that along its path tests the law."""
+        if self.samples.curve is not None:
+            return float(np.mean(self.residuals.real**2))
         return float(np.mean(abs(self.residuals) ** 2)) / self.samples.axes
 
     @property

@@ -63,12 +63,12 @@ class Attraction(PowerLaw):
         found = [self._towards(name, exponent, clues, law) for name in names for exponent in (-2.0, 0.0)]
         share, term = max(found, key=lambda each: each[0], default=(0.0, None))
         if term and share > 0.6:
-            yield law + term
             if not len(law) and (pair := _barycentre(clues.samples, clues.others[term.component.chosen["with"]])):
                 pair_term = Attraction.chosen_as(term.component.chosen | {"pair": "yes"}).term(
                     _BARYCENTRE, **{**term.values, **pair[0]}
                 )
                 yield law + pair_term.holding(recoil=pair[0]["recoil"], centre_t=pair[0]["centre_t"])
+            yield law + term
 
     def _towards(self, name: str, exponent: float, clues: Clues, law: Law) -> tuple[float, Term]:
         """The share of what is left that a pull towards this object explains, and that pull."""

@@ -47,10 +47,10 @@ class Resistance(Force, abstract=True):
             yield Law((*law.replacing(index, first), *others))
 
     def prior_cost(self, term: Term, law: Law) -> float:
-        """A game seldom has two kinds of resistance."""
+        """A game seldom has two kinds of resistance, or has it round one planet and not round the next."""
         others = [each for each in law if each.component.resists and each.component.kind != self.kind]
-        is_partial = 0 < len(term.inside) < len(law.fields)
-        return super().prior_cost(term, law) + 0.4 * bool(others) + 0.3 * is_partial - 0.1 * bool(term.inside)
+        is_partial = 0 < sum(len(each.inside) for each in law.of(type(self))) < len(law.fields)
+        return super().prior_cost(term, law) + 0.4 * bool(others) + 1.2 * is_partial - 0.1 * bool(term.inside)
 
     def terminal_speed(self, size: Any, gravity: Any) -> Any:
         """The speed at which it balances this gravity, if there is one."""

@@ -69,7 +69,8 @@ class SpeedLimit(Constraint):
         if any(term.component.switched for term in law) and not (law.has(SpeedLimit) or law.has_ground):
             yield from islice(self.propose(clues, law), 1)
         if law.has_ground and all(term.component.choice("axis") == "x" for term in law.of(SpeedLimit)):
-            yield law + SpeedLimit(axis="down").term(speed=0.85 * abs(middle(clues.motion.velocity.imag, 0.003)))
+            cap = SpeedLimit(axis="down")
+            yield law + cap.term(speed=cap._plateau(clues) or 0.85 * abs(middle(clues.motion.velocity.imag, 0.003)))
 
     def variants(self, index: int, law: Law) -> Iterator[Law]:
         axis, term = self.choice("axis"), law[index]
