@@ -9,7 +9,9 @@ from trackfit.tracking.association.follower import Follower
 from trackfit.tracking.association.motion_model import Sighting
 from trackfit.tracking.association.runs import credible
 from trackfit.tracking.camera.motion import Camera, Moment
+from trackfit.tracking.camera.skyline import Skyline
 from trackfit.tracking.geometry import Pose, View, step_for
+from trackfit.tracking.panorama import Panorama
 from trackfit.tracking.templates.bank import Bank
 from trackfit.tracking.templates.silhouette import Silhouette
 from trackfit.tracking.templates.template import Template
@@ -48,6 +50,7 @@ class Passes:
         self.camera = Camera(video.width, video.height, is_still)
         self.views: dict[int, View] = {}
         """For each frame, from the pixels of the first frame of its scene to its own."""
+        self.panorama, self.skyline = Panorama(), Skyline()
         self._progress = progress
         self._moments: dict[int, tuple[View, View, int]] = {}
         self._occupied: defaultdict[int, dict[Target, complex]] = defaultdict(dict)
@@ -83,7 +86,11 @@ class Passes:
         for now in self.camera.watch(self.video.frames(self.first, self.last)):
             self.report("Tracking", now.frame.number - self.first)
             self._moments[now.frame.number] = now.view, now.backdrop, now.shot
+            self.panorama.watch(now)
+            if not self.is_still:
+                self.skyline.watch(now.frame, now.shot)
             yield now
+        self.panorama.finish()
 
     def _backwards(self, start: int) -> Iterator[Moment]:
         for frame in self.video.frames_backwards(start, self.first):

@@ -14,10 +14,7 @@ from trackfit.tracking.geometry import Points, View
 from trackfit.tracking.options import Plane
 from trackfit.tracking.passes import Passes, Target
 from trackfit.tracks.record import Floats, Scene, Track
-from trackfit.video import Pixels, Video
-
-_LONGEST_SCENE_SIDE = 2400
-_MOST_SCENE_FRAMES = 12
+from trackfit.video import Pixels
 
 
 @dataclass(frozen=True)
@@ -82,46 +79,12 @@ class World:
         """From pixels of the reference frame to lengths from the origin."""
         return np.asarray(((self.plane.apply(points) if self.plane else points) - self.origin) / self.scale)
 
-    def scene(self, video: Video) -> Scene:
-        """The reference frame, widened with other frames where the camera has moved."""
-        far = complex(video.width, video.height)
-        numbers = self._scene_frames(far)
-        ends = np.array([self.views[number].undo(z) for number in numbers for z in (0j, far)])
-        corner = complex(ends.real.min(), ends.imag.min())
-        size = complex(ends.real.max(), ends.imag.max()) - corner
-        shrink = min(_LONGEST_SCENE_SIDE / max(size.real, size.imag), 1.0)
-        to_picture = View(shrink, -corner * shrink)
-        image = np.full((max(round(size.imag * shrink), 1), max(round(size.real * shrink), 1), 3), 128, np.uint8)
-        for number in reversed(numbers):
-            placed = to_picture.after(self.views[number].inverse())
-            step = 2 ** max(int(-np.log2(placed.zoom)), 0)
-            pixels = video.frame(number).rgb(step)
-            if len(numbers) == 1 and shrink == 1:
-                image = pixels
-            else:
-                matrix = placed.after(View.of_step(step)).matrix()
-                cv2.warpAffine(pixels, matrix, image.shape[1::-1], image, borderMode=cv2.BORDER_TRANSPARENT)
+    def scene(self, passes: Passes) -> Scene:
+        image, to_picture = passes.panorama.picture(passes.video.frame(self.reference.start), self.reference, self.views)
         if self.plane:
             image, to_picture = self.plane.picture(image, to_picture)
-            shrink = to_picture.zoom
         origin = to_picture.show(self.origin)
-        return Scene(image, (origin.real, origin.imag), self.scale * shrink)
-
-    def _scene_frames(self, far: complex) -> list[int]:
-        """The reference frame, and then each frame that shows much that the one before it did not."""
-        numbers = [self.reference.start]
-
-        def novelty(number: int) -> float:
-            change = self.views[number].after(self.views[numbers[-1]].inverse())
-            moves = [change.show(z) - z for z in (0j, far)]
-            return max(max(abs(move.real) / far.real, abs(move.imag) / far.imag) for move in moves)
-
-        known = [number for number in self.reference if number in self.views]
-        last = known[-1]
-        for number in [*known[::4], last]:
-            if novelty(number) > (0.05 if number == last else 0.4):
-                numbers.append(number)
-        return numbers[:_MOST_SCENE_FRAMES]
+        return Scene(image, (origin.real, origin.imag), self.scale * to_picture.zoom)
 
 
 def _picture(target: Target, centre: complex) -> Pixels:

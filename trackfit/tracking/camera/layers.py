@@ -56,11 +56,6 @@ class Layer(NamedTuple):
         x, y = np.sort(self.points.real), np.sort(self.points.imag)
         return float(max(x[-2] - x[1], y[-2] - y[1]))
 
-    def goes_with(self, other: Layer) -> bool:
-        """Whether it moves in about the same direction."""
-        own, others = self.motion.moves(self.middle), other.motion.moves(self.middle)
-        return bool(np.vdot(others, own).real > 0.85 * np.linalg.norm(own) * np.linalg.norm(others))
-
     def rate_over(self, other: Layer) -> float | None:
         """How many times as fast as the other it moves, if it keeps in step with it as parallax would have it."""
         own, others = (np.ravel([one.motion.moves(z) for z in self.points[[0, -1]]]) for one in (self, other))

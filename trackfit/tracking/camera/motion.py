@@ -20,6 +20,9 @@ _LONGEST_SIDE = 700
 _LONGEST_BURST, _BURST_PIXELS = 8, 16_000_000
 _LONGEST_SEGMENT = 120
 _CALM_FRAMES = 6
+_MOST_ZOOM = 0.04
+"""Beyond this zoom or roll, a corner no longer looks as it did in the key frame."""
+_PLENTY = 60
 
 
 class Moment(NamedTuple):
@@ -79,7 +82,7 @@ class Camera:
                 yield from ready
                 ready = []
         yield from ready
-        if self._pending:
+        if len(self._times) > 1:
             yield from self._release(self._close())
 
     def views(self) -> dict[int, View]:
@@ -116,7 +119,8 @@ class Camera:
 
     def _set_key(self, frame: Frame, earlier: Corners | None) -> None:
         self._corners, self._times = Corners(self._grey, earlier), {frame.number: frame.time}
-        self._world = self._corners.alive
+        self._layers: list[Layer] = []
+        """Those that have shown since then."""
 
     def _rests(self, frame: Frame) -> bool:
         """Whether the camera was at rest and still is: the probes are quiet, or else the corners are in place."""
@@ -152,12 +156,13 @@ class Camera:
             segment = self._segment(is_final=False)
             resting = self._resting()
             if resting is not None and not self._is_panning(segment):
-                segment = self._close()
+                ready = self._release(self._close())
                 self._set_key(frame, corners)
                 points = self._corners.paths[0]
                 is_fixed = abs(points[:, None] - resting).min(axis=1, initial=np.inf) > 8
                 self._probes = Probes(frame, points[is_fixed], self._step)
-            ready = self._release(segment)
+            else:
+                ready = self._release(segment)
         return ready
 
     def _is_cut(self, grey: Pixels) -> bool:
@@ -170,12 +175,15 @@ class Camera:
     def _is_stale(self) -> bool:
         """Whether so many corners are lost, or have gone so far, that a new key frame is due."""
         corners = self._corners
-        moves = abs(corners.paths[-1] - corners.paths[0])[corners.alive]
-        if len(self._times) >= _LONGEST_SEGMENT or (len(corners) > 16 and len(moves) < 0.5 * len(corners)):
+        if len(self._times) >= _LONGEST_SEGMENT:
             return True
-        world_left = np.count_nonzero(np.isfinite(corners.paths[-1][self._world]))
-        is_far = np.count_nonzero(moves > max(self._shape) / 7) > max(len(moves) / 10, 12)
-        return bool(is_far or (len(self._world) > 8 and world_left < 0.55 * len(self._world) and len(self._times) > 2))
+        left = [np.count_nonzero(np.isfinite(corners.paths[-1][layer.members])) for layer in self._layers]
+        for layer, count in zip(self._layers, left, strict=True):
+            if count < 0.65 * len(layer.members) or abs(layer.motion.factors[-1] - 1) > _MOST_ZOOM:
+                return True
+        moves = abs(corners.paths[-1] - corners.paths[0])[corners.alive]
+        is_far = np.count_nonzero(moves > max(self._shape) / 5) > max(len(moves) / 10, 12)
+        return bool(is_far or (len(corners) > 16 and len(moves) < min(0.5 * len(corners), _PLENTY)))
 
     def _resting(self) -> Points | None:
         """If most corners have lately been at rest, the places of the others."""
@@ -217,7 +225,7 @@ class Camera:
             corners.labels[layer.members] = label
         first, *_, last = self._times.values()
         layers = dict(sorted(layers.items(), key=lambda item: -len(item[1].members)))
-        return Segment(list(self._times), last - first, layers, paths[0, fixed], len(alive) - len(fixed))
+        return Segment(list(self._times), last - first, layers, paths[0, fixed], paths[[0, -1]][:, alive[travels > STILL]])
 
     def _release(self, segment: Segment) -> list[Moment]:
         """The frames that have waited for this look at their layers."""
@@ -234,7 +242,7 @@ class Camera:
             self._latest = Moment(frame, view, behind, shot, steps)
             ready.append(self._latest)
         self._pending = []
-        self._world = next((one.members for one in segment.layers.values() if one.motion is world), self._world)
+        self._layers = [one for one in segment.layers.values() if len(one.members) > 5 and one.reach > min(self._shape) / 8]
         return ready
 
     def _in_frame(self, view: View) -> View:

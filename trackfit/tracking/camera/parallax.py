@@ -31,8 +31,8 @@ class Segment(NamedTuple):
     """By label, largest first. A layer keeps its label from one segment to the next."""
     fixed: Points
     """The corners that stayed where they were."""
-    moving: int
-    """How many did not."""
+    moving: Points
+    """The first and the last place of each of the others."""
 
 
 @dataclass
@@ -135,10 +135,11 @@ class Parallax:
                 best, points = rates, explained
         if not best:
             return {}
-        leader = moving[next(iter(best))]
-        contrary = sum(len(layer.members) for layer in moving.values() if not layer.goes_with(leader))
-        strays = segment.moving - sum(len(layer.members) for layer in moving.values())
-        return best if len(points) > 1.5 * contrary + 0.4 * strays and self._outweighs(points, segment.fixed) else {}
+        # Faint corners stray from their layer, but still go its way. Objects go their own.
+        starts, ends = segment.moving
+        moves = np.array([moving[label].motion.view(-1).show(starts) - starts for label in best])
+        contrary = np.count_nonzero((abs(ends - starts - moves) > 0.2 * abs(moves) + 1).all(axis=0))
+        return best if len(points) > 1.2 * contrary and self._outweighs(points, segment.fixed) else {}
 
     def _outweighs(self, moving: Points, fixed: Points) -> bool:
         """Whether what stays put is only a score line or a backdrop. It is the ground, if it lies below what moves."""

@@ -1,0 +1,45 @@
+"""A second opinion on a still camera, for scenery such as smooth hills that has long edges but no corners."""
+
+import cv2
+import numpy as np
+
+from trackfit.tracking.geometry import step_for
+from trackfit.video import Frame, Pixels
+
+_LONGEST_SIDE = 500
+_INTERVAL_SECONDS = 0.6
+_REMEMBERED = 3
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+class Skyline:
+    """Notices when most of the edges that run right across the picture are no longer where they were."""
+
+    def __init__(self) -> None:
+        self.shifts: list[tuple[int, int]] = []
+        """Pairs of frames between which that happened."""
+        self._earlier: list[tuple[int, Pixels]] = []
+        self._due = -np.inf
+
+    def watch(self, frame: Frame, shot: int) -> None:
+        if frame.time < self._due:
+            return
+        self._due = frame.time + _INTERVAL_SECONDS
+        grey = cv2.GaussianBlur(frame.grey(step_for(max(frame.width, frame.height), _LONGEST_SIDE)), (3, 3), 0)
+        self._earlier = [one for one in self._earlier[-_REMEMBERED:] if one[0] >= shot]
+        if self._earlier and _have_moved(self._earlier[0][1], grey):
+            self.shifts.append((self._earlier[0][0], frame.number))
+        self._earlier.append((frame.number, grey))
+
+
+def _have_moved(before: Pixels, after: Pixels) -> bool:
+    if cv2.countNonZero((cv2.absdiff(before, after) > 5).view(np.uint8)) < min(before.shape):
+        return False
+    contours, _ = cv2.findContours(cv2.Canny(before, 12, 24), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    long = [one[:, 0] for one in contours if len(one) > 50 and cv2.boundingRect(one)[2] > 0.3 * before.shape[1]]
+    if not long:
+        return False
+    columns, rows = np.concatenate(long).T
+    is_gone = cv2.dilate(cv2.Canny(after, 6, 12), _SQUARE)[rows, columns] == 0
+    # A rope or a beam that swings takes up far less of the width.
+    return bool(is_gone.mean() > 0.3 and len(np.unique(columns[is_gone] * 10 // before.shape[1])) >= 8)
