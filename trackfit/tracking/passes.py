@@ -1,9 +1,10 @@
 """Pass through the frames with the camera and all the followers: forwards, and then backwards."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 
 from trackfit.tracking.association.follower import Follower
 from trackfit.tracking.association.motion_model import Sighting
@@ -59,24 +60,36 @@ class Passes:
         if self._progress:
             self._progress(stage, done, self.last - self.first)
 
-    def forwards(self, targets: Sequence[Target], is_clicked: bool, keeps: Verdict = lambda *_: True) -> None:
+    def forwards(self, targets: Sequence[Target], trial: Verdict | None = None) -> None:
         """Give each target its sightings from its start on, unless it starts on an object that is being followed.
 
-        A click on a later attempt of that object takes the attempt over.
+        A click on a later attempt of that object takes the attempt over. With `trial`, the targets are not clicks
+        but guesses, which get less effort.
         """
-        self._follow(self._forwards(), _by_frame(targets), partial(self._start, is_clicked=is_clicked), keeps)
+        waiting = _grouped(targets, lambda target: target.frame)
+        self._follow(self._forwards(), waiting, partial(self._start, is_on_trial=bool(trial)), trial)
         self.views = self.camera.views()
 
-    def backwards(self, targets: Sequence[Target], keeps: Verdict = lambda *_: True) -> None:
+    def keep_only(self, targets: Collection[Target]) -> None:
+        """Free the places of all the others."""
+        for number, places in self._occupied.items():
+            self._occupied[number] = {one: at for one, at in places.items() if one in targets}
+
+    def onwards(self, targets: Sequence[Target]) -> None:
+        """Take up again those whose trial ended before the last frame."""
+        ended = [target for target in targets if target.sightings[-1].frame < self.last]
+        if waiting := _grouped(ended, lambda target: target.sightings[-1].frame):
+            self._follow(self._again(self.video.frames(min(waiting), self.last), "Tracking on"), waiting, self._resume)
+
+    def backwards(self, targets: Sequence[Target], on_trial: Collection[Target] = (), trial: Verdict | None = None) -> None:
         """Add the sightings before each target's start, and drop the runs that are not credible."""
         late = [target for target in targets if target.frame > self.first]
-        for number in [number for number in self._occupied if late]:
-            self._occupied[number] = {one: at for one, at in self._occupied[number].items() if one in targets}
         for target in late:
             target.sightings.reverse()
-        waiting = _by_frame(late)
+        waiting = _grouped(late, lambda target: target.frame)
         while waiting:
-            self._follow(self._backwards(max(waiting)), waiting, self._resume, keeps)
+            moments = self._again(self.video.frames_backwards(max(waiting), self.first), "Tracking backwards")
+            self._follow(moments, waiting, partial(self._resume, on_trial=on_trial), trial)
         for target in late:
             target.sightings.reverse()
         for target in targets:
@@ -92,9 +105,9 @@ class Passes:
             yield now
         self.panorama.finish()
 
-    def _backwards(self, start: int) -> Iterator[Moment]:
-        for frame in self.video.frames_backwards(start, self.first):
-            self.report("Tracking backwards", self.last - frame.number)
+    def _again(self, frames: Iterable[Frame], stage: str) -> Iterator[Moment]:
+        for count, frame in enumerate(frames):
+            self.report(stage, count)
             if frame.number in self._moments:
                 yield Moment(frame, *self._moments[frame.number])
 
@@ -103,14 +116,14 @@ class Passes:
         moments: Iterable[Moment],
         waiting: dict[int, list[Target]],
         start: Callable[[Target, Moment, dict[Target, Follower]], Follower | None],
-        keeps: Verdict,
+        trial: Verdict | None = None,
     ) -> None:
         followers: dict[Target, Follower] = {}
         for now in moments:
             for target, follower in list(followers.items()):
                 follower.step(now)
                 self._occupy(target, now)
-                if not keeps(target, follower, now.frame.number):
+                if trial and follower.is_on_trial and not trial(target, follower, now.frame.number):
                     del followers[target]
             for target in waiting.pop(now.frame.number, ()):
                 if new := start(target, now, followers):
@@ -130,14 +143,14 @@ class Passes:
         )
 
     def _start(
-        self, target: Target, now: Moment, followers: dict[Target, Follower], is_clicked: bool
+        self, target: Target, now: Moment, followers: dict[Target, Follower], is_on_trial: bool
     ) -> Follower | None:
         shape = target.outline(now.frame)
         if shape is None:
             return None
         for other, place in list(self._occupied[now.frame.number].items()):
-            if abs(place - shape.centre) < (0.5 if is_clicked else 0.8) * other.template.radius:
-                if not (is_clicked and self._hand_over(other)):
+            if abs(place - shape.centre) < (0.8 if is_on_trial else 0.5) * other.template.radius:
+                if is_on_trial or not self._hand_over(other):
                     return None
                 del followers[other]
         pose, target.marker = Pose(shape.centre), shape.marker
@@ -145,10 +158,12 @@ class Passes:
         target.surroundings = window._replace(pixels=now.frame.in_rgb(window.pixels))
         target.bank = Bank(Template.of(now.frame, shape, pose))
         target.sightings = [Sighting(now.frame.number, now.frame.time, pose, now.view, 1.0, target.template.number)]
-        return self._resume(target, now, followers)
+        return self._resume(target, now, followers, [target] if is_on_trial else [])
 
-    def _resume(self, target: Target, now: Moment, _: dict[Target, Follower]) -> Follower:
-        return Follower(target.bank, target.sightings, now, partial(self._is_taken, target))
+    def _resume(
+        self, target: Target, now: Moment, _: dict[Target, Follower], on_trial: Collection[Target] = ()
+    ) -> Follower:
+        return Follower(target.bank, target.sightings, now, partial(self._is_taken, target), target in on_trial)
 
     def _hand_over(self, target: Target) -> bool:
         """Give up its latest run, if that is not the one that it started in."""
@@ -158,5 +173,5 @@ class Passes:
         return bool(run)
 
 
-def _by_frame(targets: Sequence[Target]) -> dict[int, list[Target]]:
-    return {frame: [one for one in targets if one.frame == frame] for frame in {one.frame for one in targets}}
+def _grouped(targets: Sequence[Target], frame_of: Callable[[Target], int]) -> dict[int, list[Target]]:
+    return {frame: list(group) for frame, group in groupby(sorted(targets, key=frame_of), frame_of)}

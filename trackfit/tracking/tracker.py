@@ -121,7 +121,7 @@ def _follow_clicks(passes: Passes, clicks: list[Click]) -> tuple[dict[str, Targe
                     name=click.name,
                 )
             targets[click.name] = Target(number, click.point, partial(_given, shape))
-    passes.forwards(list(targets.values()), is_clicked=True)
+    passes.forwards(list(targets.values()))
     for click in clicks:
         if not targets[click.name].sightings:
             raise InputError(

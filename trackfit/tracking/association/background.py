@@ -7,15 +7,16 @@ import cv2
 import numpy as np
 
 from trackfit.tracking.camera.motion import Moment
-from trackfit.tracking.geometry import Pose, View
+from trackfit.tracking.geometry import Pose, View, step_for
 from trackfit.tracking.templates.palette import Palette
 from trackfit.tracking.templates.silhouette import CHANGE, SQUARE, Silhouette, difference, enclosed, smoothed
 from trackfit.tracking.templates.template import Match, Template
-from trackfit.video import Frame
+from trackfit.video import Frame, Window
 
 _CLEAR = 2.2
 """How many radii from a place the object has to be, for a frame to show what is behind it there."""
 _AS_GOOD = 0.88
+_LONGEST_MASK_SIDE = 640
 
 
 class _Plate(NamedTuple):
@@ -98,8 +99,9 @@ def is_in(match: Match, frame: Frame, view: View) -> bool:
     pose = match.pose.seen_through(view)
     if not frame.holds(pose.position):
         return False
-    if view == View():
-        return match.template.score(frame, pose) > _AS_GOOD * match.score
+    score = match.template.score(frame, pose)
+    if view == View() or score < 0.5 * match.score:
+        return score > _AS_GOOD * match.score
     other = match.template.align(frame, pose)
     return other.score > _AS_GOOD * match.score and abs(other.pose.position - pose.position) < 2
 
@@ -109,3 +111,12 @@ def _layers(now: Moment, then: Moment) -> list[View]:
     if then.shot != now.shot:
         return [View()]
     return list(dict.fromkeys([then.view.since(now.view), then.backdrop.since(now.backdrop), View()]))
+
+
+def activity(now: Moment, then: Moment) -> Window:
+    """A small mask of where the picture has changed since an earlier frame of its scene."""
+    step = step_for(max(now.frame.width, now.frame.height), _LONGEST_MASK_SIDE)
+    grey, old, to_frame = now.frame.grey(step), then.frame.grey(step), View.of_step(step)
+    if now.view != then.view:
+        old = then.view.since(now.view).within(to_frame).pull(old)
+    return Window(cv2.dilate((cv2.absdiff(grey, old) > CHANGE).view(np.uint8), SQUARE), to_frame.shift, step)

@@ -8,13 +8,14 @@ import math
 from collections import deque
 from collections.abc import Callable
 
-from trackfit.tracking.association.background import Background, is_in
+from trackfit.tracking.association.background import Background, activity, is_in
 from trackfit.tracking.association.learning import FAIR, Learner
 from trackfit.tracking.association.motion_model import Sighting, predictions, stride
 from trackfit.tracking.camera.motion import Moment
 from trackfit.tracking.geometry import Pose
 from trackfit.tracking.templates.bank import Bank
 from trackfit.tracking.templates.template import SHARP, Match, Template
+from trackfit.video import Window
 
 type IsTaken = Callable[[int, complex, float], bool]
 """Whether another object of about this radius is known to be at this point of this frame."""
@@ -26,14 +27,20 @@ _CONVINCING = 0.8
 _BRIEF = 2
 """For this many frames after a sighting, the prediction can be trusted."""
 _LONGEST_HIDING_SECONDS = 1.5
+_SETTLED_SIGHTINGS = 15
+"""What has not turned by then will not spin so fast that only a search at all angles finds it."""
 _SEARCH_EVERY = 6
 """A lost object is searched for once in this many frames, and then followed back through those between."""
 
 
 class Follower:
-    def __init__(self, bank: Bank, sightings: list[Sighting], start: Moment, is_taken: IsTaken) -> None:
-        """It adds to `sightings`, the last of which is in the frame `start`."""
-        self.bank, self.sightings, self._is_taken = bank, sightings, is_taken
+    def __init__(
+        self, bank: Bank, sightings: list[Sighting], start: Moment, is_taken: IsTaken, is_on_trial: bool = False
+    ) -> None:
+        """It adds to `sightings`, the last of which is in the frame `start`. On trial, it looks only near its course."""
+        self.bank, self.sightings, self._is_taken, self.is_on_trial = bank, sightings, is_taken, is_on_trial
+        self.searches = 0
+        """In how many frames it was not simply where and as it was expected."""
         self.missed = 0
         """How many frames have passed since it was seen."""
         self._template = self._whole = bank.main
@@ -95,9 +102,10 @@ class Follower:
                     matches.append(match := template.align(frame, pose))
                     if match.score >= _CLEAN * self._usual and self._is_possible(match, now, pose is expected):
                         return self._preferring_main(self._levelled(match, now), now), True
+        self.searches += 1
         pace = stride(self.sightings)
         near = 2 * self.radius + 1.5 * pace + 4
-        if is_same_shot and frame.holds(expected.position, -near):
+        if is_same_shot and frame.holds(expected.position, -near) and not self._is_long_gone(now):
             matches += self._search(now, expected, near, 2)
         # A weak match counts only where a stop or a bounce could have taken it.
         gate = 0.7 * self.radius + (2 + self.missed / 2) * pace + 4 if len(self.sightings) > 1 else near
@@ -105,7 +113,7 @@ class Follower:
             one for one in matches if one.score >= convincing or abs(one.pose.position - expected.position) < gate
         ]
         best = self._choose(matches, FAIR, now, expected)
-        if best is None or best.score < convincing:
+        if (best is None or best.score < convincing) and not (self.is_on_trial and self.sightings[3:4]):
             leap = (max(frame.width, frame.height) / 5 + 3 * pace) * (is_fresh and not self.missed)
             far = self._redetect(now, expected, leap or math.inf)
             if far and (not is_same_shot or abs(far.pose.position - expected.position) > near + leap):
@@ -129,7 +137,12 @@ class Follower:
         """A convincing match of a whole template, anywhere within reach."""
         frame = now.frame
         x, y = min(max(expected.position.real, 0), frame.width), min(max(expected.position.imag, 0), frame.height)
-        matches = self._search(now, expected._replace(position=complex(x, y)), reach, 6)
+        mask = None
+        if self.missed > _SEARCH_EVERY + _BRIEF and self._skipped[0].shot == now.shot:
+            mask = activity(now, self._skipped[0])
+            if not mask.pixels.any():
+                return None
+        matches = self._search(now, expected._replace(position=complex(x, y)), reach, 5, mask)
         whole = [match for match in matches if self.bank.is_whole(match.template)]
         return self._choose(whole, (_CONVINCING + 0.05 * bool(self.missed)) * self._usual, now, expected)
 
@@ -144,13 +157,15 @@ class Follower:
                         return match
         return None
 
-    def _search(self, now: Moment, around: Pose, reach: float, count: int) -> list[Match]:
-        """Matches of each pose as it was seen, and if none is clean, of the latest and the main one at any angle."""
+    def _search(self, now: Moment, around: Pose, reach: float, count: int, mask: Window | None = None) -> list[Match]:
+        """Matches of each pose as it was seen, and if it may have turned, of the latest and the main one at any angle."""
         bank, matches = self.bank, []
+        is_upright = not bank.has_turned and len(self.sightings) > _SETTLED_SIGHTINGS
         turned = dict.fromkeys([self._whole, bank.main] if bank.main.turns else [])
         for template in [None, *turned] if len(bank) > 1 or not bank.has_turned else turned or [None]:
-            matches += bank.search(now.frame, around, reach, count, template)
-            if count < 3 and max(match.score for match in matches) >= _CLEAN * self._usual:
+            matches += bank.search(now.frame, around, reach, count, template, mask)
+            enough = FAIR if is_upright else _CLEAN * self._usual
+            if count < 3 and any(match.score >= enough for match in matches):
                 break
         return matches
 
@@ -172,10 +187,10 @@ class Follower:
             return False
         if is_predicted and match.score > SHARP and match.template is self._template and not self.missed:
             return True
-        if self.missed > _BRIEF:
+        if self.missed > _SEARCH_EVERY + _BRIEF:
             then = self._skipped[0]
-            is_still = then.shot == now.shot and is_in(match, then.frame, then.view.since(now.view))
-            if is_still and then.shot == self._background.last.moment.shot and self.missed > _SEARCH_EVERY + _BRIEF:
+            is_same_shot = now.shot == self._background.last.moment.shot
+            if is_same_shot and is_in(match, then.frame, then.view.since(now.view)):
                 return False
         return not self._background.explains(match, now)
 
@@ -191,7 +206,7 @@ class Follower:
             twins = self._twins_near(place, astray)
         else:
             twins = self._twins = self._twins_near(was_at, math.inf) if self._twins is None else self._twins
-        is_late = abs(now.frame.time - then.frame.time) > _LONGEST_HIDING_SECONDS
+        is_late = self._is_long_gone(now)
         for twin in twins:
             distance = abs(twin.pose.position - place)
             if distance < 2 * self.radius:
@@ -201,6 +216,9 @@ class Follower:
             if not is_excused and (distance < astray or self.missed > _BRIEF):
                 return True
         return False
+
+    def _is_long_gone(self, now: Moment) -> bool:
+        return abs(now.frame.time - self.sightings[-1].time) > _LONGEST_HIDING_SECONDS
 
     def _twins_near(self, point: complex, reach: float) -> list[Match]:
         """The look-alikes that nobody follows, in the frame of the last sighting."""

@@ -22,7 +22,7 @@ _LONGEST_SEGMENT = 120
 _CALM_FRAMES = 6
 _MOST_ZOOM = 0.04
 """Beyond this zoom or roll, a corner no longer looks as it did in the key frame."""
-_PLENTY = 60
+_PLENTY = 30
 
 
 class Moment(NamedTuple):
@@ -119,8 +119,12 @@ class Camera:
 
     def _set_key(self, frame: Frame, earlier: Corners | None) -> None:
         self._corners, self._times = Corners(self._grey, earlier), {frame.number: frame.time}
+        followed = self._segments[-1].layers.items() if earlier else ()
         self._layers: list[Layer] = []
-        """Those that have shown since then."""
+        """Those that have been seen to move since the key frame, or just before it."""
+        for label, layer in followed:
+            if len(members := np.flatnonzero(self._corners.labels == label)) > 5 and self._is_worth_keeping(layer):
+                self._layers.append(layer._replace(members=members, motion=Motion.steady(1)))
 
     def _rests(self, frame: Frame) -> bool:
         """Whether the camera was at rest and still is: the probes are quiet, or else the corners are in place."""
@@ -135,18 +139,19 @@ class Camera:
 
     def _advance(self, frame: Frame) -> list[Moment]:
         corners, grey, ready = self._corners, self._shrunk(frame), []
-        before = len(corners.alive)
+        before = [len(corners.alive), *self._survivors()]
         corners.follow(grey)
-        if len(corners.alive) <= 0.5 * before and _differ(self._grey, grey):
-            is_cut = self._is_cut(grey)
-            if is_cut or len(self._times) > 1:
-                corners.retract()
-                ready = self._release(self._close()) if len(self._times) > 1 else []
-                if is_cut:
-                    self.cuts.append(frame.number)
-                    return [*ready, self._start_shot(frame)]
-                self._set_key(self._latest.frame, corners)
-                return ready + self._advance(frame)
+        is_halved = [2 * now <= then for now, then in zip([len(corners.alive), *self._survivors()], before, strict=True)]
+        is_cut = is_halved[0] and _differ(self._grey, grey) and self._is_cut(grey)
+        if is_cut or (any(is_halved) and before[0] > FEWEST_CORNERS and len(self._times) > 1):
+            # End the segment while it still has its corners.
+            corners.retract()
+            ready = self._release(self._close()) if len(self._times) > 1 else []
+            if is_cut:
+                self.cuts.append(frame.number)
+                return [*ready, self._start_shot(frame)]
+            self._set_key(self._latest.frame, corners)
+            return ready + self._advance(frame)
         self._grey, self._times[frame.number] = grey, frame.time
         self._pending.append(frame)
         if self._is_stale():
@@ -177,13 +182,20 @@ class Camera:
         corners = self._corners
         if len(self._times) >= _LONGEST_SEGMENT:
             return True
-        left = [np.count_nonzero(np.isfinite(corners.paths[-1][layer.members])) for layer in self._layers]
+        left = self._survivors()
         for layer, count in zip(self._layers, left, strict=True):
             if count < 0.65 * len(layer.members) or abs(layer.motion.factors[-1] - 1) > _MOST_ZOOM:
                 return True
         moves = abs(corners.paths[-1] - corners.paths[0])[corners.alive]
         is_far = np.count_nonzero(moves > max(self._shape) / 5) > max(len(moves) / 10, 12)
-        return bool(is_far or (len(corners) > 16 and len(moves) < min(0.5 * len(corners), _PLENTY)))
+        return bool(is_far or (len(corners) > 16 and len(moves) < 0.5 * len(corners) and sum(left) < _PLENTY))
+
+    def _is_worth_keeping(self, layer: Layer) -> bool:
+        return len(layer.members) > 5 and layer.reach > min(self._shape) / 8 and layer.travel > STILL
+
+    def _survivors(self) -> list[int]:
+        """How many corners each layer still has."""
+        return [int(np.isfinite(self._corners.paths[-1][layer.members]).sum()) for layer in self._layers]
 
     def _resting(self) -> Points | None:
         """If most corners have lately been at rest, the places of the others."""
@@ -242,7 +254,7 @@ class Camera:
             self._latest = Moment(frame, view, behind, shot, steps)
             ready.append(self._latest)
         self._pending = []
-        self._layers = [one for one in segment.layers.values() if len(one.members) > 5 and one.reach > min(self._shape) / 8]
+        self._layers = list(filter(self._is_worth_keeping, segment.layers.values()))
         return ready
 
     def _in_frame(self, view: View) -> View:

@@ -16,6 +16,9 @@ from trackfit.tracking.geometry import Points
 DISTINCT = 3.0
 """The travel, in pixels, at which layers can be told apart."""
 _FEWEST_CORNERS = 7
+_LEAST_RATE = 0.04
+"""A backdrop that is slower than this, beside the world, is too coarse a measure of it."""
+_OVERLAY_CELL = 24
 _BORDER = 0.2
 """The share of the picture, along each edge, in which what stays put may be the score line."""
 _SLOWEST_CAMERA = 0.025
@@ -77,6 +80,9 @@ class Parallax:
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._size = complex(shape[1], shape[0])
         self._evidence: defaultdict[int, _Evidence] = defaultdict(_Evidence)
+        self._scrolled = 0.0
+        """How far scenery has been seen to travel, and below, for how much of that each cell held a fixed corner."""
+        self._overlay: defaultdict[complex, float] = defaultdict(float)
         self._rates: dict[int, float] = {}
         self._verdicts: dict[int, bool] = {}
 
@@ -92,16 +98,30 @@ class Parallax:
                 evidence.as_scenery += layer.travel
                 if scenery[label] < 0.9 * scenery[front] and segment.layers[front].travel > DISTINCT:
                     evidence.behind.append((layer.travel, front, scenery[label] / scenery[front]))
+        if front is not None and segment.layers[front].travel > DISTINCT:
+            self._scrolled += segment.layers[front].travel
+            for cell in set(_overlay_cells(segment.fixed)):
+                self._overlay[cell] += segment.layers[front].travel
         self._rates.clear()
         self._verdicts = {label: is_it for label, is_it in self._verdicts.items() if label not in segment.layers}
 
     def world(self, segment: Segment) -> Motion | None:
         """The world's motion, from its own layer or else from a backdrop's. None if no layer is known as scenery."""
-        known = [label for label in segment.layers if self._is_scenery(label)]
+        known = [label for label in segment.layers if self._is_scenery(label) and self._rate(label) > _LEAST_RATE]
         if not known:
-            return None
+            return self._stand_in(segment)
         label = max(known, key=lambda label: round(self._rate(label), 1))
         return segment.layers[label].motion.scaled(1 / self._rate(label))
+
+    def _stand_in(self, segment: Segment) -> Motion | None:
+        """Once the camera is known to move, a lesser layer will do, where nothing but the score line stays put."""
+        layers = [one for one in segment.layers.values() if one.travel > DISTINCT and one.reach > abs(self._size) / 12]
+        if not layers or self._scrolled < abs(self._size) / 8:
+            return None
+        most = max(len(layer.members) for layer in layers)
+        at_rest = sum(self._overlay[cell] < 0.2 * self._scrolled for cell in _overlay_cells(segment.fixed))
+        fastest = max((layer for layer in layers if len(layer.members) > most / 2), key=lambda layer: layer.travel)
+        return fastest.motion if most > at_rest else None
 
     def likely_world(self, segment: Segment) -> Motion | None:
         """The same for a segment that has not been added, and whose layers may be new."""
@@ -188,6 +208,10 @@ class Parallax:
                 rates, weights = np.transpose(behind)
                 self._rates[label] = float(np.quantile(rates, 0.5, weights=weights, method="inverted_cdf"))
         return self._rates[label]
+
+
+def _overlay_cells(points: Points) -> list[complex]:
+    return list(np.round(points / _OVERLAY_CELL).tolist())
 
 
 def _keeps_step(layer: Layer, backdrop: Layer, allowed: float) -> bool:

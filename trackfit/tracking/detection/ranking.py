@@ -15,22 +15,32 @@ from trackfit.tracking.templates.template import Template
 from trackfit.video import Video
 
 
-def ranked(video: Video, targets: Sequence[Target], least_share: float) -> list[Target]:
-    """The subject, and the others with at least this share of its substance. One body is listed once."""
-    substances = {target: substance(video, target) for target in targets}
+def distinct(video: Video, targets: Sequence[Target], first: Target | None = None) -> list[Target]:
+    """Those that travel, with each body listed once, by its fullest track or else by `first`."""
+    worth = {one: substance(video, one) * _fullness(one.template) * one.template.radius for one in targets}
     kept: list[Target] = []
-    for target in sorted(targets, key=lambda one: -substances[one] * _fullness(one.template) * one.template.radius):
-        if substances[target] > 0 and not any(_go_together(target, other) for other in kept):
+    for target in sorted(targets, key=lambda one: (one is not first, -worth[one])):
+        if worth[target] > 0 and not any(_go_together(target, other) for other in kept):
             kept.append(target)
+    return kept
+
+
+def ranked(video: Video, targets: Sequence[Target], least_share: float) -> list[Target]:
+    """The subject, and the others with at least this share of its substance, or that look like it."""
+    substances = {target: substance(video, target) for target in targets}
 
     def prominence(target: Target) -> float:
         """Rocks and enemies come in crowds, and the player does not."""
-        crowd = sum(are_alike(target, other) for other in kept if substances[other] >= 0.1 * substances[target])
+        crowd = sum(are_alike(target, other) for other in targets if substances[other] >= 0.1 * substances[target])
         size = min(target.template.radius, 20)
         return float(np.sqrt(substances[target] * np.sqrt(size) / crowd) * _agency(video, target))
 
-    kept = sorted(kept, key=prominence, reverse=True)
-    return [target for target in kept if substances[target] >= least_share * substances[kept[0]]]
+    order = sorted((target for target in targets if substances[target] > 0), key=prominence, reverse=True)
+    return [
+        target
+        for target in order
+        if substances[target] >= least_share * substances[order[0]] * (0.1 if are_alike(target, order[0]) else 1)
+    ]
 
 
 def substance(video: Video, target: Target) -> float:
@@ -44,17 +54,15 @@ def substance(video: Video, target: Target) -> float:
     has_turned = template.turn_share > 0.05 and turn > 0.3
     if max(abs(path - path[0]).max() for path in paths) < min(2 * template.radius, side / 25) + 4:
         return 0.0
-    steps = np.concatenate([np.diff(path) for path in paths])
-    lengths = abs(steps)
+    lengths = np.abs(np.concatenate([np.diff(path) for path in paths]))
     merit = float(sum(map(smooth_travel, paths)) * np.mean([seen.quality for seen in sightings]) ** 3)
     # Sparks and exhaust fly too, but they are small and soon gone.
     merit *= np.sqrt(min(template.radius, 20) * stride * np.count_nonzero(lengths > 0.1 * lengths.mean()))
-    is_steady = abs(steps - steps.mean()).mean() < 0.15 * lengths.mean()
-    if is_steady and not has_turned and lengths.mean() * video.fps / stride < 0.06 * side:
+    if _is_steady(paths) and not has_turned and lengths.mean() * video.fps / stride < 0.06 * side:
         merit *= 0.1  # It drifts, like a cloud.
     if is_colourless(template) and _fullness(template) < 0.6 and not has_turned and template.radius < side / 50:
         merit *= 0.05 if len(target.bank) < 4 else 1  # Some other pointer, or a label.
-    if _is_pinned(target):
+    if _is_pinned(video, target):
         merit *= 0.01
     thickness = template.area / template.radius / 2
     return merit * min(max(_fullness(template) / 0.35, thickness / 12), 1) ** 2  # A sliver is the edge of something.
@@ -74,17 +82,39 @@ def are_alike(one: Target, other: Target) -> bool:
 
 
 def _agency(video: Video, target: Target) -> float:
-    """How much it moves like a player or a body in flight: rocks drift, and paddles and platforms keep to a line."""
+    """How like a player or a body in flight it is: rocks drift; paddles and platforms are flat and keep to a line."""
     stride = _stride(video, target)
     driven = max(_accelerated_share(_paths(target, stride * factor)) for factor in (1, 3))
     paths = _paths(target, stride)
     spreads = np.sum([np.linalg.svdvals([(path - path.mean()).real, (path - path.mean()).imag]) for path in paths], 0)
     is_on_a_line = spreads[1] < 0.02 * spreads[0]
     agency = 0.07 + 0.3 * np.sqrt(driven) if is_on_a_line else 0.3 + 0.7 * np.sqrt(driven)
+    if _is_steady(_paths(target, 3 * stride) or paths):
+        agency = 0.03
+    solid = target.template.solid
+    if not target.bank.has_turned and np.ptp(solid.real) > 2.5 * np.ptp(solid.imag):
+        agency *= 0.3
+    return float(agency * (5 if _is_followed(video, target) else 1))
+
+
+def _is_followed(video: Video, target: Target) -> bool:
+    """Whether the camera keeps it near the middle of the picture."""
     own, carried = _screen_steps(target.sightings)
     pans: Flags = abs(carried) > 0.3 * abs(carried).max(initial=0) + 1
-    is_followed = pans.sum() > 2 and abs(own[pans]).sum() < 0.7 * abs(own - carried)[pans].sum()
-    return float(agency * (5 if is_followed else 1))
+    along = (own[pans] / carried[pans]).real
+    return bool(pans.sum() > 2 and np.median(abs(along)) < 0.5 and _is_central(video, target))
+
+
+def _is_central(video: Video, target: Target) -> bool:
+    places = np.array([seen.pose.position for seen in target.sightings])
+    x, y = np.median(places.real) / video.width, np.median(places.imag) / video.height
+    return bool(0.1 < x < 0.9 and 0.15 < y < 0.92)
+
+
+def _is_steady(paths: Sequence[Points]) -> bool:
+    """Whether each keeps to one velocity."""
+    steps = [np.diff(path) for path in paths]
+    return bool(sum(abs(one - one.mean()).sum() for one in steps) < 0.15 * sum(abs(one).sum() for one in steps))
 
 
 def _accelerated_share(paths: Sequence[Points]) -> float:
@@ -117,17 +147,20 @@ def _screen_steps(sightings: Sequence[Sighting]) -> tuple[Points, Points]:
     return own, np.array([b.view.show(a.world) - a.pose.position for a, b in pairs])
 
 
-def _is_pinned(target: Target) -> bool:
-    """Whether it never moves, turns or changes on the screen, like a part of the score line."""
+def _is_pinned(video: Video, target: Target) -> bool:
+    """Whether it stays put on the screen like a part of the score line: at the edge, or without any change."""
     poses = np.array([seen.pose for seen in target.sightings])
-    return bool(abs(poses[:, 0] - poses[0, 0]).max() < 2 and not target.bank.has_turned and len(target.bank) < 3)
+    reach = abs(poses[:, 0] - poses[0, 0]).max()
+    if not _is_central(video, target):
+        return bool(reach < 2 * target.template.radius)
+    return bool(reach < 2 and not target.bank.has_turned and len(target.bank) < 3)
 
 
 def _go_together(target: Target, other: Target) -> bool:
     """Whether one is the other's label, shadow, flame or part, or the very same object."""
     places = {seen.frame: seen.world for seen in other.sightings}
     shared = np.array([(seen.world, places[seen.frame]) for seen in target.sightings if seen.frame in places])
-    if len(shared) < max(len(target.sightings) / 3, 3):
+    if len(shared) < max(min(len(target.sightings), len(other.sightings)) / 3, 3):
         return False
     apart = np.median(abs(shared[:, 0] - shared[:, 1])) / (target.template.radius + other.template.radius)
     steps = np.diff(shared[:: len(shared) // 40 + 1], axis=0)

@@ -2,13 +2,16 @@
 
 import heapq
 from collections.abc import Iterator
+from copy import copy
+
+import numpy as np
 
 from trackfit.tracking.association.follower import Follower
 from trackfit.tracking.camera.motion import Camera, Moment
 from trackfit.tracking.detection.foreground import find_blobs
 from trackfit.tracking.detection.linking import Tracklet, link
 from trackfit.tracking.detection.pointer import is_pointer
-from trackfit.tracking.detection.ranking import are_alike, moves_with_scenery, ranked, substance
+from trackfit.tracking.detection.ranking import are_alike, distinct, moves_with_scenery, ranked
 from trackfit.tracking.passes import Passes, Target
 
 MOST_OBJECTS = 40
@@ -16,25 +19,40 @@ _GLANCES_PER_SECOND = 12
 _MOST_TRACKLETS = 100
 _LEAST_SHARE = 0.1
 """Of the subject's substance."""
-_PATIENCE_SECONDS = 0.5
-_SOUGHT = 2
-"""This many lost objects are searched for until the end, in case they come back for another attempt."""
+_PATIENCE = 9
+"""For how many frames an object on trial may be missing."""
+_FREE_SEARCHES = (4, 40)
+"""How many searches a trial may need, from the least promising to the most."""
+_SEARCH_SHARE = 0.15
+"""In this share of its frames, it may need one more."""
+_SCENERY_TEST_SECONDS = 0.7
 
 
 def find_objects(passes: Passes) -> tuple[list[Target], bool]:
-    """The objects, and whether there were more than could be followed."""
+    """The objects, and whether there were more than could be followed.
+
+    Each is followed for as long as that is easy. Only the subject is then sought through the whole clip.
+    """
     video = passes.video
     tracklets = link(find_blobs(_glances(passes)), max(video.width, video.height) / 4)
     best = heapq.nlargest(_MOST_TRACKLETS, tracklets, key=lambda one: one.substance)
-    trial = _Trial(passes, [one for one in best if one.substance > 0.01 * best[0].substance])
+    trial = _Trial(video.fps, [one for one in best if one.substance > 0.01 * best[0].substance])
     if not trial.tracklets:
         return [], False
-    passes.forwards(list(trial.tracklets), is_clicked=False, keeps=trial.keeps)
-    started = [target for target in trial.tracklets if target.sightings and target not in trial.failed]
-    targets = ranked(video, started, _LEAST_SHARE / 3)
-    trial.sought = dict.fromkeys(targets[:1], float("inf"))
-    passes.backwards(targets, keeps=trial.is_in_reach)
-    targets = ranked(video, _with_attempts_joined(targets), _LEAST_SHARE)
+    passes.forwards(list(trial.tracklets), trial.keeps)
+    pieces = distinct(video, [one for one in trial.tracklets if one.sightings and one not in trial.failed])
+    groups = _attempts(pieces)
+    wholes = {_joined(group): group for group in groups}
+    if not (chosen := [wholes[whole] for whole in ranked(video, list(wholes), _LEAST_SHARE / 2)]):
+        return [], False
+    subject, others = chosen[0][0], [piece for group in chosen[1:] for piece in group]
+    passes.keep_only({subject, *others})
+    passes.onwards([subject])
+    passes.backwards([subject, *others], others, trial.is_easy)
+    seen = {one.frame for one in subject.sightings}
+    chosen[0][1:] = [piece for piece in chosen[0][1:] if seen.isdisjoint(one.frame for one in piece.sightings)]
+    first, *rest = (_joined(group) for group in chosen)
+    targets = [first, *(one for one in ranked(video, distinct(video, [first, *rest], first), _LEAST_SHARE) if one is not first)]
     return targets[:MOST_OBJECTS], len(targets) > MOST_OBJECTS
 
 
@@ -51,13 +69,11 @@ def _glances(passes: Passes) -> Iterator[Moment]:
 class _Trial:
     """Drops, as early as can be, whatever is not an object or is not what the survey saw."""
 
-    def __init__(self, passes: Passes, tracklets: list[Tracklet]) -> None:
+    def __init__(self, fps: float, tracklets: list[Tracklet]) -> None:
         self.tracklets = {Target(one.start.frame, one.start.point, one.start.outline): one for one in tracklets}
         self.failed: set[Target] = set()
-        self.sought: dict[Target, float] = {}
-        self._video = passes.video
-        self._patience = round(_PATIENCE_SECONDS * passes.video.fps) + 6
-        self._least = 0.05 * tracklets[0].substance if tracklets else 0.0
+        self._most = max((one.substance for one in tracklets), default=0.0)
+        self._scenery_test = round(_SCENERY_TEST_SECONDS * fps) + 6
 
     def keeps(self, target: Target, follower: Follower, number: int) -> bool:
         tracklet = self.tracklets[target]
@@ -67,28 +83,34 @@ class _Trial:
             agreed = sum(frame in places and abs(places[frame] - at) < reach for frame, at in tracklet.following)
             if agreed < len(tracklet.following) / 2 or is_pointer(target.template):
                 self.failed.add(target)
-        if number == target.frame + 2 * self._patience and moves_with_scenery(target.sightings):
+        if number == target.frame + self._scenery_test and moves_with_scenery(target.sightings):
             self.failed.add(target)
-        if follower.missed == self._patience and (merit := substance(self._video, target)) > self._least:
-            self.sought = dict(
-                heapq.nlargest(_SOUGHT, (self.sought | {target: merit}).items(), key=lambda pair: pair[1])
-            )
-        return target not in self.failed and self.is_in_reach(target, follower, number)
+        return target not in self.failed and self.is_easy(target, follower, number)
 
-    def is_in_reach(self, target: Target, follower: Follower, number: int) -> bool:
-        return follower.missed < self._patience or target in self.sought
+    def is_easy(self, target: Target, follower: Follower, number: int) -> bool:
+        promise = np.sqrt(self.tracklets[target].substance / self._most)
+        allowed = np.interp(promise, (0, 1), _FREE_SEARCHES) + _SEARCH_SHARE * abs(number - target.frame)
+        return follower.missed < _PATIENCE and bool(follower.searches < allowed)
 
 
-def _with_attempts_joined(targets: list[Target]) -> list[Target]:
-    """Look-alikes that are never seen together are one object."""
-    joined: list[Target] = []
-    for target in targets:
-        frames = {seen.frame for seen in target.sightings}
-        for other in joined:
-            if are_alike(target, other) and frames.isdisjoint(seen.frame for seen in other.sightings):
-                runs = [seen._replace(run=seen.run or -target.frame - 1) for seen in target.sightings]
-                other.sightings = sorted(other.sightings + runs, key=lambda seen: seen.frame)
+def _attempts(pieces: list[Target]) -> list[list[Target]]:
+    """Groups of look-alikes that are never seen together, each in the order given."""
+    groups: list[tuple[list[Target], set[int]]] = []
+    for piece in pieces:
+        frames = {seen.frame for seen in piece.sightings}
+        for group, taken in groups:
+            if are_alike(piece, group[0]) and taken.isdisjoint(frames):
+                group.append(piece)
+                taken |= frames
                 break
         else:
-            joined.append(target)
-    return joined
+            groups.append(([piece], frames))
+    return [group for group, _ in groups]
+
+
+def _joined(group: list[Target]) -> Target:
+    """The first of them, with the sightings of the others as more runs."""
+    whole = copy(group[0])
+    more = [seen._replace(run=seen.run or -one.frame - 1) for one in group[1:] for seen in one.sightings]
+    whole.sightings = sorted({seen.frame: seen for seen in more + whole.sightings}.values(), key=lambda seen: seen.frame)
+    return whole

@@ -1,13 +1,14 @@
 """All the templates of one object: a main one, and one for each other pose that it has been seen in."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from trackfit.tracking.geometry import Pose
 from trackfit.tracking.templates.estimation import Estimator
 from trackfit.tracking.templates.palette import Palette
 from trackfit.tracking.templates.search import ANGLES, Searcher, Variant
 from trackfit.tracking.templates.template import Match, Template
-from trackfit.video import Frame
+from trackfit.video import Frame, Window
 
 FIRST_SAMPLES = 7
 """How many frames the main template is estimated from."""
@@ -78,15 +79,18 @@ class Bank:
         return self.main.centre + weight * (shape.centre - self.main.centre)
 
     def likely_after(self, template: Template) -> list[Template]:
-        return [one for one, _ in self._successors[template].most_common(2) if one in self._uses]
+        return [one for one, _ in self._successors[template].most_common(3) if one in self._uses]
 
-    def search(self, frame: Frame, around: Pose, reach: float, count: int, turned: Template | None) -> list[Match]:
+    def search(
+        self, frame: Frame, around: Pose, reach: float, count: int, turned: Template | None, mask: Window | None = None
+    ) -> Iterator[Match]:
         """The best matches within reach: of the template `turned` at any angle, or else of any pose as it was seen."""
         searcher = self._searchers.get(turned)
         if searcher is None or abs(searcher.zoom / around.zoom - 1) > 0.1:
             variants = [(turned, angle) for angle in ANGLES] if turned else self._as_seen()
             searcher = self._searchers[turned] = Searcher(variants, around.zoom)
-        return [template.align(frame, pose) for template, pose in searcher.candidates(frame, around, reach, count)]
+        for template, pose in searcher.candidates(frame, around, reach, count, mask):
+            yield template.align(frame, pose)
 
     def _as_seen(self) -> list[Variant]:
         poses = list(dict.fromkeys([self.main, *self.poses]))

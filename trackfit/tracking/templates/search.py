@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from trackfit.tracking.geometry import Pose
+from trackfit.tracking.geometry import Pose, View
 from trackfit.tracking.templates.template import Template
-from trackfit.video import Frame, Pixels
+from trackfit.video import Frame, Pixels, Window
 
 type Variant = tuple[Template, float]
 """A template, and an angle to draw it at."""
@@ -31,42 +32,42 @@ class Searcher:
         self._angles = np.array([angle for _, angle in variants])
         templates = dict.fromkeys(template for template, _ in variants)
         self._half = math.ceil(max(abs(one.solid).max() for one in templates) * zoom / self._step) + 1
-        colours, covers = zip(*(self._draw(*variant) for variant in variants), strict=True)
+        colours, covers = zip(*(_draw(*variant, zoom / self._step, self._half) for variant in variants), strict=True)
         colour, cover = np.array(colours), np.array(covers)
         weight = np.where(cover > 0.7 * cover.max(axis=1, keepdims=True), cover, 0)
         used = weight.any(axis=0)
         self._rows, self._columns = np.divmod(np.flatnonzero(used), 2 * self._half + 1)
-        weight = (weight / weight.sum(axis=1, keepdims=True))[:, used, None].repeat(3, axis=2)
-        self._weights = weight.reshape(len(weight), -1).T.astype(np.float32)
-        self._colours = colour[:, used].reshape(len(weight), -1).T.astype(np.float32)
+        weight, colour = (weight / weight.sum(axis=1, keepdims=True))[:, used, None], colour[:, used]
+        # The weighted squared difference, multiplied out.
+        self._weights = weight[..., 0].T.astype(np.float32)
+        self._products = (-2 * weight * colour * _CHROMA_WEIGHT).reshape(len(weight), -1).T.astype(np.float32)
+        self._energies = (weight * colour**2).sum(axis=(1, 2))
         self._core = 2 * int(0.6 * width / self._step) + 1
         core = abs(first.solid) * zoom <= max(0.56 * self._core * self._step, abs(first.solid).min() * zoom)
         self._core_colour = (*first.colours[core].mean(axis=0).tolist(), 0)
 
-    def _draw(self, template: Template, angle: float) -> tuple[Pixels, Pixels]:
-        side = 2 * self._half + 1
-        places = template.solid * np.exp(1j * angle) * self.zoom / self._step + self._half * (1 + 1j)
-        left, top = np.floor(places.real), np.floor(places.imag)
-        across, down = places.real - left, places.imag - top
-        cells = ((top * side + left).astype(int) + np.array([[0], [1], [side], [side + 1]])).ravel()
-        shares = np.array([(1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down])
-        cover = np.bincount(cells, shares.ravel(), side**2)
-        sums = [np.bincount(cells, (shares * channel).ravel(), side**2) for channel in template.colours.T]
-        return (np.transpose(sums) / (cover[:, None] + 1e-9) - 128) * _CHROMA_WEIGHT, cover
+    def candidates(
+        self, frame: Frame, expected: Pose, reach: float, count: int, mask: Window | None = None
+    ) -> list[tuple[Template, Pose]]:
+        """The likeliest places within about `reach` of the expected one, or else anywhere in a mask.
 
-    def candidates(self, frame: Frame, expected: Pose, reach: float, count: int) -> list[tuple[Template, Pose]]:
-        """The likeliest places within about `reach` of the expected one. The best comes first, in several poses."""
-        window = frame.within(expected.position, reach + self._half * self._step, self._step)
-        rows, columns = self._promising(window.pixels, 150 * count)
+        The best comes first, in several poses.
+        """
+        centre = expected.position
+        if mask:
+            left, top, width, height = cv2.boundingRect(mask.pixels)
+            centre, reach = mask.to_frame(complex(left + width / 2, top + height / 2)), max(width, height) * mask.step / 2
+        window = frame.within(centre, reach + self._half * self._step, self._step)
+        rows, columns = self._promising(window, 150 * count, mask)
+        if not len(rows):
+            return []
         half = self._half
         padded = cv2.copyMakeBorder(window.pixels, half, half, half, half, cv2.BORDER_REPLICATE)
         width = padded.shape[1]
         cells = (rows * width + columns)[:, None] + (self._rows * width + self._columns)
-        seen = padded.reshape(-1, 3).take(cells, axis=0).reshape(len(rows), -1).astype(np.float32)
-        seen = (seen - 128) * np.tile(_CHROMA_WEIGHT, len(self._rows))
-        weighted = self._weights * self._colours
-        costs = _product(seen * seen, self._weights) - 2 * _product(seen, weighted)
-        costs += (weighted * self._colours).sum(axis=0)
+        seen = padded.reshape(-1, 3).take(cells, axis=0).astype(np.float32) - 128
+        costs = _product(cv2.transform(seen * seen, _CHROMA_WEIGHT[None] ** 2), self._weights)
+        costs += _product(seen.reshape(len(rows), -1), self._products) + self._energies
         turns = (self._angles - expected.angle + math.pi) % math.tau - math.pi
         costs *= 1 + 0.1 * abs(turns)  # Of the angles at which a symmetrical object fits, take the nearest.
         best, places = costs.min(axis=1), columns + 1j * rows
@@ -83,13 +84,32 @@ class Searcher:
                 found.append((self.variants[variant][0], pose))
         return found
 
-    def _promising(self, pixels: Pixels, count: int) -> tuple[Pixels, Pixels]:
+    def _promising(self, window: Window, count: int, mask: Window | None) -> tuple[Pixels, Pixels]:
         """The pixels whose surroundings have about the colour of the object's middle, which no turn alters."""
-        unlike = cv2.absdiff(cv2.blur(pixels, (self._core, self._core)), self._core_colour)  # type: ignore[call-overload]
+        unlike = cv2.absdiff(cv2.blur(window.pixels, (self._core, self._core)), self._core_colour)  # type: ignore[call-overload]
         distance = cv2.transform(unlike, _CHROMA_WEIGHT[None] / 2)
-        totals = cv2.calcHist([distance], [0], None, [256], [0, 256]).cumsum()
-        cells = np.flatnonzero(distance <= totals.searchsorted(count))
+        allowed = None
+        if mask:
+            to_mask = View(window.step / mask.step, mask.from_frame(window.corner))
+            allowed = to_mask.pull(mask.pixels, distance.shape, cv2.INTER_NEAREST)
+        totals = cv2.calcHist([distance], [0], allowed, [256], [0, 256]).cumsum()
+        is_near = distance <= totals.searchsorted(count)
+        cells = np.flatnonzero(is_near if allowed is None else is_near & (allowed > 0))
         return np.divmod(cells[:: len(cells) // (3 * count) + 1], distance.shape[1])
+
+
+@lru_cache(maxsize=64)
+def _draw(template: Template, angle: float, zoom: float, half: int) -> tuple[Pixels, Pixels]:
+    """The colour and the cover of each cell of a small square picture of it."""
+    side = 2 * half + 1
+    places = template.solid * np.exp(1j * angle) * zoom + half * (1 + 1j)
+    left, top = np.floor(places.real), np.floor(places.imag)
+    across, down = places.real - left, places.imag - top
+    cells = ((top * side + left).astype(int) + np.array([[0], [1], [side], [side + 1]])).ravel()
+    shares = np.array([(1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down])
+    cover = np.bincount(cells, shares.ravel(), side**2)
+    sums = [np.bincount(cells, (shares * channel).ravel(), side**2) for channel in template.colours.T]
+    return (np.transpose(sums) / (cover[:, None] + 1e-9) - 128) * _CHROMA_WEIGHT, cover
 
 
 def _product(rows: Pixels, matrix: Pixels) -> Pixels:

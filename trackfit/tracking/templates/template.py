@@ -18,7 +18,7 @@ from trackfit.video import Frame, Pixels, Window
 
 SHARP = 0.85
 """Below this score, something about the object or its surroundings has changed."""
-_HOPELESS = 0.35
+_HOPELESS = 0.45
 _LEAST_VISIBLE = 0.2
 _LARGEST_RADIUS = 40
 """Larger objects are shrunk, by powers of two."""
@@ -26,6 +26,8 @@ _MOST_POINTS = 520
 _MOST_STEPS = 10
 _SETTLED, _UNSETTLED = 0.2, 0.3
 """A step this short, in pixels, leaves an error well under the noise. A last step this long found no match."""
+_STALLED = 0.985
+"""A step that leaves this share of the error has got nowhere."""
 _NOISE = 30.0
 """The squared difference in colour that compression alone makes."""
 _LEAST_TURN_SHARE = 0.012
@@ -145,9 +147,14 @@ class Template:
         A wary descent gives the boldest edges no more say than the others, as they may be those of a beating wing.
         """
         position, angle, zoom = pose
+        before = stride = math.inf
         for _ in range(_MOST_STEPS):
             turn = cmath.rect(zoom, angle)
             residuals, errors, expected, background = self._compare(window, position, turn)
+            total = float(errors.sum())
+            if total > _STALLED * before and (score := _score(errors, expected, background)) < _HOPELESS:
+                return Pose(position, angle, zoom), score, errors, False
+            before = total
             move = self._correction(residuals, errors, background, self._strictness if is_wary else None, 2 + may_turn)
             position += complex(move[0], move[1]) * turn
             angle += move[2] / self.radius if len(move) > 2 else 0.0
@@ -168,7 +175,7 @@ class Template:
         window, rim = self._surroundings(frame, pose), self._points[self._count :]
         around = (rim + 4 * self.step * np.exp(1j * np.angle(rim))) * cmath.rect(pose.zoom, pose.angle)
         colours = sample(window.pixels, around / window.step + window.from_frame(pose.position))
-        is_odd = (colours - np.median(colours, axis=0)) ** 2 @ _ONES > 20 * _NOISE
+        is_odd = (colours - np.sort(colours, axis=0)[len(colours) // 2]) ** 2 @ _ONES > 20 * _NOISE
         return frame.holds(pose.position, self.radius * pose.zoom) and bool(is_odd.mean() < 0.12)
 
     def score(self, frame: Frame, pose: Pose) -> float:
