@@ -9,7 +9,7 @@ from itertools import groupby
 from trackfit.tracking.association.follower import Follower
 from trackfit.tracking.association.motion_model import Sighting
 from trackfit.tracking.association.runs import credible
-from trackfit.tracking.camera.motion import Camera, Moment
+from trackfit.tracking.camera.motion import Camera, Moment, Views
 from trackfit.tracking.camera.skyline import Skyline
 from trackfit.tracking.geometry import Pose, View, step_for
 from trackfit.tracking.panorama import Panorama
@@ -53,7 +53,7 @@ class Passes:
         """For each frame, from the pixels of the first frame of its scene to its own."""
         self.panorama, self.skyline = Panorama(), Skyline()
         self._progress = progress
-        self._moments: dict[int, tuple[View, View, int]] = {}
+        self._moments: dict[int, Views] = {}
         self._occupied: defaultdict[int, dict[Target, complex]] = defaultdict(dict)
 
     def report(self, stage: str, done: int) -> None:
@@ -69,6 +69,9 @@ class Passes:
         waiting = _grouped(targets, lambda target: target.frame)
         self._follow(self._forwards(), waiting, partial(self._start, is_on_trial=bool(trial)), trial)
         self.views = self.camera.views()
+        self._moments = {number: one._replace(world=self.views[number]) for number, one in self._moments.items()}
+        for target in targets:
+            target.sightings = [seen._replace(view=self.views[seen.frame]) for seen in target.sightings]
 
     def keep_only(self, targets: Collection[Target]) -> None:
         """Free the places of all the others."""
@@ -98,7 +101,7 @@ class Passes:
     def _forwards(self) -> Iterator[Moment]:
         for now in self.camera.watch(self.video.frames(self.first, self.last)):
             self.report("Tracking", now.frame.number - self.first)
-            self._moments[now.frame.number] = now.view, now.backdrop, now.shot
+            self._moments[now.frame.number] = now.views
             self.panorama.watch(now)
             if not self.is_still:
                 self.skyline.watch(now.frame, now.shot)

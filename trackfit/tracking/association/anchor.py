@@ -41,7 +41,9 @@ def anchored(target: Target, camera: Motion, game_pixel: int) -> Anchored:
         screen = screen + bank.centre() * turns
         clean = (quality >= 0.9 * np.median(quality)) & (templates == kinds[uses.argmax()])
         offset = snapped_offset(screen[clean], turns[clean], template.radius)
-        if offset is None:
+        if offset is None and _is_steered(in_world(screen)[clean], arms[clean]):
+            offset = 0j
+        elif offset is None:
             offset = smoothest_offset(times[clean], in_world(screen)[clean], arms[clean], template.radius)
         screen = screen + offset * turns
     readings = np.array([in_world(screen), screen][: 1 + bool(camera.shifts.any())])
@@ -49,6 +51,12 @@ def anchored(target: Target, camera: Motion, game_pixel: int) -> Anchored:
     screen = screen + turns * (on_grid(screen, offsets, templates, game_pixel) if is_upright else offsets)
     angle = np.unwrap(angle - np.angle(camera.factors))
     return Anchored(screen, angle if not is_upright and _is_real_turning(template, angle) else None)
+
+
+def _is_steered(path: Points, turns: Points) -> bool:
+    """Whether it points along its path, like a car. An offset then only bends the path, which proves nothing."""
+    slips = (path[4:] - path[:-4]) * turns[2:-2].conj()
+    return bool(abs((slips**2).sum()) > 0.95 * (abs(slips) ** 2).sum())
 
 
 def _is_real_turning(template: Template, angle: Floats) -> bool:

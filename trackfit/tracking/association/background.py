@@ -6,14 +6,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from trackfit.tracking.camera.motion import Moment
+from trackfit.tracking.camera.motion import Moment, Views
 from trackfit.tracking.geometry import Pose, View, step_for
 from trackfit.tracking.templates.palette import Palette
 from trackfit.tracking.templates.silhouette import CHANGE, SQUARE, Silhouette, difference, enclosed, smoothed
 from trackfit.tracking.templates.template import Match, Template
 from trackfit.video import Frame, Window
 
-_CLEAR = 2.2
+CLEAR = 2.2
 """How many radii from a place the object has to be, for a frame to show what is behind it there."""
 _AS_GOOD = 0.88
 _LONGEST_MASK_SIDE = 640
@@ -40,14 +40,14 @@ class Background:
             self._latest.appendleft(self.last)
         if moment.frame.number % 8 == 0:
             then, was_at = self._spaced[0]
-            if then.shot != moment.shot or abs(moment.view.since(then.view).show(was_at) - position) > _CLEAR * radius:
+            if then.shot != moment.shot or abs(moment.view.since(then.view).show(was_at) - position) > CLEAR * radius:
                 self._spaced.appendleft(self.last)
 
     def behind(self, now: Moment, point: complex, radius: float) -> list[tuple[Frame, View]]:
         """The latest frame that shows this place without the object, with a map to it for each layer it may be in."""
         for then, was_at in (self.last, *self._latest, *self._spaced):
-            views = _layers(now, then)
-            is_clear = [abs(view.show(point) - was_at) > _CLEAR * radius + 2 for view in views]
+            views = layer_maps(now.views, then.views)
+            is_clear = [abs(view.show(point) - was_at) > CLEAR * radius + 2 for view in views]
             if is_clear[0] and then.frame.holds(views[0].show(point)):
                 return [(then.frame, view) for view, clear in zip(views, is_clear, strict=True) if clear]
         return []
@@ -61,7 +61,7 @@ class Background:
         """Whether a match in the frame of the last sighting was at the same place a little earlier."""
         now = self.last.moment
         earlier = [then for then, _ in (*self._latest, *self._spaced) if abs(then.frame.number - now.frame.number) > 2]
-        return any(is_in(match, then.frame, view) for then in earlier[:1] for view in _layers(now, then))
+        return any(is_in(match, then.frame, view) for then in earlier[:1] for view in layer_maps(now.views, then.views))
 
     def foreground(self, now: Moment, pose: Pose, like: Template, palette: Palette | None) -> Silhouette | None:
         """What stands out from the background where this template would be, and has the colours of the palette."""
@@ -73,7 +73,7 @@ class Background:
         is_near = abs(places - pose.position) < 1.5 * radius + 2 * like.step
         change = np.full(is_near.shape, np.inf)
         for then, was_at in {plate.moment.frame.number: plate for plate in (*self._latest, *self._spaced)}.values():
-            for view in _layers(now, then) if then.shot == now.shot else ():
+            for view in layer_maps(now.views, then.views) if then.shot == now.shot else ():
                 is_known = abs(places - view.undo(was_at)) > 1.2 * radius + 2
                 if then.frame.holds(there := view.show(pose.position)) and (is_known & np.isinf(change)).any():
                     old = then.frame.around(there, 1.8 * radius + 4 * like.step, like.step)
@@ -106,11 +106,11 @@ def is_in(match: Match, frame: Frame, view: View) -> bool:
     return other.score > _AS_GOOD * match.score and abs(other.pose.position - pose.position) < 2
 
 
-def _layers(now: Moment, then: Moment) -> list[View]:
-    """The maps to an earlier frame for the world, the backdrop and the score line. Only that outlasts a cut."""
-    if then.shot != now.shot:
+def layer_maps(start: Views, end: Views) -> list[View]:
+    """The maps from one frame to another for the world, the backdrop and the score line. Only that outlasts a cut."""
+    if start.shot != end.shot:
         return [View()]
-    return list(dict.fromkeys([then.view.since(now.view), then.backdrop.since(now.backdrop), View()]))
+    return list(dict.fromkeys([end.world.since(start.world), end.backdrop.since(start.backdrop), View()]))
 
 
 def activity(now: Moment, then: Moment) -> Window:

@@ -1,11 +1,14 @@
 """Add to an object's templates as it is followed: its other poses, and a better main one."""
 
+from itertools import compress
+
 import numpy as np
 
-from trackfit.tracking.association.background import Background
-from trackfit.tracking.camera.motion import Moment
+from trackfit.tracking.association.background import CLEAR, Background, layer_maps
+from trackfit.tracking.camera.motion import Moment, Views
 from trackfit.tracking.geometry import Pose
 from trackfit.tracking.templates.bank import FIRST_SAMPLES, Bank
+from trackfit.tracking.templates.estimation import ENOUGH_SETTLED, Estimator, Sample
 from trackfit.tracking.templates.palette import Palette
 from trackfit.tracking.templates.silhouette import Silhouette
 from trackfit.tracking.templates.template import SHARP, Match, Template
@@ -25,6 +28,7 @@ class Learner:
         self._spacing = 1.5
         """How far, in radii, the object should travel between samples for the estimator."""
         self._frames_as_part = 0
+        self._unsettled: list[tuple[Estimator, Sample, Views]] = []
 
     def new_pose(self, now: Moment, expected: Pose, weak: Match | None, last: Pose, worn: Template) -> Match | None:
         """The object in a new template, where a weak match or else its course puts it. `worn` is the latest one."""
@@ -85,9 +89,13 @@ class Learner:
             if shape and shape.area < 1.3 * match.template.area * match.pose.zoom**2:
                 bank.restart(match.template.centred())
                 return match.template.centre
-        if not (is_clean and match.template is bank.main and self._sample(now, match.pose) and bank.is_sketch):
+        self._settle(now, match.pose)
+        if is_clean and match.template is bank.main:
+            self._sample(now, match.pose)
+        count = len(bank.estimator)
+        if not (bank.is_sketch and match.template is bank.main and count >= FIRST_SAMPLES):
             return None
-        if len(bank.estimator) < FIRST_SAMPLES:
+        if len(bank.estimator.settled) < ENOUGH_SETTLED and count < 2 * FIRST_SAMPLES:
             return None
         bank.is_sketch = False
         if (shape := bank.estimator.silhouette(is_tight=True)) is None:
@@ -103,17 +111,30 @@ class Learner:
         bank.restart(template.centred())
         return template.centre
 
-    def _sample(self, now: Moment, pose: Pose) -> bool:
+    def _settle(self, now: Moment, pose: Pose) -> None:
+        """Look again at the places of earlier samples, once the object is clear of them."""
+        clear = CLEAR * self._bank.main.radius * pose.zoom * (1.3 if self._bank.is_sketch else 1)
+        for entry in self._unsettled[:]:
+            estimator, sample, views = entry
+            maps = layer_maps(views, now.views)
+            is_clear = [abs(view.show(sample.pose.position) - pose.position) > clear for view in maps]
+            if estimator is not self._bank.estimator or is_clear[0]:
+                self._unsettled.remove(entry)
+            if estimator is self._bank.estimator and is_clear[0]:
+                estimator.compare(sample, [(now.frame, view) for view in compress(maps, is_clear)])
+                sample.is_settled = True
+
+    def _sample(self, now: Moment, pose: Pose) -> None:
         estimator, radius = self._bank.estimator, self._bank.main.radius * pose.zoom
         place, spacing = now.view.undo(pose.position), 0.5 if self._bank.is_sketch else self._spacing
         if len(estimator) >= _MOST_SAMPLES or (self._sampled_at and abs(place - self._sampled_at) < radius * spacing):
-            return False
+            return
         if not (behind := self._background.behind(now, pose.position, radius * (1.5 if self._bank.is_sketch else 1))):
-            return False
+            return
         self._sampled_at = place
-        estimator.add(now.frame, pose, behind)
+        if now.frame.holds(pose.position, radius):
+            self._unsettled.append((estimator, estimator.add(now.frame, pose, behind), now.views))
         # Later samples only tell the centre, and do so best against the most varied backgrounds.
         if len(estimator) == _MOST_SAMPLES and self._spacing < 5:
             self._spacing *= 2
             estimator.halve()
-        return True

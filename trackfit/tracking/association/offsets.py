@@ -51,8 +51,10 @@ def pose_offsets(times: Floats, paths: Points, turns: Points, poses: Indices, ru
         has_switch = np.ptp(which[rows], axis=1) > 0
         # An offset could stand in for a kick at either end, where nothing else in the window has that pose.
         is_tied = np.all([(which[rows] == which[rows[:, [end]]]).sum(axis=1) > 1 for end in (0, -1)], 0)
-        groups.append(_windows(rows[has_switch & is_tied], times, paths, turns, is_pose))
-        plain += _spreads(_windows(rows[~has_switch], times, paths[:1], turns, is_pose[:, :0]))
+        rows, others = rows[has_switch & is_tied], rows[~has_switch]
+        is_kicked = _starts_or_stops(paths[0][rows], which[rows], radius)
+        groups.append(_windows(rows[~is_kicked], times, paths, turns, is_pose))
+        plain += _spreads(_windows(others, times, paths[:1], turns, is_pose[:, :0]))
     noise = float(np.clip(np.median(plain) if plain else 0, *_NOISE_RANGE))
     # Along a chain of poses that never recur, errors would add up.
     priors = _PRIOR * radius * np.where(visits[free] > 1, 1, 0.3)
@@ -84,6 +86,12 @@ def on_grid(screen: Points, offsets: Points, poses: Indices, pixel: int) -> Poin
             if abs(own := phases[poses == number].mean()) > 0.75:
                 axis(offsets)[poses == number] += np.angle(main / own) * pixel / (2 * np.pi)
     return offsets
+
+
+def _starts_or_stops(paths: Points, poses: Indices, radius: float) -> Flags:
+    """Whether, in each window, it is at rest up and down at one end and fast elsewhere: a jump or a landing."""
+    steps = np.where(np.diff(poses) == 0, abs(np.diff(paths.imag)), np.nan)
+    return (steps[:, [0, -1]] < 0.3).any(axis=1) & (steps > 0.22 * radius).any(axis=1)
 
 
 def _is_even(times: Floats) -> Flags:

@@ -25,6 +25,14 @@ _MOST_ZOOM = 0.04
 _PLENTY = 30
 
 
+class Views(NamedTuple):
+    """A moment without its picture."""
+
+    world: View
+    backdrop: View
+    shot: int
+
+
 class Moment(NamedTuple):
     """A frame, with the camera's motion as far as it was known by then."""
 
@@ -37,6 +45,10 @@ class Moment(NamedTuple):
     """The number of the first frame after the last cut."""
     steps: tuple[View, ...] = ()
     """How each layer of scenery has moved since the frame before."""
+
+    @property
+    def views(self) -> Views:
+        return Views(self.view, self.backdrop, self.shot)
 
 
 class Camera:
@@ -71,7 +83,7 @@ class Camera:
             if not self._shots:
                 ready.append(self._start_shot(frame))
             elif self._is_still or self._rests(frame):
-                self._latest = Moment(frame, *self._latest[1:4])
+                self._latest = Moment(frame, *self._latest.views)
                 self._times = {frame.number: frame.time}
                 ready.append(self._latest)
             else:

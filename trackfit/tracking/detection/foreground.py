@@ -10,6 +10,7 @@ import numpy as np
 
 from trackfit.tracking.camera.motion import Moment
 from trackfit.tracking.geometry import View, step_for
+from trackfit.tracking.templates.segmentation import completed
 from trackfit.tracking.templates.silhouette import SQUARE, Silhouette, difference, disc, filled
 from trackfit.video import Frame, Pixels, Window
 
@@ -33,8 +34,8 @@ class Blob(NamedTuple):
     def outline(self, frame: Frame) -> Silhouette:
         rough = Silhouette(self.mask._replace(pixels=self.mask.pixels.astype(np.float32)))
         step = step_for(rough.radius, 100)
-        window = frame.around(rough.centre, rough.radius + 8 * step, step)
-        return Silhouette.of(window, (rough.over(window) > 0.4).view(np.uint8))
+        window = frame.around(rough.centre, 1.5 * rough.radius + 8 * step, step)
+        return Silhouette.of(window, completed(window.pixels, (rough.over(window) > 0.4).view(np.uint8)))
 
 
 class _Glance(NamedTuple):

@@ -3,10 +3,12 @@
 import cv2
 import numpy as np
 
-from trackfit.tracking.geometry import Points, as_pairs
+from trackfit.tracking.geometry import step_for
 from trackfit.tracking.templates.template import Template
+from trackfit.video import Frame, Pixels
 
 _SMALL_AREA = 150
+_LEAST_HEIGHT = 7
 
 
 def is_colourless(template: Template) -> bool:
@@ -18,16 +20,27 @@ def is_colourless(template: Template) -> bool:
     )
 
 
-def is_pointer(template: Template) -> bool:
-    """Whether it is a mouse pointer: a black and white arrow with its tip at the top left."""
-    points = template.solid - complex(template.solid.real.min(), template.solid.imag.min())
-    width, height = points.real.max() + 1, points.imag.max() + 1
-    if not (is_colourless(template) and 1.1 < height / width < 2.3):
-        return False
-    tip = points[points.imag < 0.2 * height]
-    return bool(tip.real.mean() < 0.3 * width and _left_edge_share(points, height) > 0.55)
+def is_pointer(frame: Frame, point: complex, size: float) -> bool:
+    """Whether a thing of about this width is an arrow with its tip at the top left: white in black, or the reverse."""
+    pixels = frame.around(point, 1.5 * size + 8, step_for(size, 40)).pixels
+    luma = pixels[..., 0]
+    for mask in (luma > 130, luma > 180, luma > 215, luma < 50, luma < 100):
+        _, labels, boxes, centres = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
+        is_near = np.hypot(*(centres - len(luma) / 2).T) < len(luma) / 4
+        for label in np.flatnonzero(is_near & (boxes[:, cv2.CC_STAT_HEIGHT] >= _LEAST_HEIGHT)):
+            left, top, width, height, _ = boxes[label]
+            inside = labels == label
+            is_grey = abs(pixels[inside][:, 1:].mean(axis=0) - 128).sum() < 45
+            if label and is_grey and _is_arrow(inside[top : top + height, left : left + width]):
+                return True
+    return False
 
 
-def _left_edge_share(points: Points, height: float) -> float:
-    """The share of its height along which it touches the left side of its box."""
-    return cv2.boundingRect(as_pairs(points[points.real < 0.06 * height + 1]))[3] / height
+def _is_arrow(shape: Pixels) -> bool:
+    """Whether it has a tip, an upright left side and a slanting right one, and then narrows to a tail."""
+    height, width = shape.shape
+    head = shape[: round(0.6 * height)]
+    lefts, widths, rows = head.argmax(axis=1), head.sum(axis=1), np.arange(len(head))
+    slope, tip = np.polyfit(rows, widths, 1)
+    is_wedge = 0.45 < slope < 1.25 and tip < 2.5 + height / 15 and np.std(widths - slope * rows) < 0.5 + height / 50
+    return bool(is_wedge and lefts.max() <= 1 and height > 1.1 * width and shape[-1].mean() < 0.6)

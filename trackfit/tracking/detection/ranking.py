@@ -8,7 +8,7 @@ import numpy as np
 from trackfit.tracking.association.motion_model import Sighting
 from trackfit.tracking.association.runs import split
 from trackfit.tracking.detection.linking import smooth_travel
-from trackfit.tracking.detection.pointer import is_colourless, is_pointer
+from trackfit.tracking.detection.pointer import is_colourless
 from trackfit.tracking.geometry import Flags, Points
 from trackfit.tracking.passes import Target
 from trackfit.tracking.templates.template import Template
@@ -48,7 +48,7 @@ def substance(video: Video, target: Target) -> float:
     template, sightings = target.template, target.sightings
     stride = _stride(video, target)
     paths = _paths(target, stride)
-    if not paths or is_pointer(template) or moves_with_scenery(sightings):
+    if not paths or moves_with_scenery(sightings):
         return 0.0
     side, turn = max(video.width, video.height), np.ptp([seen.pose.angle for seen in sightings])
     has_turned = template.turn_share > 0.05 and turn > 0.3
@@ -64,6 +64,7 @@ def substance(video: Video, target: Target) -> float:
         merit *= 0.05 if len(target.bank) < 4 else 1  # Some other pointer, or a label.
     if _is_pinned(video, target):
         merit *= 0.01
+    merit *= np.interp(template.rim_share, (0.5, 0.8), (0.02, 1))  # A piece of the scenery fades into the rest.
     thickness = template.area / template.radius / 2
     return merit * min(max(_fullness(template) / 0.35, thickness / 12), 1) ** 2  # A sliver is the edge of something.
 
@@ -71,9 +72,9 @@ def substance(video: Video, target: Target) -> float:
 def moves_with_scenery(sightings: Sequence[Sighting]) -> bool:
     """Whether it only moves as the camera makes it, at the pace of the world or of a backdrop."""
     own, carried = _screen_steps(sightings)
-    pace = np.clip(np.vdot(carried, own).real / (np.vdot(carried, carried).real + 1e-9), 0, 1.05)
-    rest = own - pace * carried
-    is_locked = pace < 0.02 and abs(carried).sum() > 10
+    across, down = (np.clip(axis(carried) @ axis(own) / (axis(carried) @ axis(carried) + 1e-9), 0, 1.05) for axis in (np.real, np.imag))
+    rest = own - across * carried.real - 1j * down * carried.imag
+    is_locked = max(across, down) < 0.02 and abs(carried).sum() > 10
     return not is_locked and bool(abs(rest).sum() < 0.2 * abs(own).sum() or abs(rest.cumsum()).max(initial=0) < 1)
 
 
@@ -162,11 +163,11 @@ def _go_together(target: Target, other: Target) -> bool:
     shared = np.array([(seen.world, places[seen.frame]) for seen in target.sightings if seen.frame in places])
     if len(shared) < max(min(len(target.sightings), len(other.sightings)) / 3, 3):
         return False
-    apart = np.median(abs(shared[:, 0] - shared[:, 1])) / (target.template.radius + other.template.radius)
+    apart = np.median(abs(shared[:, 0] - shared[:, 1])) / max(target.template.radius, other.template.radius)
     steps = np.diff(shared[:: len(shared) // 40 + 1], axis=0)
     unlike = np.quantile(abs(steps[:, 0] - steps[:, 1]), 0.7) / (2 * np.quantile(abs(steps), 0.7) + 1e-9)
     is_twin = 0.85 < target.template.area / other.template.area < 1.18
-    return bool(apart < 0.5 or (apart < 5 and unlike < (0.01 if is_twin else 0.12)))
+    return bool(apart < 1.15 or (apart < 8 and unlike < (0.01 if is_twin else 0.12)))
 
 
 def _fullness(template: Template) -> float:

@@ -3,16 +3,19 @@
 import heapq
 from collections.abc import Iterator
 from copy import copy
+from functools import partial
 
 import numpy as np
 
 from trackfit.tracking.association.follower import Follower
 from trackfit.tracking.camera.motion import Camera, Moment
-from trackfit.tracking.detection.foreground import find_blobs
+from trackfit.tracking.detection.foreground import Blob, find_blobs
 from trackfit.tracking.detection.linking import Tracklet, link
 from trackfit.tracking.detection.pointer import is_pointer
 from trackfit.tracking.detection.ranking import are_alike, distinct, moves_with_scenery, ranked
 from trackfit.tracking.passes import Passes, Target
+from trackfit.tracking.templates.silhouette import Silhouette
+from trackfit.video import Frame
 
 MOST_OBJECTS = 40
 _GLANCES_PER_SECOND = 12
@@ -70,7 +73,7 @@ class _Trial:
     """Drops, as early as can be, whatever is not an object or is not what the survey saw."""
 
     def __init__(self, fps: float, tracklets: list[Tracklet]) -> None:
-        self.tracklets = {Target(one.start.frame, one.start.point, one.start.outline): one for one in tracklets}
+        self.tracklets = {Target(one.start.frame, one.start.point, partial(_outline, one.start)): one for one in tracklets}
         self.failed: set[Target] = set()
         self._most = max((one.substance for one in tracklets), default=0.0)
         self._scenery_test = round(_SCENERY_TEST_SECONDS * fps) + 6
@@ -81,7 +84,7 @@ class _Trial:
             places = {seen.frame: seen.pose.position for seen in target.sightings}
             reach = follower.radius + tracklet.start.size / 2
             agreed = sum(frame in places and abs(places[frame] - at) < reach for frame, at in tracklet.following)
-            if agreed < len(tracklet.following) / 2 or is_pointer(target.template):
+            if agreed < len(tracklet.following) / 2:
                 self.failed.add(target)
         if number == target.frame + self._scenery_test and moves_with_scenery(target.sightings):
             self.failed.add(target)
@@ -91,6 +94,10 @@ class _Trial:
         promise = np.sqrt(self.tracklets[target].substance / self._most)
         allowed = np.interp(promise, (0, 1), _FREE_SEARCHES) + _SEARCH_SHARE * abs(number - target.frame)
         return follower.missed < _PATIENCE and bool(follower.searches < allowed)
+
+
+def _outline(blob: Blob, frame: Frame) -> Silhouette | None:
+    return None if is_pointer(frame, blob.point, blob.size) else blob.outline(frame)
 
 
 def _attempts(pieces: list[Target]) -> list[list[Target]]:

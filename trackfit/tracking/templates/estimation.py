@@ -1,7 +1,8 @@
 """A clean template of an object, estimated from several frames of its motion.
 
 The frame of the click is often the worst one: the object sits in a slingshot or on the ground. In motion, the
-scenery behind it is known from an earlier frame, and whatever does not travel with it drops out of the median.
+scenery behind it is known from an earlier frame and its trail from a later one, and whatever else does not travel
+with it drops out of the median.
 """
 
 import cv2
@@ -18,6 +19,22 @@ _FAINT, _PLAIN = 5.0, 32.0
 """Differences from the scenery that mean nothing, and that mean full cover."""
 
 
+ENOUGH_SETTLED = 4
+
+type Backgrounds = list[tuple[Frame, View]]
+"""Frames in which a place is empty, each with a map to it for one layer of the scenery."""
+
+
+class Sample:
+    """One sighting, upright, and how it differs from the scenery."""
+
+    def __init__(self, pose: Pose, picture: Pixels) -> None:
+        self.pose, self.picture = pose, picture
+        self.difference: Pixels = np.full_like(picture, 255)
+        self.is_settled = False
+        """Whether its place has also been seen after the object left it."""
+
+
 class Estimator:
     """Its pixels are in the object's own axes."""
 
@@ -32,26 +49,33 @@ class Estimator:
         self._first_area = template.area / template.step**2
         self._away = cv2.distanceTransform(1 - filled(first), cv2.DIST_L2, 3)
         self._near_first = self._away < template.radius / template.step / 5 + 3.3
-        self._pictures: list[Pixels] = []
-        self._differences: list[Pixels] = []
+        self._samples: list[Sample] = []
 
     def __len__(self) -> int:
-        return len(self._pictures)
+        return len(self._samples)
 
-    def add(self, frame: Frame, pose: Pose, backgrounds: list[tuple[Frame, View]]) -> None:
-        """Add a sighting. Each background is a frame in which that place is empty, and a map to it for one layer."""
-        if frame.holds(pose.position, self._template.radius):
-            picture = self._upright(frame, pose)
-            changes = np.array([picture - self._upright(one, pose.seen_through(view)) for one, view in backgrounds])
-            least = (abs(changes).sum(axis=3, keepdims=True)).argmin(axis=0)
-            self._pictures.append(picture)
-            self._differences.append(np.take_along_axis(changes, least[None], axis=0)[0])
+    @property
+    def settled(self) -> list[Sample]:
+        return [sample for sample in self._samples if sample.is_settled]
+
+    def add(self, frame: Frame, pose: Pose, backgrounds: Backgrounds) -> Sample:
+        """Add a sighting, with frames from before the object came to that place."""
+        self._samples.append(sample := Sample(pose, self._upright(frame, pose)))
+        self.compare(sample, backgrounds)
+        return sample
+
+    def compare(self, sample: Sample, backgrounds: Backgrounds) -> None:
+        """Take from a sighting whatever these frames show too."""
+        for frame, view in backgrounds:
+            change = sample.picture - self._upright(frame, sample.pose.seen_through(view))
+            is_less = _contrast(change) < _contrast(sample.difference)
+            sample.difference = np.where(is_less[..., None], change, sample.difference)
 
     def halve(self) -> None:
-        del self._pictures[::2], self._differences[::2]
+        del self._samples[::2]
 
     def template(self, shape: Silhouette) -> Template:
-        picture = self._canvas._replace(pixels=_middle(self._pictures))
+        picture = self._canvas._replace(pixels=_middle([sample.picture for sample in self._samples]))
         return Template(
             picture, shape, Pose(0j), self._template.turns if shape.area < 1.4 * self._template.area else None
         )
@@ -61,7 +85,8 @@ class Estimator:
 
         A loose one has the truer centre, whatever the colours. A tight one takes no background into a template.
         """
-        contrast = cv2.transform(abs(_middle(self._differences)), _CHANNEL_WEIGHTS)
+        samples = self.settled if len(self.settled) >= ENOUGH_SETTLED else self._samples
+        contrast = _contrast(_middle([sample.difference for sample in samples]))
         faint = _FAINT + float(np.median(contrast[~self._near_first]))
         full = np.clip(cv2.dilate(contrast, SQUARE), 2.5 * faint, max(_PLAIN, 2.5 * faint))
         cover = np.clip((contrast - faint) / (full - faint), 0, 1)
@@ -106,6 +131,10 @@ class Estimator:
         window = frame.around(pose.position, abs(self._canvas.corner) * pose.zoom, step)
         to_window = View(step, window.corner).inverse().after(pose.axes).after(View(step, self._canvas.corner))
         return to_window.pull(window.pixels.astype(np.float32), self._canvas.pixels.shape, cv2.INTER_CUBIC)
+
+
+def _contrast(difference: Pixels) -> Pixels:
+    return cv2.transform(abs(difference), _CHANNEL_WEIGHTS)
 
 
 def _middle(pictures: list[Pixels]) -> Pixels:

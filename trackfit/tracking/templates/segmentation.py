@@ -52,6 +52,21 @@ def outline(video: Video, frames_in_use: range, number: int, points: Sequence[co
     return [outliner.silhouette() for outliner in outliners]
 
 
+def completed(pixels: Pixels, rough: Pixels) -> Pixels:
+    """The whole body that a rough mask is most of, if it stands clear of other things. Otherwise that mask."""
+    smooth = smoothed(pixels)
+    edges, area = _edges(smooth), cv2.countNonZero(rough)
+    for edge in _EDGES[1:3] if area else ():
+        _, labels, boxes, _ = cv2.connectedComponentsWithStats(enclosed(edges > edge))
+        shares = np.bincount(labels[rough > 0], minlength=2)[1:] / area
+        if shares.max() > 0.6:
+            left, top, width, height, size = boxes[1 + shares.argmax()]
+            is_inside = min(left, top) > 1 and max(left + width, top + height) < len(rough) - 1
+            if is_inside and size < 2.5 * area:
+                return (labels == 1 + shares.argmax()).view(np.uint8)
+    return rough
+
+
 class Outliner:
     """Outlines the object at one point of one frame."""
 
@@ -60,7 +75,7 @@ class Outliner:
         self._point = point
         self._window = frame.around(point, self._reach, step_for(self._reach, 200))
         self._smooth = smoothed(self._window.pixels)
-        self._edges = difference(cv2.dilate(self._smooth, SQUARE), cv2.erode(self._smooth, SQUARE))
+        self._edges = _edges(self._smooth)
         self._local = self._window.from_frame(point)
         self._masks: list[Pixels] = []
         self._scenery_moves = False
@@ -171,6 +186,10 @@ class Outliner:
         radius = spot.radius
         is_round = spot.area > 0.55 * np.pi * radius**2 and abs(spot.centre - self._point) < radius / 2
         return spot.centre if is_round and 4 < radius < _MARKER_SHARE * body.radius else None
+
+
+def _edges(pixels: Pixels) -> Pixels:
+    return difference(cv2.dilate(pixels, SQUARE), cv2.erode(pixels, SQUARE))
 
 
 def _overlap(one: Pixels, other: Pixels) -> float:

@@ -71,7 +71,11 @@ class Template:
         self.colours = picture[cover > 0.6 * cover.max()]
 
         slopes = _gradient(picture)
-        chosen = _most_telling(inside, (abs(slopes) ** 2).sum(axis=2))
+        steepness = (abs(slopes) ** 2).sum(axis=2)
+        on_rim = cv2.dilate(steepness, SQUARE)[abs(clear - 0.5) < 0.35]
+        self.rim_share = float(np.mean(on_rim > _NOISE)) if len(on_rim) else 1.0
+        """How much of its outline is an edge in the picture."""
+        chosen = _most_telling(inside, steepness)
         behind, self._behind = np.unique(places[rows[chosen], columns[chosen]], return_inverse=True)
         self.backdrop = np.median(picture[rows[chosen], columns[chosen]], axis=0)
         """The usual colour round it."""
