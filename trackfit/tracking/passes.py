@@ -84,7 +84,9 @@ class Passes:
         if waiting := _grouped(ended, lambda target: target.sightings[-1].frame):
             self._follow(self._again(self.video.frames(min(waiting), self.last), "Tracking on"), waiting, self._resume)
 
-    def backwards(self, targets: Sequence[Target], on_trial: Collection[Target] = (), trial: Verdict | None = None) -> None:
+    def backwards(
+        self, targets: Sequence[Target], on_trial: Collection[Target] = (), trial: Verdict | None = None
+    ) -> None:
         """Add the sightings before each target's start, and drop the runs that are not credible."""
         late = [target for target in targets if target.frame > self.first]
         for target in late:
@@ -139,6 +141,10 @@ class Passes:
         if (seen := target.sightings[-1]).frame == now.frame.number:
             self._occupied[seen.frame][target] = seen.pose.position
 
+    def _occupants(self, now: Moment, point: complex, radii: float) -> list[Target]:
+        places = self._occupied[now.frame.number].items()
+        return [other for other, place in places if abs(place - point) < radii * other.template.radius]
+
     def _is_taken(self, asking: Target, number: int, point: complex, radius: float) -> bool:
         return any(
             abs(place - point) < 0.3 * radius and other is not asking and 0.7 < other.template.radius / radius < 1.4
@@ -148,14 +154,14 @@ class Passes:
     def _start(
         self, target: Target, now: Moment, followers: dict[Target, Follower], is_on_trial: bool
     ) -> Follower | None:
-        shape = target.outline(now.frame)
-        if shape is None:
+        if is_on_trial and self._occupants(now, target.point, 0.8):
             return None
-        for other, place in list(self._occupied[now.frame.number].items()):
-            if abs(place - shape.centre) < (0.8 if is_on_trial else 0.5) * other.template.radius:
-                if is_on_trial or not self._hand_over(other):
-                    return None
-                del followers[other]
+        if (shape := target.outline(now.frame)) is None:
+            return None
+        for other in self._occupants(now, shape.centre, 0.8 if is_on_trial else 0.5):
+            if is_on_trial or not self._hand_over(other):
+                return None
+            del followers[other]
         pose, target.marker = Pose(shape.centre), shape.marker
         window = now.frame.around(shape.centre, 3 * shape.radius, step_for(shape.radius, 48))
         target.surroundings = window._replace(pixels=now.frame.in_rgb(window.pixels))

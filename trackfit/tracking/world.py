@@ -80,7 +80,9 @@ class World:
         return np.asarray(((self.plane.apply(points) if self.plane else points) - self.origin) / self.scale)
 
     def scene(self, passes: Passes) -> Scene:
-        image, to_picture = passes.panorama.picture(passes.video.frame(self.reference.start), self.reference, self.views)
+        image, to_picture = passes.panorama.picture(
+            passes.video.frame(self.reference.start), self.reference, self.views
+        )
         if self.plane:
             image, to_picture = self.plane.picture(image, to_picture)
         origin = to_picture.show(self.origin)

@@ -80,17 +80,20 @@ class Background:
                     to_old = View(old.step, old.corner).inverse().after(view).after(to_frame)
                     unlike = difference(pixels, to_old.pull(smoothed(old.pixels), pixels.shape))
                     change = np.where(is_known, np.minimum(change, unlike), change)
+        cells = np.round(to_frame.undo(pose.axes.show(like.solid)))
+        under = cells.imag.astype(int).clip(0, len(pixels) - 1), cells.real.astype(int).clip(0, len(pixels) - 1)
         if palette:
+            footprint = np.zeros(is_near.shape, np.uint8)
+            footprint[under] = 1
+            is_close = cv2.dilate(footprint, SQUARE, iterations=round(0.25 * radius / like.step) + 1) > 0
             odds = palette.odds(pixels, Palette(pixels[~is_near | (change < CHANGE)]))
-            mask = np.where(np.isinf(change), odds > 0.5, (change > CHANGE) & (odds > 0.05))
+            mask = np.where(np.isinf(change), is_close & (odds > 0.5), (change > CHANGE) & (odds > 0.05))
         else:
             mask = np.isfinite(change) & (change > CHANGE)
         count, labels = cv2.connectedComponents(enclosed(mask & is_near))
-        cells = np.round(to_frame.undo(pose.axes.show(like.solid))).astype(complex)
-        under = labels[cells.imag.astype(int).clip(0, len(labels) - 1), cells.real.astype(int).clip(0, len(labels) - 1)]
-        if not under.any():
+        if not labels[under].any():
             return None
-        part = (labels == 1 + np.bincount(under, minlength=count)[1:].argmax()).view(np.uint8)
+        part = (labels == 1 + np.bincount(labels[under], minlength=count)[1:].argmax()).view(np.uint8)
         return Silhouette.of(window, cv2.dilate(part, SQUARE))
 
 

@@ -24,6 +24,8 @@ _CLEAN = 0.92
 """A match with this share of the usual score needs no second opinion."""
 _CONVINCING = 0.8
 """The least share of the usual score for a match away from the predicted place."""
+_FAINT = 0.4
+"""A match this poor is only a hint of where to look for a new pose."""
 _BRIEF = 2
 """For this many frames after a sighting, the prediction can be trusted."""
 _LONGEST_HIDING_SECONDS = 1.5
@@ -109,10 +111,8 @@ class Follower:
             matches += self._search(now, expected, near, 2)
         # A weak match counts only where a stop or a bounce could have taken it.
         gate = 0.7 * self.radius + (2 + self.missed / 2) * pace + 4 if len(self.sightings) > 1 else near
-        matches = [
-            one for one in matches if one.score >= convincing or abs(one.pose.position - expected.position) < gate
-        ]
-        best = self._choose(matches, FAIR, now, expected)
+        gated = [one for one in matches if one.score >= convincing or abs(one.pose.position - expected.position) < gate]
+        best = self._choose(gated, FAIR, now, expected)
         if (best is None or best.score < convincing) and not (self.is_on_trial and self.sightings[3:4]):
             leap = (max(frame.width, frame.height) / 5 + 3 * pace) * (is_fresh and not self.missed)
             far = self._redetect(now, expected, leap or math.inf)
@@ -125,13 +125,21 @@ class Follower:
         if best and best.score >= _CLEAN * self._usual:
             return self._preferring_main(best, now), is_same_shot
         if is_fresh and not self._was_partial and not (best and best.is_partial and best.score < convincing):
-            new = self._learner.new_pose(now, expected, best, self.sightings[-1].pose, self._template)
-            if new and self._is_possible(new._replace(score=1.0), now) and not self._is_twin(new, now, expected):
+            if new := self._new_pose(now, expected, best):
+                return new, True
+            # A jump starts with a kick and a new pose at once.
+            likest = None if best else self._choose(matches, _FAINT, now, expected)
+            if likest and (new := self._new_pose(now, likest.pose, likest if likest.score >= FAIR else None)):
                 return new, True
         if is_fresh and best is None:
             return self._partly_hidden(now, poses, self._whole), True
         # After a gap, a weak match could be anything.
         return (best if best and (is_fresh or best.is_partial or best.score >= convincing) else None), is_same_shot
+
+    def _new_pose(self, now: Moment, expected: Pose, weak: Match | None) -> Match | None:
+        new = self._learner.new_pose(now, expected, weak, self.sightings[-1].pose, self._template)
+        is_it = new and self._is_possible(new._replace(score=1.0), now) and not self._is_twin(new, now, expected)
+        return new if is_it else None
 
     def _redetect(self, now: Moment, expected: Pose, reach: float) -> Match | None:
         """A convincing match of a whole template, anywhere within reach."""

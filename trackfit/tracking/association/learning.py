@@ -27,7 +27,7 @@ class Learner:
         self._sampled_at: complex | None = None
         self._spacing = 1.5
         """How far, in radii, the object should travel between samples for the estimator."""
-        self._frames_as_part = 0
+        self._frames_as_part = self._frames_without_main = 0
         self._unsettled: list[tuple[Estimator, Sample, Views]] = []
 
     def new_pose(self, now: Moment, expected: Pose, weak: Match | None, last: Pose, worn: Template) -> Match | None:
@@ -89,6 +89,9 @@ class Learner:
             if shape and shape.area < 1.3 * match.template.area * match.pose.zoom**2:
                 bank.restart(match.template.centred())
                 return match.template.centre
+        self._frames_without_main = (self._frames_without_main + 1) * (match.template is not bank.main)
+        if bank.is_sketch and self._frames_without_main > _PROVEN_PART and match.template is bank.poses[0]:
+            bank.promote(match.template)
         self._settle(now, match.pose)
         if is_clean and match.template is bank.main:
             self._sample(now, match.pose)

@@ -15,7 +15,7 @@ from trackfit.tracks.record import Floats
 
 _LENGTHS = (6, 12)
 _MOST_WINDOWS, _MOST_POSES = 400, 48
-_PRIOR = 0.2
+_PRIOR = 0.15
 """How far, in radii, a pose may be expected to lie from where it was aligned."""
 _NOISE_RANGE = (0.1, 0.6)
 _ROUNDS = 10
@@ -52,9 +52,9 @@ def pose_offsets(times: Floats, paths: Points, turns: Points, poses: Indices, ru
         # An offset could stand in for a kick at either end, where nothing else in the window has that pose.
         is_tied = np.all([(which[rows] == which[rows[:, [end]]]).sum(axis=1) > 1 for end in (0, -1)], 0)
         rows, others = rows[has_switch & is_tied], rows[~has_switch]
-        is_kicked = _starts_or_stops(paths[0][rows], which[rows], radius)
-        groups.append(_windows(rows[~is_kicked], times, paths, turns, is_pose))
-        plain += _spreads(_windows(others, times, paths[:1], turns, is_pose[:, :0]))
+        is_kicked = _starts_or_stops(paths[0][rows], radius)
+        groups.append(_windows(rows, times, paths, turns, is_pose, ~is_kicked))
+        plain += _spreads(_windows(others, times, paths[:1], turns, is_pose[:, :0], np.ones(len(others), bool)))
     noise = float(np.clip(np.median(plain) if plain else 0, *_NOISE_RANGE))
     # Along a chain of poses that never recur, errors would add up.
     priors = _PRIOR * radius * np.where(visits[free] > 1, 1, 0.3)
@@ -88,10 +88,10 @@ def on_grid(screen: Points, offsets: Points, poses: Indices, pixel: int) -> Poin
     return offsets
 
 
-def _starts_or_stops(paths: Points, poses: Indices, radius: float) -> Flags:
-    """Whether, in each window, it is at rest up and down at one end and fast elsewhere: a jump or a landing."""
-    steps = np.where(np.diff(poses) == 0, abs(np.diff(paths.imag)), np.nan)
-    return (steps[:, [0, -1]] < 0.3).any(axis=1) & (steps > 0.22 * radius).any(axis=1)
+def _starts_or_stops(paths: Points, radius: float) -> Flags:
+    """Whether, in each window, it keeps its height at one end and rises or falls fast elsewhere: a jump or a landing."""
+    steps = abs(np.diff(paths.imag))
+    return (steps[:, [0, -1]] < 0.3).any(axis=1) & (steps > 0.35 * radius).any(axis=1)
 
 
 def _is_even(times: Floats) -> Flags:
@@ -99,16 +99,17 @@ def _is_even(times: Floats) -> Flags:
     return steps.max(axis=1) < 3.5 * steps.min(axis=1)
 
 
-def _windows(rows: Indices, times: Floats, paths: Points, turns: Points, is_pose: Flags) -> _Windows:
+def _windows(rows: Indices, times: Floats, paths: Points, turns: Points, is_pose: Flags, uses_y: Flags) -> _Windows:
     """The two axes count as windows of their own, since games treat them apart."""
-    rows = rows[:: len(rows) // _MOST_WINDOWS + 1]
+    some = np.s_[:: len(rows) // _MOST_WINDOWS + 1]
+    rows, used = rows[some], np.append(np.ones_like(uses_y[some]), uses_y[some])
     axes, _ = np.linalg.qr((times[rows] - times[rows[:, :1]])[..., None] ** np.arange(3))
     remainders = np.eye(rows.shape[1]) - np.einsum("wid,wjd->dwij", axes, axes).cumsum(axis=0)
     residuals = np.einsum("dwij,rwj->drwi", remainders, paths[:, rows] - paths[:, rows[:, :1]])
     effects = is_pose[rows] * turns[rows][..., None]
     along, across = remainders @ effects.real, remainders @ effects.imag
     design = np.concatenate([np.concatenate(pair, axis=-1) for pair in ((along, -across), (across, along))], axis=1)
-    return _Windows(np.concatenate([residuals.real, residuals.imag], axis=2), design)
+    return _Windows(np.concatenate([residuals.real, residuals.imag], axis=2)[:, :, used], design[:, used])
 
 
 def _spreads(windows: _Windows) -> list[float]:

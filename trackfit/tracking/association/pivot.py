@@ -16,7 +16,9 @@ _FURTHEST = 0.3
 """How far, in radii, a pivot may lie from the centre of the silhouette."""
 _USUAL_OFFSET = 0.02
 """How far, in radii, the centre is usually from the pivot. More than that needs ever more evidence."""
-_LEAST_GAIN = 1.5
+_PRIOR_WEIGHT = 1.5
+_GAIN_PER_RADIUS = 80
+"""The further an offset would move the track, the more it must gain."""
 
 
 def snapped_offset(screen: Points, turns: Points, radius: float) -> complex | None:
@@ -75,7 +77,7 @@ def _best_offset(products: Floats, weights: Floats, noise: float, radius: float)
         return -np.linalg.solve(sums[:, :2, :2] + 1e-9 * np.eye(2), sums[:, :2, 2:])[..., 0]
 
     def costs(offsets: Floats) -> Floats:
-        prior = _LEAST_GAIN * np.log1p((offsets**2).sum(axis=1) / (_USUAL_OFFSET * radius) ** 2)
+        prior = _PRIOR_WEIGHT * np.log1p((offsets**2).sum(axis=1) / (_USUAL_OFFSET * radius) ** 2)
         return np.asarray(np.log(spreads(offsets)) @ weights + prior)
 
     starts = solve(products)
@@ -87,7 +89,8 @@ def _best_offset(products: Floats, weights: Floats, noise: float, radius: float)
         offsets = solve(np.tensordot(weights / scales * (4 * noise / scales).clip(max=1), products, 1))
     offsets = np.vstack([[0, 0], offsets[np.hypot(*offsets.T) < _FURTHEST * radius]])
     gains = costs(offsets)[0] - costs(offsets)
-    return complex(*offsets[gains.argmax()]) if gains.max() > _LEAST_GAIN else 0j
+    gains -= _GAIN_PER_RADIUS * np.hypot(*offsets.T) / radius
+    return complex(*offsets[gains.argmax()])
 
 
 class _Stretches(NamedTuple):

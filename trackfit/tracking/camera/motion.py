@@ -153,7 +153,9 @@ class Camera:
         corners, grey, ready = self._corners, self._shrunk(frame), []
         before = [len(corners.alive), *self._survivors()]
         corners.follow(grey)
-        is_halved = [2 * now <= then for now, then in zip([len(corners.alive), *self._survivors()], before, strict=True)]
+        is_halved = [
+            2 * now <= then for now, then in zip([len(corners.alive), *self._survivors()], before, strict=True)
+        ]
         is_cut = is_halved[0] and _differ(self._grey, grey) and self._is_cut(grey)
         if is_cut or (any(is_halved) and before[0] > FEWEST_CORNERS and len(self._times) > 1):
             # End the segment while it still has its corners.
@@ -249,7 +251,9 @@ class Camera:
             corners.labels[layer.members] = label
         first, *_, last = self._times.values()
         layers = dict(sorted(layers.items(), key=lambda item: -len(item[1].members)))
-        return Segment(list(self._times), last - first, layers, paths[0, fixed], paths[[0, -1]][:, alive[travels > STILL]])
+        return Segment(
+            list(self._times), last - first, layers, paths[0, fixed], paths[[0, -1]][:, alive[travels > STILL]]
+        )
 
     def _release(self, segment: Segment) -> list[Moment]:
         """The frames that have waited for this look at their layers."""

@@ -10,6 +10,7 @@ from trackfit.tracking.detection.foreground import Blob
 _LONGEST_PAUSE = 3
 _FEWEST_BLOBS = 4
 _TRIAL_BLOBS = 4
+_STARTS = 3
 
 
 class Tracklet(NamedTuple):
@@ -54,9 +55,12 @@ def _tracklets(chain: list[Blob]) -> Iterator[Tracklet]:
     if travel > 0.2 * abs(np.diff(path)).sum() and abs(path - path[0]).max() > 0.4 * size + 4:
         # The first blob may be joined to what it left. A flame enlarges it, and a likeness to the scenery shrinks it.
         is_usual = abs(np.log(sizes / np.quantile(sizes, 0.45))) < 0.08
-        first = 1 + int(is_usual[1:].argmax())
-        following = [(blob.frame, blob.point) for blob in chain[first + 1 :][:_TRIAL_BLOBS]]
-        yield Tracklet(chain[first], following, travel, chain[-1].frame - chain[0].frame)
+        is_usual[0] = False
+        # Later starts are for a second try.
+        for count, skipped in enumerate(range(0, len(chain) - _FEWEST_BLOBS + 1, max(len(chain) // _STARTS + 1, 10))):
+            first = skipped + max(int(is_usual[skipped:].argmax()), 1)
+            following = [(blob.frame, blob.point) for blob in chain[first + 1 :][:_TRIAL_BLOBS]]
+            yield Tracklet(chain[first], following, travel / (1 + 2 * count), chain[-1].frame - chain[0].frame)
 
 
 def _extend(chains: dict[int, list[Blob]], blobs: list[Blob], longest_step: float) -> list[int]:

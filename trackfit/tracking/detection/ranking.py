@@ -64,7 +64,7 @@ def substance(video: Video, target: Target) -> float:
         merit *= 0.05 if len(target.bank) < 4 else 1  # Some other pointer, or a label.
     if _is_pinned(video, target):
         merit *= 0.01
-    merit *= np.interp(template.rim_share, (0.5, 0.8), (0.02, 1))  # A piece of the scenery fades into the rest.
+    merit *= np.interp(template.rim_share, (0.55, 0.85), (0.02, 1))  # A piece of the scenery fades into the rest.
     thickness = template.area / template.radius / 2
     return merit * min(max(_fullness(template) / 0.35, thickness / 12), 1) ** 2  # A sliver is the edge of something.
 
@@ -72,7 +72,10 @@ def substance(video: Video, target: Target) -> float:
 def moves_with_scenery(sightings: Sequence[Sighting]) -> bool:
     """Whether it only moves as the camera makes it, at the pace of the world or of a backdrop."""
     own, carried = _screen_steps(sightings)
-    across, down = (np.clip(axis(carried) @ axis(own) / (axis(carried) @ axis(carried) + 1e-9), 0, 1.05) for axis in (np.real, np.imag))
+    across, down = (
+        np.clip(axis(carried) @ axis(own) / (axis(carried) @ axis(carried) + 1e-9), 0, 1.05)
+        for axis in (np.real, np.imag)
+    )
     rest = own - across * carried.real - 1j * down * carried.imag
     is_locked = max(across, down) < 0.02 and abs(carried).sum() > 10
     return not is_locked and bool(abs(rest).sum() < 0.2 * abs(own).sum() or abs(rest.cumsum()).max(initial=0) < 1)

@@ -55,7 +55,10 @@ def find_objects(passes: Passes) -> tuple[list[Target], bool]:
     seen = {one.frame for one in subject.sightings}
     chosen[0][1:] = [piece for piece in chosen[0][1:] if seen.isdisjoint(one.frame for one in piece.sightings)]
     first, *rest = (_joined(group) for group in chosen)
-    targets = [first, *(one for one in ranked(video, distinct(video, [first, *rest], first), _LEAST_SHARE) if one is not first)]
+    targets = [
+        first,
+        *(one for one in ranked(video, distinct(video, [first, *rest], first), _LEAST_SHARE) if one is not first),
+    ]
     return targets[:MOST_OBJECTS], len(targets) > MOST_OBJECTS
 
 
@@ -73,7 +76,9 @@ class _Trial:
     """Drops, as early as can be, whatever is not an object or is not what the survey saw."""
 
     def __init__(self, fps: float, tracklets: list[Tracklet]) -> None:
-        self.tracklets = {Target(one.start.frame, one.start.point, partial(_outline, one.start)): one for one in tracklets}
+        self.tracklets = {
+            Target(one.start.frame, one.start.point, partial(_outline, one.start)): one for one in tracklets
+        }
         self.failed: set[Target] = set()
         self._most = max((one.substance for one in tracklets), default=0.0)
         self._scenery_test = round(_SCENERY_TEST_SECONDS * fps) + 6
@@ -119,5 +124,7 @@ def _joined(group: list[Target]) -> Target:
     """The first of them, with the sightings of the others as more runs."""
     whole = copy(group[0])
     more = [seen._replace(run=seen.run or -one.frame - 1) for one in group[1:] for seen in one.sightings]
-    whole.sightings = sorted({seen.frame: seen for seen in more + whole.sightings}.values(), key=lambda seen: seen.frame)
+    whole.sightings = sorted(
+        {seen.frame: seen for seen in more + whole.sightings}.values(), key=lambda seen: seen.frame
+    )
     return whole

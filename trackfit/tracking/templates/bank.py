@@ -27,21 +27,23 @@ class Bank:
 
     def restart(self, main: Template) -> None:
         """Start again from a better main template."""
-        self.main = main
-        self.palette = Palette(main.colours)
-        self.estimator = Estimator(main, 2.5 if self.is_sketch else 1.25)
+        self.promote(main)
         self.parts.clear()
         self._uses = Counter({main: 0})
         self._mirrors: dict[Template, Template] = {}
         self._successors: defaultdict[Template, Counter[Template]] = defaultdict(Counter)
-        self._searchers: dict[Template | None, Searcher] = {}
 
     def sharpen(self, main: Template) -> None:
         """Replace the main template with a cleaner picture that has the same origin."""
         main.number, self._uses[main] = self.main.number, self._uses.pop(self.main)
         self._mirrors.pop(self.main, None)
-        self.main, self.palette, self.estimator = main, Palette(main.colours), Estimator(main, 1.25)
-        self._searchers.clear()
+        self.promote(main)
+
+    def promote(self, main: Template) -> None:
+        """Make one of its templates the main one."""
+        self.main, self.palette = main, Palette(main.colours)
+        self.estimator = Estimator(main, 2.5 if self.is_sketch else 1.25)
+        self._searchers: dict[Template | None, Searcher] = {}
 
     @property
     def poses(self) -> list[Template]:
@@ -75,7 +77,7 @@ class Bank:
         count = len(self.estimator)
         if count < 5 or (shape := self.estimator.silhouette()) is None:
             return self.main.centre
-        weight = count / (count + FIRST_SAMPLES * (not self.is_sketch))
+        weight = 1.0 if self.is_sketch else min(count / (2 * FIRST_SAMPLES), 1.0)
         return self.main.centre + weight * (shape.centre - self.main.centre)
 
     def likely_after(self, template: Template) -> list[Template]:

@@ -41,7 +41,7 @@ class Estimator:
     def __init__(self, template: Template, reach: float) -> None:
         """`reach` is how far the object may extend, in radii of this template."""
         self._template = template
-        half = round(reach * template.radius / template.step) + 8
+        half = round((reach * template.radius + abs(template.centre)) / template.step) + 8
         self._canvas = Window(np.empty((2 * half + 1,) * 2), -half * template.step * (1 + 1j), template.step)
         first = np.zeros(self._canvas.pixels.shape, np.uint8)
         cells = np.round((template.solid - self._canvas.corner) / template.step)

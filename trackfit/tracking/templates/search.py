@@ -56,7 +56,10 @@ class Searcher:
         centre = expected.position
         if mask:
             left, top, width, height = cv2.boundingRect(mask.pixels)
-            centre, reach = mask.to_frame(complex(left + width / 2, top + height / 2)), max(width, height) * mask.step / 2
+            centre, reach = (
+                mask.to_frame(complex(left + width / 2, top + height / 2)),
+                max(width, height) * mask.step / 2,
+            )
         window = frame.within(centre, reach + self._half * self._step, self._step)
         rows, columns = self._promising(window, 150 * count, mask)
         if not len(rows):

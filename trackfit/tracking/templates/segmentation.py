@@ -62,8 +62,10 @@ def completed(pixels: Pixels, rough: Pixels) -> Pixels:
         if shares.max() > 0.6:
             left, top, width, height, size = boxes[1 + shares.argmax()]
             is_inside = min(left, top) > 1 and max(left + width, top + height) < len(rough) - 1
-            if is_inside and size < 2.5 * area:
-                return (labels == 1 + shares.argmax()).view(np.uint8)
+            body = (labels == 1 + shares.argmax()).view(np.uint8)
+            is_convex = size > 0.85 * cv2.contourArea(cv2.convexHull(cv2.findNonZero(body)))
+            if is_inside and size < (2.5 if is_convex else 1.4) * area:
+                return body
     return rough
 
 
