@@ -154,11 +154,13 @@ class Passes:
     def _start(
         self, target: Target, now: Moment, followers: dict[Target, Follower], is_on_trial: bool
     ) -> Follower | None:
-        if is_on_trial and self._occupants(now, target.point, 0.8):
+        if is_on_trial and any(not other.bank.is_sketch for other in self._occupants(now, target.point, 0.8)):
             return None
         if (shape := target.outline(now.frame)) is None:
             return None
         for other in self._occupants(now, shape.centre, 0.8 if is_on_trial else 0.5):
+            if is_on_trial and other.bank.is_sketch and other.template.radius > 1.3 * shape.radius:
+                continue  # That first outline may have taken in more than one thing.
             if is_on_trial or not self._hand_over(other):
                 return None
             del followers[other]

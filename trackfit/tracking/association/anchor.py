@@ -46,6 +46,8 @@ def anchored(target: Target, camera: Motion, game_pixel: int) -> Anchored:
         elif offset is None:
             offset = smoothest_offset(times[clean], in_world(screen)[clean], arms[clean], template.radius)
         screen = screen + offset * turns
+    else:
+        screen = screen + template.centre * turns
     readings = np.array([in_world(screen), screen][: 1 + bool(camera.shifts.any())])
     offsets = pose_offsets(times, readings, arms, templates, runs, template.radius)
     screen = screen + turns * (on_grid(screen, offsets, templates, game_pixel) if is_upright else offsets)

@@ -39,7 +39,7 @@ class Follower:
     def __init__(
         self, bank: Bank, sightings: list[Sighting], start: Moment, is_taken: IsTaken, is_on_trial: bool = False
     ) -> None:
-        """It adds to `sightings`, the last of which is in the frame `start`. On trial, it looks only near its course."""
+        """It adds to `sightings`, the last of which is in the frame `start`. On trial, it looks only nearby."""
         self.bank, self.sightings, self._is_taken, self.is_on_trial = bank, sightings, is_taken, is_on_trial
         self.searches = 0
         """In how many frames it was not simply where and as it was expected."""
@@ -166,8 +166,9 @@ class Follower:
         return None
 
     def _search(self, now: Moment, around: Pose, reach: float, count: int, mask: Window | None = None) -> list[Match]:
-        """Matches of each pose as it was seen, and if it may have turned, of the latest and the main one at any angle."""
-        bank, matches = self.bank, []
+        """Matches of each pose as it was seen, and if it may have turned, of two of them at any angle."""
+        bank = self.bank
+        matches: list[Match] = []
         is_upright = not bank.has_turned and len(self.sightings) > _SETTLED_SIGHTINGS
         turned = dict.fromkeys([self._whole, bank.main] if bank.main.turns else [])
         for template in [None, *turned] if len(bank) > 1 or not bank.has_turned else turned or [None]:

@@ -89,7 +89,7 @@ def on_grid(screen: Points, offsets: Points, poses: Indices, pixel: int) -> Poin
 
 
 def _starts_or_stops(paths: Points, radius: float) -> Flags:
-    """Whether, in each window, it keeps its height at one end and rises or falls fast elsewhere: a jump or a landing."""
+    """Whether it keeps its height at one end and rises or falls fast elsewhere: a jump or a landing."""
     steps = abs(np.diff(paths.imag))
     return (steps[:, [0, -1]] < 0.3).any(axis=1) & (steps > 0.35 * radius).any(axis=1)
 

@@ -197,10 +197,10 @@ class Camera:
         if len(self._times) >= _LONGEST_SEGMENT:
             return True
         left = self._survivors()
-        for layer, count in zip(self._layers, left, strict=True):
-            if count < 0.65 * len(layer.members) or abs(layer.motion.factors[-1] - 1) > _MOST_ZOOM:
+        for layer, survivors in zip(self._layers, left, strict=True):
+            if survivors < 0.65 * len(layer.members) or abs(layer.motion.factors[-1] - 1) > _MOST_ZOOM:
                 return True
-        moves = abs(corners.paths[-1] - corners.paths[0])[corners.alive]
+        moves = np.abs(corners.paths[-1] - corners.paths[0])[corners.alive]
         is_far = np.count_nonzero(moves > max(self._shape) / 5) > max(len(moves) / 10, 12)
         return bool(is_far or (len(corners) > 16 and len(moves) < 0.5 * len(corners) and sum(left) < _PLENTY))
 

@@ -1,44 +1,42 @@
 """Link the blobs of one glance after another into tracklets."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
 
 from trackfit.tracking.detection.foreground import Blob
+from trackfit.tracking.geometry import Points
 
 _LONGEST_PAUSE = 3
 _FEWEST_BLOBS = 4
 _TRIAL_BLOBS = 4
-_STARTS = 3
+_STARTS = 6
+_MOST_TRACKLETS, _MOST_OF_A_SIZE = 45, 10
 
 
 class Tracklet(NamedTuple):
     """Something that travelled smoothly for a while, as sparkles and digits do not."""
 
-    start: Blob
-    """An early blob of its usual size."""
-    following: list[tuple[int, complex]]
-    """Its next few frames, and its place in each."""
-    travel: float
-    frames: int
-
-    @property
-    def substance(self) -> float:
-        return float(self.travel * np.sqrt(min(self.start.size / 2, 20) * self.frames))
+    starts: list[list[Blob]]
+    """A few runs of its blobs, early to late, each from one of its usual size."""
+    substance: float
 
 
-def link(glances: Iterable[list[Blob]], longest_step: float) -> Iterator[Tracklet]:
+def link(glances: Iterable[list[Blob]], size: complex) -> Iterator[Tracklet]:
+    """`size` is the width + 1j * the height of the picture."""
     chains: dict[int, list[Blob]] = {}
     last_seen: dict[int, int] = {}
     for count, blobs in enumerate(glances):
-        for key in _extend(chains, blobs, longest_step):
+        for key in _extend(chains, blobs, max(size.real, size.imag) / 4):
             last_seen[key] = count
         for key in [key for key, seen in last_seen.items() if seen < count - _LONGEST_PAUSE]:
             del last_seen[key]
-            yield from _tracklets(chains.pop(key))
+            yield from _tracklets(chains.pop(key), size)
     for chain in chains.values():
-        yield from _tracklets(chain)
+        yield from _tracklets(chain, size)
 
 
 def smooth_travel(path: np.ndarray) -> float:
@@ -47,20 +45,26 @@ def smooth_travel(path: np.ndarray) -> float:
     return float(np.maximum(abs(steps[1:]) - 0.7 * abs(np.diff(steps)), 0).sum())
 
 
-def _tracklets(chain: list[Blob]) -> Iterator[Tracklet]:
+def is_central(places: Points, size: complex) -> bool:
+    """Whether these pixels are mostly where a camera would keep a player, and not along the edge like a score line."""
+    return bool(0.1 < np.median(places.real) / size.real < 0.9 and 0.15 < np.median(places.imag) / size.imag < 0.92)
+
+
+def _tracklets(chain: list[Blob], picture: complex) -> Iterator[Tracklet]:
     if len(chain) < _FEWEST_BLOBS:
         return
-    path, sizes = np.array([blob.world for blob in chain]), np.array([blob.size for blob in chain])
-    size, travel = np.median(sizes), smooth_travel(path)
-    if travel > 0.2 * abs(np.diff(path)).sum() and abs(path - path[0]).max() > 0.4 * size + 4:
-        # The first blob may be joined to what it left. A flame enlarges it, and a likeness to the scenery shrinks it.
-        is_usual = abs(np.log(sizes / np.quantile(sizes, 0.45))) < 0.08
-        is_usual[0] = False
-        # Later starts are for a second try.
-        for count, skipped in enumerate(range(0, len(chain) - _FEWEST_BLOBS + 1, max(len(chain) // _STARTS + 1, 10))):
-            first = skipped + max(int(is_usual[skipped:].argmax()), 1)
-            following = [(blob.frame, blob.point) for blob in chain[first + 1 :][:_TRIAL_BLOBS]]
-            yield Tracklet(chain[first], following, travel / (1 + 2 * count), chain[-1].frame - chain[0].frame)
+    frames, places, path, sizes = (np.array(column) for column in zip(*(blob[:4] for blob in chain), strict=True))
+    size, travel = np.quantile(sizes, 0.45), smooth_travel(path)
+    if travel <= 0.2 * abs(np.diff(path)).sum() or abs(path - path[0]).max() <= 0.4 * size + 4:
+        return
+    # The first blob may be joined to what it left. A flame enlarges it, and a likeness to the scenery shrinks it.
+    oddness = abs(np.log(sizes / size))
+    skips = range(1, len(chain) - 2, max(len(chain) // _STARTS + 1, 8))
+    firsts = {skipped + int((oddness[skipped:] < 0.08).argmax()) for skipped in skips}
+    substance = travel * np.sqrt(min(size / 2, 20) * np.ptp(frames)) * np.mean(oddness < 0.25)
+    if abs(np.diff(places.real)).sum() < 0.5 * abs(np.diff(path.real)).sum():
+        substance *= 4 if is_central(places, picture) else 0.1
+    yield Tracklet([chain[first:][: 1 + _TRIAL_BLOBS] for first in sorted(firsts)], float(substance))
 
 
 def _extend(chains: dict[int, list[Blob]], blobs: list[Blob], longest_step: float) -> list[int]:
@@ -86,3 +90,20 @@ def _extend(chains: dict[int, list[Blob]], blobs: list[Blob], longest_step: floa
     for index, blob in enumerate(blobs):
         chains.setdefault(keys.setdefault(index, id(blob)), []).append(blob)
     return list(keys.values())
+
+
+def most_promising(tracklets: Iterable[Tracklet]) -> list[Tracklet]:
+    """The best, and the best few of each size, so that a cloud of specks cannot crowd out a body. Best first."""
+
+    def octave(tracklet: Tracklet) -> int:
+        return int(np.log2(tracklet.starts[0][0].size))
+
+    kept: list[Tracklet] = []
+    for batch in batched(tracklets, 200, strict=False):
+        ranked, kept = sorted([*kept, *batch], key=lambda one: -one.substance), []
+        counts: Counter[int] = Counter()
+        for rank, one in enumerate(ranked):
+            counts[octave(one)] += 1
+            is_leading = rank < _MOST_TRACKLETS or counts[octave(one)] <= _MOST_OF_A_SIZE
+            kept += [one] * (is_leading and one.substance > 0.01 * ranked[0].substance)
+    return kept

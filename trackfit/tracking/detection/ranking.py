@@ -1,5 +1,6 @@
 """Which of the things that were followed are objects, and which of those is the subject."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from trackfit.tracking.association.motion_model import Sighting
 from trackfit.tracking.association.runs import split
-from trackfit.tracking.detection.linking import smooth_travel
+from trackfit.tracking.detection.linking import is_central, smooth_travel
 from trackfit.tracking.detection.pointer import is_colourless
 from trackfit.tracking.geometry import Flags, Points
 from trackfit.tracking.passes import Target
@@ -26,7 +27,7 @@ def distinct(video: Video, targets: Sequence[Target], first: Target | None = Non
 
 
 def ranked(video: Video, targets: Sequence[Target], least_share: float) -> list[Target]:
-    """The subject, and the others with at least this share of its substance, or that look like it."""
+    """The subject, and the others with at least this share of its substance, or less if they have its shape."""
     substances = {target: substance(video, target) for target in targets}
 
     def prominence(target: Target) -> float:
@@ -39,7 +40,7 @@ def ranked(video: Video, targets: Sequence[Target], least_share: float) -> list[
     return [
         target
         for target in order
-        if substances[target] >= least_share * substances[order[0]] * (0.1 if are_alike(target, order[0]) else 1)
+        if substances[target] >= least_share * substances[order[0]] * (0.1 if _match_in_shape(target, order[0]) else 1)
     ]
 
 
@@ -65,6 +66,7 @@ def substance(video: Video, target: Target) -> float:
     if _is_pinned(video, target):
         merit *= 0.01
     merit *= np.interp(template.rim_share, (0.55, 0.85), (0.02, 1))  # A piece of the scenery fades into the rest.
+    merit *= min(0.1 * len(sightings) / len(target.bank), 1)  # Smoke and fire never look the same twice.
     thickness = template.area / template.radius / 2
     return merit * min(max(_fullness(template) / 0.35, thickness / 12), 1) ** 2  # A sliver is the edge of something.
 
@@ -85,6 +87,11 @@ def are_alike(one: Target, other: Target) -> bool:
     return 0.7 < one.template.area / other.template.area < 1.4 and one.bank.palette.overlap(other.bank.palette) > 0.8
 
 
+def _match_in_shape(one: Target, other: Target) -> bool:
+    ratios = one.template.radius / other.template.radius, math.sqrt(one.template.area / other.template.area)
+    return all(0.8 < ratio < 1.25 for ratio in ratios)
+
+
 def _agency(video: Video, target: Target) -> float:
     """How like a player or a body in flight it is: rocks drift; paddles and platforms are flat and keep to a line."""
     stride = _stride(video, target)
@@ -92,7 +99,7 @@ def _agency(video: Video, target: Target) -> float:
     paths = _paths(target, stride)
     spreads = np.sum([np.linalg.svdvals([(path - path.mean()).real, (path - path.mean()).imag]) for path in paths], 0)
     is_on_a_line = spreads[1] < 0.02 * spreads[0]
-    agency = 0.07 + 0.3 * np.sqrt(driven) if is_on_a_line else 0.3 + 0.7 * np.sqrt(driven)
+    agency = 0.07 + 0.3 * math.sqrt(driven) if is_on_a_line else 0.3 + 0.7 * math.sqrt(driven)
     if _is_steady(_paths(target, 3 * stride) or paths):
         agency = 0.03
     solid = target.template.solid
@@ -110,9 +117,7 @@ def _is_followed(video: Video, target: Target) -> bool:
 
 
 def _is_central(video: Video, target: Target) -> bool:
-    places = np.array([seen.pose.position for seen in target.sightings])
-    x, y = np.median(places.real) / video.width, np.median(places.imag) / video.height
-    return bool(0.1 < x < 0.9 and 0.15 < y < 0.92)
+    return is_central(np.array([seen.pose.position for seen in target.sightings]), complex(video.width, video.height))
 
 
 def _is_steady(paths: Sequence[Points]) -> bool:

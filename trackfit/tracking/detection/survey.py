@@ -1,16 +1,16 @@
 """With no click: follow whatever travels on trial, and keep the objects, the subject first."""
 
-import heapq
 from collections.abc import Iterator
 from copy import copy
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from trackfit.tracking.association.follower import Follower
 from trackfit.tracking.camera.motion import Camera, Moment
 from trackfit.tracking.detection.foreground import Blob, find_blobs
-from trackfit.tracking.detection.linking import Tracklet, link
+from trackfit.tracking.detection.linking import Tracklet, link, most_promising
 from trackfit.tracking.detection.pointer import is_pointer
 from trackfit.tracking.detection.ranking import are_alike, distinct, moves_with_scenery, ranked
 from trackfit.tracking.passes import Passes, Target
@@ -19,7 +19,6 @@ from trackfit.video import Frame
 
 MOST_OBJECTS = 40
 _GLANCES_PER_SECOND = 12
-_MOST_TRACKLETS = 100
 _LEAST_SHARE = 0.1
 """Of the subject's substance."""
 _PATIENCE = 9
@@ -37,13 +36,12 @@ def find_objects(passes: Passes) -> tuple[list[Target], bool]:
     Each is followed for as long as that is easy. Only the subject is then sought through the whole clip.
     """
     video = passes.video
-    tracklets = link(find_blobs(_glances(passes)), max(video.width, video.height) / 4)
-    best = heapq.nlargest(_MOST_TRACKLETS, tracklets, key=lambda one: one.substance)
-    trial = _Trial(video.fps, [one for one in best if one.substance > 0.01 * best[0].substance])
-    if not trial.tracklets:
+    tracklets = link(find_blobs(_glances(passes)), complex(video.width, video.height))
+    trial = _Trial(video.fps, most_promising(tracklets))
+    if not trial.guesses:
         return [], False
-    passes.forwards(list(trial.tracklets), trial.keeps)
-    pieces = distinct(video, [one for one in trial.tracklets if one.sightings and one not in trial.failed])
+    passes.forwards(list(trial.guesses), trial.keeps)
+    pieces = distinct(video, [one for one in trial.guesses if one.sightings and one not in trial.failed])
     groups = _attempts(pieces)
     wholes = {_joined(group): group for group in groups}
     if not (chosen := [wholes[whole] for whole in ranked(video, list(wholes), _LEAST_SHARE / 2)]):
@@ -72,37 +70,53 @@ def _glances(passes: Passes) -> Iterator[Moment]:
         yield now
 
 
+class _Guess(NamedTuple):
+    size: float
+    following: list[Blob]
+    promise: float
+    """Its tracklet's substance, over that of the best."""
+
+
 class _Trial:
     """Drops, as early as can be, whatever is not an object or is not what the survey saw."""
 
     def __init__(self, fps: float, tracklets: list[Tracklet]) -> None:
-        self.tracklets = {
-            Target(one.start.frame, one.start.point, partial(_outline, one.start)): one for one in tracklets
-        }
+        self.guesses: dict[Target, _Guess] = {}
+        for tracklet in tracklets:
+            tries: list[Blob] = []
+            for blob, *following in tracklet.starts:
+                guess = _Guess(blob.size, following, tracklet.substance / tracklets[0].substance)
+                self.guesses[Target(blob.frame, blob.point, partial(_outline, blob, tries, 2 + round(2 * guess.promise)))] = guess
         self.failed: set[Target] = set()
-        self._most = max((one.substance for one in tracklets), default=0.0)
         self._scenery_test = round(_SCENERY_TEST_SECONDS * fps) + 6
 
     def keeps(self, target: Target, follower: Follower, number: int) -> bool:
-        tracklet = self.tracklets[target]
-        if tracklet.following and number == tracklet.following[-1][0]:
+        size, following, _ = self.guesses[target]
+        if following and number == following[-1].frame:
             places = {seen.frame: seen.pose.position for seen in target.sightings}
-            reach = follower.radius + tracklet.start.size / 2
-            agreed = sum(frame in places and abs(places[frame] - at) < reach for frame, at in tracklet.following)
-            if agreed < len(tracklet.following) / 2:
+            reach = follower.radius + size / 2
+            agreed = sum(blob.frame in places and abs(places[blob.frame] - blob.point) < reach for blob in following)
+            if agreed < len(following) / 2:
                 self.failed.add(target)
         if number == target.frame + self._scenery_test and moves_with_scenery(target.sightings):
             self.failed.add(target)
         return target not in self.failed and self.is_easy(target, follower, number)
 
     def is_easy(self, target: Target, follower: Follower, number: int) -> bool:
-        promise = np.sqrt(self.tracklets[target].substance / self._most)
+        promise = np.sqrt(self.guesses[target].promise)
         allowed = np.interp(promise, (0, 1), _FREE_SEARCHES) + _SEARCH_SHARE * abs(number - target.frame)
         return follower.missed < _PATIENCE and bool(follower.searches < allowed)
 
 
-def _outline(blob: Blob, frame: Frame) -> Silhouette | None:
-    return None if is_pointer(frame, blob.point, blob.size) else blob.outline(frame)
+def _outline(blob: Blob, tries: list[Blob], most_tries: int, frame: Frame) -> Silhouette | None:
+    """The start of a trial, unless its tracklet has had enough of them or has proved to be the pointer."""
+    if len(tries) >= most_tries:
+        return None
+    if is_pointer(frame, blob.point, blob.size):
+        tries += [blob] * most_tries
+        return None
+    tries.append(blob)
+    return blob.outline(frame)
 
 
 def _attempts(pieces: list[Target]) -> list[list[Target]]:

@@ -53,19 +53,19 @@ def outline(video: Video, frames_in_use: range, number: int, points: Sequence[co
 
 
 def completed(pixels: Pixels, rough: Pixels) -> Pixels:
-    """The whole body that a rough mask is most of, if it stands clear of other things. Otherwise that mask."""
-    smooth = smoothed(pixels)
-    edges, area = _edges(smooth), cv2.countNonZero(rough)
+    """The body that a rough mask stands for, if it is clear of other things. Otherwise that mask."""
+    edges, area = _edges(smoothed(pixels)), cv2.countNonZero(rough)
     for edge in _EDGES[1:3] if area else ():
         _, labels, boxes, _ = cv2.connectedComponentsWithStats(enclosed(edges > edge))
-        shares = np.bincount(labels[rough > 0], minlength=2)[1:] / area
-        if shares.max() > 0.6:
+        shares = np.bincount(labels[rough > 0].astype(int), minlength=2)[1:] / area
+        if shares.max() > 0.4:
             left, top, width, height, size = boxes[1 + shares.argmax()]
+            body = labels == 1 + shares.argmax()
             is_inside = min(left, top) > 1 and max(left + width, top + height) < len(rough) - 1
-            body = (labels == 1 + shares.argmax()).view(np.uint8)
-            is_convex = size > 0.85 * cv2.contourArea(cv2.convexHull(cv2.findNonZero(body)))
-            if is_inside and size < (2.5 if is_convex else 1.4) * area:
-                return body
+            is_convex = size > 0.85 * cv2.contourArea(cv2.convexHull(cv2.findNonZero(body.view(np.uint8))))
+            is_alone = is_convex and np.mean(edges[~body] > _EDGES[1]) < 0.05
+            if is_inside and (size < 2.5 * area if is_alone else size < 1.25 * area and shares.max() > 0.6):
+                return body.view(np.uint8)
     return rough
 
 
