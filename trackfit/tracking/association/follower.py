@@ -137,6 +137,8 @@ class Follower:
         return (best if best and (is_fresh or best.is_partial or best.score >= convincing) else None), is_same_shot
 
     def _new_pose(self, now: Moment, expected: Pose, weak: Match | None) -> Match | None:
+        if weak is None and len(self.sightings) == 1 and now.view != self.sightings[0].view:
+            return None  # It may stay with the world or with the camera, so it has no course yet.
         new = self._learner.new_pose(now, expected, weak, self.sightings[-1].pose, self._template)
         is_it = new and self._is_possible(new._replace(score=1.0), now) and not self._is_twin(new, now, expected)
         return new if is_it else None

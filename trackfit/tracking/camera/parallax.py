@@ -155,10 +155,11 @@ class Parallax:
                 best, points = rates, explained
         if not best:
             return {}
-        # Faint corners stray from their layer, but still go its way. Objects go their own.
+        # Faint corners stray from their layer, but still go its way. Objects go their own, and clouds hardly move.
         starts, ends = segment.moving
         moves = np.array([moving[label].motion.view(-1).show(starts) - starts for label in best])
-        contrary = np.count_nonzero((abs(ends - starts - moves) > 0.2 * abs(moves) + 1).all(axis=0))
+        is_brisk = abs(ends - starts) > 0.25 * abs(moves).max(axis=0)
+        contrary = np.count_nonzero(is_brisk & (abs(ends - starts - moves) > 0.2 * abs(moves) + 1).all(axis=0))
         return best if len(points) > 1.2 * contrary and self._outweighs(points, segment.fixed) else {}
 
     def _outweighs(self, moving: Points, fixed: Points) -> bool:

@@ -14,7 +14,7 @@ _LONGEST_PAUSE = 3
 _FEWEST_BLOBS = 4
 _TRIAL_BLOBS = 4
 _STARTS = 6
-_MOST_TRACKLETS, _MOST_OF_A_SIZE = 45, 10
+_MOST_TRACKLETS, _MOST_OF_A_SIZE = 36, 8
 
 
 class Tracklet(NamedTuple):
@@ -59,9 +59,9 @@ def _tracklets(chain: list[Blob], picture: complex) -> Iterator[Tracklet]:
         return
     # The first blob may be joined to what it left. A flame enlarges it, and a likeness to the scenery shrinks it.
     oddness = abs(np.log(sizes / size))
-    skips = range(1, len(chain) - 2, max(len(chain) // _STARTS + 1, 8))
+    skips = range(1, len(chain) - 2, max(len(chain) // _STARTS + 1, 4))
     firsts = {skipped + int((oddness[skipped:] < 0.08).argmax()) for skipped in skips}
-    substance = travel * np.sqrt(min(size / 2, 20) * np.ptp(frames)) * np.mean(oddness < 0.25)
+    substance = travel * min(size, 40) * np.sqrt(np.ptp(frames)) * np.mean(oddness < 0.25)
     if abs(np.diff(places.real)).sum() < 0.5 * abs(np.diff(path.real)).sum():
         substance *= 4 if is_central(places, picture) else 0.1
     yield Tracklet([chain[first:][: 1 + _TRIAL_BLOBS] for first in sorted(firsts)], float(substance))
@@ -105,5 +105,5 @@ def most_promising(tracklets: Iterable[Tracklet]) -> list[Tracklet]:
         for rank, one in enumerate(ranked):
             counts[octave(one)] += 1
             is_leading = rank < _MOST_TRACKLETS or counts[octave(one)] <= _MOST_OF_A_SIZE
-            kept += [one] * (is_leading and one.substance > 0.01 * ranked[0].substance)
+            kept += [one] * (is_leading and one.substance > 0.005 * ranked[0].substance)
     return kept

@@ -27,7 +27,7 @@ def is_pointer(frame: Frame, point: complex, size: float) -> bool:
     for mask in (luma > 130, luma > 180, luma > 215, luma < 50, luma < 100):
         _, labels, boxes, centres = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
         is_near = np.hypot(*(centres - len(luma) / 2).T) < len(luma) / 4
-        for label in np.flatnonzero(is_near & (boxes[:, cv2.CC_STAT_HEIGHT] >= _LEAST_HEIGHT)):
+        for label in np.flatnonzero(is_near & (boxes[:, cv2.CC_STAT_HEIGHT] >= max(_LEAST_HEIGHT, len(luma) / 6))):
             left, top, width, height, _ = boxes[label]
             inside = labels == label
             is_grey = abs(pixels[inside][:, 1:].mean(axis=0) - 128).sum() < 45

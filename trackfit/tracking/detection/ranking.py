@@ -174,8 +174,8 @@ def _go_together(target: Target, other: Target) -> bool:
     apart = np.median(abs(shared[:, 0] - shared[:, 1])) / max(target.template.radius, other.template.radius)
     steps = np.diff(shared[:: len(shared) // 40 + 1], axis=0)
     unlike = np.quantile(abs(steps[:, 0] - steps[:, 1]), 0.7) / (2 * np.quantile(abs(steps), 0.7) + 1e-9)
-    is_twin = 0.85 < target.template.area / other.template.area < 1.18
-    return bool(apart < 1.15 or (apart < 8 and unlike < (0.01 if is_twin else 0.12)))
+    is_twin = _match_in_shape(target, other) and _fullness(target.template) > 0.7
+    return bool(apart < 1.15 or (apart < 10 and unlike < (0.01 if is_twin else 0.09)))
 
 
 def _fullness(template: Template) -> float:

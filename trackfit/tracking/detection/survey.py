@@ -86,7 +86,13 @@ class _Trial:
             tries: list[Blob] = []
             for blob, *following in tracklet.starts:
                 guess = _Guess(blob.size, following, tracklet.substance / tracklets[0].substance)
-                self.guesses[Target(blob.frame, blob.point, partial(_outline, blob, tries, 2 + round(2 * guess.promise)))] = guess
+                self.guesses[
+                    Target(
+                        blob.frame,
+                        blob.point,
+                        partial(_outline, blob, tries, 2 + round(2 * guess.promise + min(blob.size / 20, 2))),
+                    )
+                ] = guess
         self.failed: set[Target] = set()
         self._scenery_test = round(_SCENERY_TEST_SECONDS * fps) + 6
 

@@ -63,8 +63,10 @@ def completed(pixels: Pixels, rough: Pixels) -> Pixels:
             body = labels == 1 + shares.argmax()
             is_inside = min(left, top) > 1 and max(left + width, top + height) < len(rough) - 1
             is_convex = size > 0.85 * cv2.contourArea(cv2.convexHull(cv2.findNonZero(body.view(np.uint8))))
-            is_alone = is_convex and np.mean(edges[~body] > _EDGES[1]) < 0.05
-            if is_inside and (size < 2.5 * area if is_alone else size < 1.25 * area and shares.max() > 0.6):
+            is_alone = is_convex and np.count_nonzero(edges[~body] > _EDGES[1]) < 0.05 * (body.size - size)
+            if is_inside and (
+                size < 2.5 * area if is_alone else size < 1.25 * area and (is_convex or shares.max() > 0.6)
+            ):
                 return body.view(np.uint8)
     return rough
 
