@@ -5,7 +5,7 @@ import pytest
 
 import trackfit
 from tests import studio
-from tests.tracking.truth import arc, assert_held, backdrop, click, draw, scatter, sprite, world_error
+from tests.tracking.truth import arc, as_pixels, assert_held, backdrop, click, draw, scatter, sprite, world_error
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,35 @@ def test_a_repeating_backdrop_is_not_taken_for_a_nearer_layer(tmp_path):
 
     (track,) = trackfit.track(draw(tmp_path / "clip.mp4", 70, stamps, lambda n: city), at=click(path))
     assert scatter(track.position[:, :1] - 6 * track.frame[:, np.newaxis]) < 0.5
+
+
+@pytest.mark.parametrize("seconds", [1.6, 1.85])
+def test_the_world_is_held_to_the_last_frame(film, seconds):
+    clip = film(studio.taps(seconds=seconds))
+    assert world_error(trackfit.track(clip.path, at=clip.at())[0], clip) < 0.5
+
+
+def test_roll_is_removed(tmp_path):
+    ball, crates, path = sprite("disc", 18), sprite("crate", 34), arc(45, 90 + 200j, 6.5 - 9j, 0.36)
+    places = np.random.default_rng(0).random((14, 2)) @ [480, 60j] + np.tile([0, 215j], 7)
+    rolls, middle = 0.03 * np.sin(np.arange(45) / 5), 240 + 135j
+
+    def stamps(n):
+        things = [*((crates, place) for place in places), (ball, path[n])]
+        return [(one, middle + (place - middle) * np.exp(-1j * rolls[n]), rolls[n]) for one, place in things]
+
+    file = draw(tmp_path / "clip.mp4", 45, stamps, lambda n: np.full((270, 480, 3), 190, np.uint8))
+    (track,) = trackfit.track(file, at=click(path))
+    assert scatter(track.position - as_pixels(path.conj())) < 0.4
+
+
+@pytest.mark.parametrize(("kind", "reason"), [("stars", "far backdrop"), ("hills", "too little detail")])
+def test_a_backdrop_alone_is_doubted_unless_the_camera_is_said_to_be_still(tmp_path, kind, reason):
+    bird, far, path = sprite("bird", 22), backdrop(kind), arc(60, 200 + 200j, 0.5 - 7j, 0.24)
+    far = np.hstack([far, far[:, ::-1]])
+    file = draw(tmp_path / "clip.mp4", 60, lambda n: [(bird, path[n])], lambda n: far[:, 2 * n : 2 * n + 480])
+    (doubt,) = trackfit.track(file, at=click(path)).doubts
+    assert reason in doubt
+    still = trackfit.track(file, at=click(path), camera="still", origin="0,0")
+    assert not still.doubts
+    assert still[0].position == pytest.approx(still[0].screen * (1, -1), abs=1e-3)

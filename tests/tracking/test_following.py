@@ -40,7 +40,7 @@ def test_the_pivot_is_followed_both_ways_wherever_the_click(throw, frame, aside)
     (bird,) = trackfit.track(throw.path, at=(*throw.screen["bird"][frame] + aside, frame))
     assert_held(bird, throw, within=0.25)
     assert np.median(misses(bird, throw.screen["bird"])) < 0.4
-    assert np.std(bird.angle - throw.angle["bird"][bird.frame]) < 0.07
+    assert np.std(bird.angle - throw.angle["bird"][bird.frame]) < 0.05
 
 
 def test_twins_that_touch_are_kept_apart(tmp_path):

@@ -33,7 +33,7 @@ class Skyline:
 
 
 def _have_moved(before: Pixels, after: Pixels) -> bool:
-    if cv2.countNonZero((cv2.absdiff(before, after) > 5).view(np.uint8)) < min(before.shape):
+    if np.mean(cv2.absdiff(before, after).max(axis=0) > 6) < 0.5:
         return False
     contours, _ = cv2.findContours(cv2.Canny(before, 12, 24), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     long = [one[:, 0] for one in contours if len(one) > 50 and cv2.boundingRect(one)[2] > 0.3 * before.shape[1]]

@@ -3,9 +3,8 @@
 import cv2
 import numpy as np
 
-from trackfit.tracking.geometry import step_for
 from trackfit.tracking.templates.template import Template
-from trackfit.video import Frame, Pixels
+from trackfit.video import Pixels, Window
 
 _SMALL_AREA = 150
 _LEAST_HEIGHT = 7
@@ -20,14 +19,14 @@ def is_colourless(template: Template) -> bool:
     )
 
 
-def is_pointer(frame: Frame, point: complex, size: float) -> bool:
-    """Whether a thing of about this width is an arrow with its tip at the top left: white in black, or the reverse."""
-    pixels = frame.around(point, 1.5 * size + 8, step_for(size, 40)).pixels
+def is_pointer(window: Window, size: float) -> bool:
+    """Whether the thing of about this width in the middle is an arrow with its tip at the top left, white or black."""
+    pixels, size = window.pixels, size / window.step
     luma = pixels[..., 0]
     for mask in (luma > 130, luma > 180, luma > 215, luma < 50, luma < 100):
         _, labels, boxes, centres = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
-        is_near = np.hypot(*(centres - len(luma) / 2).T) < len(luma) / 4
-        for label in np.flatnonzero(is_near & (boxes[:, cv2.CC_STAT_HEIGHT] >= max(_LEAST_HEIGHT, len(luma) / 6))):
+        is_near = np.hypot(*(centres - len(luma) / 2).T) < 0.75 * size + 6
+        for label in np.flatnonzero(is_near & (boxes[:, cv2.CC_STAT_HEIGHT] >= max(_LEAST_HEIGHT, 0.5 * size + 2))):
             left, top, width, height, _ = boxes[label]
             inside = labels == label
             is_grey = abs(pixels[inside][:, 1:].mean(axis=0) - 128).sum() < 45

@@ -9,7 +9,7 @@ import numpy as np
 from trackfit.tracking.association.motion_model import Sighting
 from trackfit.tracking.association.runs import split
 from trackfit.tracking.detection.linking import is_central, smooth_travel
-from trackfit.tracking.detection.pointer import is_colourless
+from trackfit.tracking.detection.pointer import is_colourless, is_pointer
 from trackfit.tracking.geometry import Flags, Points
 from trackfit.tracking.passes import Target
 from trackfit.tracking.templates.template import Template
@@ -49,7 +49,7 @@ def substance(video: Video, target: Target) -> float:
     template, sightings = target.template, target.sightings
     stride = _stride(video, target)
     paths = _paths(target, stride)
-    if not paths or moves_with_scenery(sightings):
+    if not paths or is_pointer(template.picture, math.sqrt(template.area)) or moves_with_scenery(sightings):
         return 0.0
     side, turn = max(video.width, video.height), np.ptp([seen.pose.angle for seen in sightings])
     has_turned = template.turn_share > 0.05 and turn > 0.3
@@ -157,12 +157,20 @@ def _screen_steps(sightings: Sequence[Sighting]) -> tuple[Points, Points]:
 
 
 def _is_pinned(video: Video, target: Target) -> bool:
-    """Whether it stays put on the screen like a part of the score line: at the edge, or without any change."""
+    """Whether it keeps to the screen for want of a life of its own, like the score line or a far cloud."""
     poses = np.array([seen.pose for seen in target.sightings])
-    reach = abs(poses[:, 0] - poses[0, 0]).max()
-    if not _is_central(video, target):
-        return bool(reach < 2 * target.template.radius)
-    return bool(reach < 2 and not target.bank.has_turned and len(target.bank) < 3)
+    screen, radius = poses[:, 0], target.template.radius
+    reach = abs(screen - screen[0]).max()
+    if reach < 2 * radius and not _is_central(video, target):
+        return True
+    if np.ptp(poses[:, 1].real) > 0.5 or len(target.bank) > 2:
+        return False
+    carried = np.array([seen.world for seen in target.sightings]) - screen
+    causes = np.column_stack(
+        [np.ones(len(screen)), [seen.time for seen in target.sightings], carried.real, carried.imag]
+    )
+    own = screen - causes @ np.linalg.lstsq(causes, screen)[0]
+    return bool(reach < 0.35 * abs(carried - carried[0]).max() + 2 and abs(own).std() < 1 + 0.05 * radius)
 
 
 def _go_together(target: Target, other: Target) -> bool:

@@ -13,6 +13,7 @@ from trackfit.tracking.detection.foreground import Blob, find_blobs
 from trackfit.tracking.detection.linking import Tracklet, link, most_promising
 from trackfit.tracking.detection.pointer import is_pointer
 from trackfit.tracking.detection.ranking import are_alike, distinct, moves_with_scenery, ranked
+from trackfit.tracking.geometry import step_for
 from trackfit.tracking.passes import Passes, Target
 from trackfit.tracking.templates.silhouette import Silhouette
 from trackfit.video import Frame
@@ -118,7 +119,7 @@ def _outline(blob: Blob, tries: list[Blob], most_tries: int, frame: Frame) -> Si
     """The start of a trial, unless its tracklet has had enough of them or has proved to be the pointer."""
     if len(tries) >= most_tries:
         return None
-    if is_pointer(frame, blob.point, blob.size):
+    if is_pointer(frame.around(blob.point, 1.5 * blob.size + 8, step_for(blob.size, 40)), blob.size):
         tries += [blob] * most_tries
         return None
     tries.append(blob)

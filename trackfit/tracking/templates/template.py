@@ -50,6 +50,7 @@ class Template:
     def __init__(self, window: Window, silhouette: Silhouette, pose: Pose, turns: bool | None = None) -> None:
         self.number = next(_numbers)
         self._source = window, silhouette, pose
+        self.picture = window
         self.angle = pose.angle
         """At which it was seen. A game may draw each angle as a picture of its own."""
         self.centre: complex = pose.axes.undo(silhouette.centre)
