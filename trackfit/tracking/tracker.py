@@ -87,7 +87,7 @@ def track(
         time_error=0.0 if rate else clip.time_error,
         doubts=tuple(doubts),
         game_pixel=pixel,
-        scene=world.scene(clip),
+        scene=world.scene(passes),
         notes=tuple(notes),
         settings={name: value for name, value in settings.items() if value},
     )
@@ -121,7 +121,7 @@ def _follow_clicks(passes: Passes, clicks: list[Click]) -> tuple[dict[str, Targe
                     name=click.name,
                 )
             targets[click.name] = Target(number, click.point, partial(_given, shape))
-    passes.forwards(list(targets.values()), is_clicked=True)
+    passes.forwards(list(targets.values()))
     for click in clicks:
         if not targets[click.name].sightings:
             raise InputError(

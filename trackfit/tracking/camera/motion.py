@@ -20,6 +20,17 @@ _LONGEST_SIDE = 700
 _LONGEST_BURST, _BURST_PIXELS = 8, 16_000_000
 _LONGEST_SEGMENT = 120
 _CALM_FRAMES = 6
+_MOST_ZOOM = 0.04
+"""Beyond this zoom or roll, a corner no longer looks as it did in the key frame."""
+_PLENTY = 30
+
+
+class Views(NamedTuple):
+    """A moment without its picture."""
+
+    world: View
+    backdrop: View
+    shot: int
 
 
 class Moment(NamedTuple):
@@ -34,6 +45,10 @@ class Moment(NamedTuple):
     """The number of the first frame after the last cut."""
     steps: tuple[View, ...] = ()
     """How each layer of scenery has moved since the frame before."""
+
+    @property
+    def views(self) -> Views:
+        return Views(self.view, self.backdrop, self.shot)
 
 
 class Camera:
@@ -68,7 +83,7 @@ class Camera:
             if not self._shots:
                 ready.append(self._start_shot(frame))
             elif self._is_still or self._rests(frame):
-                self._latest = Moment(frame, *self._latest[1:4])
+                self._latest = Moment(frame, *self._latest.views)
                 self._times = {frame.number: frame.time}
                 ready.append(self._latest)
             else:
@@ -79,7 +94,7 @@ class Camera:
                 yield from ready
                 ready = []
         yield from ready
-        if self._pending:
+        if len(self._times) > 1:
             yield from self._release(self._close())
 
     def views(self) -> dict[int, View]:
@@ -116,7 +131,12 @@ class Camera:
 
     def _set_key(self, frame: Frame, earlier: Corners | None) -> None:
         self._corners, self._times = Corners(self._grey, earlier), {frame.number: frame.time}
-        self._world = self._corners.alive
+        followed = self._segments[-1].layers.items() if earlier else ()
+        self._layers: list[Layer] = []
+        """Those that have been seen to move since the key frame, or just before it."""
+        for label, layer in followed:
+            if len(members := np.flatnonzero(self._corners.labels == label)) > 5 and self._is_worth_keeping(layer):
+                self._layers.append(layer._replace(members=members, motion=Motion.steady(1)))
 
     def _rests(self, frame: Frame) -> bool:
         """Whether the camera was at rest and still is: the probes are quiet, or else the corners are in place."""
@@ -131,18 +151,21 @@ class Camera:
 
     def _advance(self, frame: Frame) -> list[Moment]:
         corners, grey, ready = self._corners, self._shrunk(frame), []
-        before = len(corners.alive)
+        before = [len(corners.alive), *self._survivors()]
         corners.follow(grey)
-        if len(corners.alive) <= 0.5 * before and _differ(self._grey, grey):
-            is_cut = self._is_cut(grey)
-            if is_cut or len(self._times) > 1:
-                corners.retract()
-                ready = self._release(self._close()) if len(self._times) > 1 else []
-                if is_cut:
-                    self.cuts.append(frame.number)
-                    return [*ready, self._start_shot(frame)]
-                self._set_key(self._latest.frame, corners)
-                return ready + self._advance(frame)
+        is_halved = [
+            2 * now <= then for now, then in zip([len(corners.alive), *self._survivors()], before, strict=True)
+        ]
+        is_cut = is_halved[0] and _differ(self._grey, grey) and self._is_cut(grey)
+        if is_cut or (any(is_halved) and before[0] > FEWEST_CORNERS and len(self._times) > 1):
+            # End the segment while it still has its corners.
+            corners.retract()
+            ready = self._release(self._close()) if len(self._times) > 1 else []
+            if is_cut:
+                self.cuts.append(frame.number)
+                return [*ready, self._start_shot(frame)]
+            self._set_key(self._latest.frame, corners)
+            return ready + self._advance(frame)
         self._grey, self._times[frame.number] = grey, frame.time
         self._pending.append(frame)
         if self._is_stale():
@@ -152,12 +175,13 @@ class Camera:
             segment = self._segment(is_final=False)
             resting = self._resting()
             if resting is not None and not self._is_panning(segment):
-                segment = self._close()
+                ready = self._release(self._close())
                 self._set_key(frame, corners)
                 points = self._corners.paths[0]
                 is_fixed = abs(points[:, None] - resting).min(axis=1, initial=np.inf) > 8
                 self._probes = Probes(frame, points[is_fixed], self._step)
-            ready = self._release(segment)
+            else:
+                ready = self._release(segment)
         return ready
 
     def _is_cut(self, grey: Pixels) -> bool:
@@ -170,12 +194,22 @@ class Camera:
     def _is_stale(self) -> bool:
         """Whether so many corners are lost, or have gone so far, that a new key frame is due."""
         corners = self._corners
-        moves = abs(corners.paths[-1] - corners.paths[0])[corners.alive]
-        if len(self._times) >= _LONGEST_SEGMENT or (len(corners) > 16 and len(moves) < 0.5 * len(corners)):
+        if len(self._times) >= _LONGEST_SEGMENT:
             return True
-        world_left = np.count_nonzero(np.isfinite(corners.paths[-1][self._world]))
-        is_far = np.count_nonzero(moves > max(self._shape) / 7) > max(len(moves) / 10, 12)
-        return bool(is_far or (len(self._world) > 8 and world_left < 0.55 * len(self._world) and len(self._times) > 2))
+        left = self._survivors()
+        for layer, survivors in zip(self._layers, left, strict=True):
+            if survivors < 0.65 * len(layer.members) or abs(layer.motion.factors[-1] - 1) > _MOST_ZOOM:
+                return True
+        moves = np.abs(corners.paths[-1] - corners.paths[0])[corners.alive]
+        is_far = np.count_nonzero(moves > max(self._shape) / 5) > max(len(moves) / 10, 12)
+        return bool(is_far or (len(corners) > 16 and len(moves) < 0.5 * len(corners) and sum(left) < _PLENTY))
+
+    def _is_worth_keeping(self, layer: Layer) -> bool:
+        return len(layer.members) > 5 and layer.reach > min(self._shape) / 8 and layer.travel > STILL
+
+    def _survivors(self) -> list[int]:
+        """How many corners each layer still has."""
+        return [int(np.isfinite(self._corners.paths[-1][layer.members]).sum()) for layer in self._layers]
 
     def _resting(self) -> Points | None:
         """If most corners have lately been at rest, the places of the others."""
@@ -217,7 +251,9 @@ class Camera:
             corners.labels[layer.members] = label
         first, *_, last = self._times.values()
         layers = dict(sorted(layers.items(), key=lambda item: -len(item[1].members)))
-        return Segment(list(self._times), last - first, layers, paths[0, fixed], len(alive) - len(fixed))
+        return Segment(
+            list(self._times), last - first, layers, paths[0, fixed], paths[[0, -1]][:, alive[travels > STILL]]
+        )
 
     def _release(self, segment: Segment) -> list[Moment]:
         """The frames that have waited for this look at their layers."""
@@ -234,7 +270,7 @@ class Camera:
             self._latest = Moment(frame, view, behind, shot, steps)
             ready.append(self._latest)
         self._pending = []
-        self._world = next((one.members for one in segment.layers.values() if one.motion is world), self._world)
+        self._layers = list(filter(self._is_worth_keeping, segment.layers.values()))
         return ready
 
     def _in_frame(self, view: View) -> View:

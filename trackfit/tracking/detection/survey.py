@@ -1,40 +1,63 @@
 """With no click: follow whatever travels on trial, and keep the objects, the subject first."""
 
-import heapq
 from collections.abc import Iterator
+from copy import copy
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
 
 from trackfit.tracking.association.follower import Follower
 from trackfit.tracking.camera.motion import Camera, Moment
-from trackfit.tracking.detection.foreground import find_blobs
-from trackfit.tracking.detection.linking import Tracklet, link
+from trackfit.tracking.detection.foreground import Blob, find_blobs
+from trackfit.tracking.detection.linking import Tracklet, link, most_promising
 from trackfit.tracking.detection.pointer import is_pointer
-from trackfit.tracking.detection.ranking import are_alike, moves_with_scenery, ranked, substance
+from trackfit.tracking.detection.ranking import are_alike, distinct, moves_with_scenery, ranked
+from trackfit.tracking.geometry import step_for
 from trackfit.tracking.passes import Passes, Target
+from trackfit.tracking.templates.silhouette import Silhouette
+from trackfit.video import Frame
 
 MOST_OBJECTS = 40
 _GLANCES_PER_SECOND = 12
-_MOST_TRACKLETS = 100
 _LEAST_SHARE = 0.1
 """Of the subject's substance."""
-_PATIENCE_SECONDS = 0.5
-_SOUGHT = 2
-"""This many lost objects are searched for until the end, in case they come back for another attempt."""
+_PATIENCE = 9
+"""For how many frames an object on trial may be missing."""
+_FREE_SEARCHES = (4, 40)
+"""How many searches a trial may need, from the least promising to the most."""
+_SEARCH_SHARE = 0.15
+"""In this share of its frames, it may need one more."""
+_SCENERY_TEST_SECONDS = 0.7
 
 
 def find_objects(passes: Passes) -> tuple[list[Target], bool]:
-    """The objects, and whether there were more than could be followed."""
+    """The objects, and whether there were more than could be followed.
+
+    Each is followed for as long as that is easy. Only the subject is then sought through the whole clip.
+    """
     video = passes.video
-    tracklets = link(find_blobs(_glances(passes)), max(video.width, video.height) / 4)
-    best = heapq.nlargest(_MOST_TRACKLETS, tracklets, key=lambda one: one.substance)
-    trial = _Trial(passes, [one for one in best if one.substance > 0.01 * best[0].substance])
-    if not trial.tracklets:
+    tracklets = link(find_blobs(_glances(passes)), complex(video.width, video.height))
+    trial = _Trial(video.fps, most_promising(tracklets))
+    if not trial.guesses:
         return [], False
-    passes.forwards(list(trial.tracklets), is_clicked=False, keeps=trial.keeps)
-    started = [target for target in trial.tracklets if target.sightings and target not in trial.failed]
-    targets = ranked(video, started, _LEAST_SHARE / 3)
-    trial.sought = dict.fromkeys(targets[:1], float("inf"))
-    passes.backwards(targets, keeps=trial.is_in_reach)
-    targets = ranked(video, _with_attempts_joined(targets), _LEAST_SHARE)
+    passes.forwards(list(trial.guesses), trial.keeps)
+    pieces = distinct(video, [one for one in trial.guesses if one.sightings and one not in trial.failed])
+    groups = _attempts(pieces)
+    wholes = {_joined(group): group for group in groups}
+    if not (chosen := [wholes[whole] for whole in ranked(video, list(wholes), _LEAST_SHARE / 2)]):
+        return [], False
+    subject, others = chosen[0][0], [piece for group in chosen[1:] for piece in group]
+    passes.keep_only({subject, *others})
+    passes.onwards([subject])
+    passes.backwards([subject, *others], others, trial.is_easy)
+    seen = {one.frame for one in subject.sightings}
+    chosen[0][1:] = [piece for piece in chosen[0][1:] if seen.isdisjoint(one.frame for one in piece.sightings)]
+    first, *rest = (_joined(group) for group in chosen)
+    targets = [
+        first,
+        *(one for one in ranked(video, distinct(video, [first, *rest], first), _LEAST_SHARE) if one is not first),
+    ]
     return targets[:MOST_OBJECTS], len(targets) > MOST_OBJECTS
 
 
@@ -48,47 +71,81 @@ def _glances(passes: Passes) -> Iterator[Moment]:
         yield now
 
 
+class _Guess(NamedTuple):
+    size: float
+    following: list[Blob]
+    promise: float
+    """Its tracklet's substance, over that of the best."""
+
+
 class _Trial:
     """Drops, as early as can be, whatever is not an object or is not what the survey saw."""
 
-    def __init__(self, passes: Passes, tracklets: list[Tracklet]) -> None:
-        self.tracklets = {Target(one.start.frame, one.start.point, one.start.outline): one for one in tracklets}
+    def __init__(self, fps: float, tracklets: list[Tracklet]) -> None:
+        self.guesses: dict[Target, _Guess] = {}
+        for tracklet in tracklets:
+            tries: list[Blob] = []
+            for blob, *following in tracklet.starts:
+                guess = _Guess(blob.size, following, tracklet.substance / tracklets[0].substance)
+                self.guesses[
+                    Target(
+                        blob.frame,
+                        blob.point,
+                        partial(_outline, blob, tries, 2 + round(2 * guess.promise + min(blob.size / 20, 2))),
+                    )
+                ] = guess
         self.failed: set[Target] = set()
-        self.sought: dict[Target, float] = {}
-        self._video = passes.video
-        self._patience = round(_PATIENCE_SECONDS * passes.video.fps) + 6
-        self._least = 0.05 * tracklets[0].substance if tracklets else 0.0
+        self._scenery_test = round(_SCENERY_TEST_SECONDS * fps) + 6
 
     def keeps(self, target: Target, follower: Follower, number: int) -> bool:
-        tracklet = self.tracklets[target]
-        if tracklet.following and number == tracklet.following[-1][0]:
+        size, following, _ = self.guesses[target]
+        if following and number == following[-1].frame:
             places = {seen.frame: seen.pose.position for seen in target.sightings}
-            reach = follower.radius + tracklet.start.size / 2
-            agreed = sum(frame in places and abs(places[frame] - at) < reach for frame, at in tracklet.following)
-            if agreed < len(tracklet.following) / 2 or is_pointer(target.template):
+            reach = follower.radius + size / 2
+            agreed = sum(blob.frame in places and abs(places[blob.frame] - blob.point) < reach for blob in following)
+            if agreed < len(following) / 2:
                 self.failed.add(target)
-        if number == target.frame + 2 * self._patience and moves_with_scenery(target.sightings):
+        if number == target.frame + self._scenery_test and moves_with_scenery(target.sightings):
             self.failed.add(target)
-        if follower.missed == self._patience and (merit := substance(self._video, target)) > self._least:
-            self.sought = dict(
-                heapq.nlargest(_SOUGHT, (self.sought | {target: merit}).items(), key=lambda pair: pair[1])
-            )
-        return target not in self.failed and self.is_in_reach(target, follower, number)
+        return target not in self.failed and self.is_easy(target, follower, number)
 
-    def is_in_reach(self, target: Target, follower: Follower, number: int) -> bool:
-        return follower.missed < self._patience or target in self.sought
+    def is_easy(self, target: Target, follower: Follower, number: int) -> bool:
+        promise = np.sqrt(self.guesses[target].promise)
+        allowed = np.interp(promise, (0, 1), _FREE_SEARCHES) + _SEARCH_SHARE * abs(number - target.frame)
+        return follower.missed < _PATIENCE and bool(follower.searches < allowed)
 
 
-def _with_attempts_joined(targets: list[Target]) -> list[Target]:
-    """Look-alikes that are never seen together are one object."""
-    joined: list[Target] = []
-    for target in targets:
-        frames = {seen.frame for seen in target.sightings}
-        for other in joined:
-            if are_alike(target, other) and frames.isdisjoint(seen.frame for seen in other.sightings):
-                runs = [seen._replace(run=seen.run or -target.frame - 1) for seen in target.sightings]
-                other.sightings = sorted(other.sightings + runs, key=lambda seen: seen.frame)
+def _outline(blob: Blob, tries: list[Blob], most_tries: int, frame: Frame) -> Silhouette | None:
+    """The start of a trial, unless its tracklet has had enough of them or has proved to be the pointer."""
+    if len(tries) >= most_tries:
+        return None
+    if is_pointer(frame.around(blob.point, 1.5 * blob.size + 8, step_for(blob.size, 40)), blob.size):
+        tries += [blob] * most_tries
+        return None
+    tries.append(blob)
+    return blob.outline(frame)
+
+
+def _attempts(pieces: list[Target]) -> list[list[Target]]:
+    """Groups of look-alikes that are never seen together, each in the order given."""
+    groups: list[tuple[list[Target], set[int]]] = []
+    for piece in pieces:
+        frames = {seen.frame for seen in piece.sightings}
+        for group, taken in groups:
+            if are_alike(piece, group[0]) and taken.isdisjoint(frames):
+                group.append(piece)
+                taken |= frames
                 break
         else:
-            joined.append(target)
-    return joined
+            groups.append(([piece], frames))
+    return [group for group, _ in groups]
+
+
+def _joined(group: list[Target]) -> Target:
+    """The first of them, with the sightings of the others as more runs."""
+    whole = copy(group[0])
+    more = [seen._replace(run=seen.run or -one.frame - 1) for one in group[1:] for seen in one.sightings]
+    whole.sightings = sorted(
+        {seen.frame: seen for seen in more + whole.sightings}.values(), key=lambda seen: seen.frame
+    )
+    return whole

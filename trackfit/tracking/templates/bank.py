@@ -1,13 +1,14 @@
 """All the templates of one object: a main one, and one for each other pose that it has been seen in."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from trackfit.tracking.geometry import Pose
 from trackfit.tracking.templates.estimation import Estimator
 from trackfit.tracking.templates.palette import Palette
 from trackfit.tracking.templates.search import ANGLES, Searcher, Variant
 from trackfit.tracking.templates.template import Match, Template
-from trackfit.video import Frame
+from trackfit.video import Frame, Window
 
 FIRST_SAMPLES = 7
 """How many frames the main template is estimated from."""
@@ -26,21 +27,23 @@ class Bank:
 
     def restart(self, main: Template) -> None:
         """Start again from a better main template."""
-        self.main = main
-        self.palette = Palette(main.colours)
-        self.estimator = Estimator(main, 2.5 if self.is_sketch else 1.25)
+        self.promote(main)
         self.parts.clear()
         self._uses = Counter({main: 0})
         self._mirrors: dict[Template, Template] = {}
         self._successors: defaultdict[Template, Counter[Template]] = defaultdict(Counter)
-        self._searchers: dict[Template | None, Searcher] = {}
 
     def sharpen(self, main: Template) -> None:
         """Replace the main template with a cleaner picture that has the same origin."""
         main.number, self._uses[main] = self.main.number, self._uses.pop(self.main)
         self._mirrors.pop(self.main, None)
-        self.main, self.palette, self.estimator = main, Palette(main.colours), Estimator(main, 1.25)
-        self._searchers.clear()
+        self.promote(main)
+
+    def promote(self, main: Template) -> None:
+        """Make one of its templates the main one."""
+        self.main, self.palette = main, Palette(main.colours)
+        self.estimator = Estimator(main, 2.5 if self.is_sketch else 1.25)
+        self._searchers: dict[Template | None, Searcher] = {}
 
     @property
     def poses(self) -> list[Template]:
@@ -74,19 +77,22 @@ class Bank:
         count = len(self.estimator)
         if count < 5 or (shape := self.estimator.silhouette()) is None:
             return self.main.centre
-        weight = count / (count + FIRST_SAMPLES * (not self.is_sketch))
+        weight = 1.0 if self.is_sketch else min(count / (2 * FIRST_SAMPLES), 1.0)
         return self.main.centre + weight * (shape.centre - self.main.centre)
 
     def likely_after(self, template: Template) -> list[Template]:
-        return [one for one, _ in self._successors[template].most_common(2) if one in self._uses]
+        return [one for one, _ in self._successors[template].most_common(3) if one in self._uses]
 
-    def search(self, frame: Frame, around: Pose, reach: float, count: int, turned: Template | None) -> list[Match]:
+    def search(
+        self, frame: Frame, around: Pose, reach: float, count: int, turned: Template | None, mask: Window | None = None
+    ) -> Iterator[Match]:
         """The best matches within reach: of the template `turned` at any angle, or else of any pose as it was seen."""
         searcher = self._searchers.get(turned)
         if searcher is None or abs(searcher.zoom / around.zoom - 1) > 0.1:
             variants = [(turned, angle) for angle in ANGLES] if turned else self._as_seen()
             searcher = self._searchers[turned] = Searcher(variants, around.zoom)
-        return [template.align(frame, pose) for template, pose in searcher.candidates(frame, around, reach, count)]
+        for template, pose in searcher.candidates(frame, around, reach, count, mask):
+            yield template.align(frame, pose)
 
     def _as_seen(self) -> list[Variant]:
         poses = list(dict.fromkeys([self.main, *self.poses]))
