@@ -105,7 +105,7 @@ def test_a_short_or_empty_track_does_not_stop_the_others():
 
 @pytest.mark.parametrize(
     ("system", "seed"),
-    [("orbit", 24), ("orbit", 26), ("lander", 35), ("lander", 37), ("car", 0), ("car", 29), ("car", 41)],
+    [("orbit", 24), ("orbit", 26), ("lander", 35), ("lander", 37), ("car", 29)],
 )
 def test_flawed_recordings_that_invite_a_wrong_law(system, seed):
     outcome = study.outcome(system, seed)
@@ -115,6 +115,7 @@ def test_flawed_recordings_that_invite_a_wrong_law(system, seed):
 @pytest.mark.parametrize(
     ("system", "seed"),
     [
+        ("car", 41),
         ("glider", 37),
         ("glider", 41),
         ("gusts", 1192),

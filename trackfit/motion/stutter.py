@@ -132,10 +132,12 @@ def _smoothest_steps(
         slip == (second + third) % slips, price * (abs(late[0])[:, :, None] + abs(late[1])[:, None, :]), np.inf
     )
     lag = memory * late[0][:, :, None] + late[1][:, None, :] + 0 * slip
+    # Where frames fall between ticks, up to half a tick's lag is nobody's fault.
+    slack = np.minimum(2 * abs(rates - np.rint(rates)), 0.5)[:, None, None, None]
     origins = []
     for own, table in zip(late[2:], rough, strict=True):
         lags = (memory * lag)[..., None] + own[:, None, None, :]
-        costs = total[..., None] + table + price * abs(lags)
+        costs = total[..., None] + table + price * np.maximum(abs(lags) - slack, 0)
         first = costs.argmin(axis=2)[before, rate, second, third]
         origins.append(first.astype(np.int8))
         total, lag = costs[before, rate, first, second, third], lags[before, rate, first, second, third]
@@ -146,8 +148,7 @@ def _smoothest_steps(
         picks.append(origin[at, every, picks[-1], picks[-2]])
         at = (at - picks[-3]) % slips
     chosen = np.take_along_axis(options, np.array(picks[::-1])[..., None], axis=2)[..., 0]
-    # No rate is to blame for the part of a tick by which any choice must be off.
-    return chosen.T, ends.min(axis=1) - (not memory) * price * abs(late).min(axis=2).sum(axis=0)
+    return chosen.T, ends.min(axis=1)
 
 
 def _roughness_of_choices(options: Floats, paths: Sequence[Vectors], is_near: Mask) -> Floats:

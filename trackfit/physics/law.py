@@ -129,6 +129,10 @@ class Law:
     def has_ground(self) -> bool:
         return any(term.component.is_ground for term in self)
 
+    @property
+    def kinds(self) -> set[str]:
+        return {term.component.kind for term in self}
+
     def is_within(self, other: Law) -> bool:
         """Whether the other has all of its kinds of term."""
         return Counter(term.component.kind for term in self) <= Counter(term.component.kind for term in other)

@@ -113,7 +113,8 @@ def _rivals(best: Candidate, score: float, forecasts: list[Forecast]) -> list[Fo
         names = Counter(term.name for term in other.law)
         is_wider = law.is_within(other.law) and Task().cost(other.law) > Task().cost(law)
         is_idle = is_wider and (
-            other.score > score - THRESHOLDS.clear_lead / 2 or is_faint(best.fit.miss, other.miss, best.fit.samples)
+            other.score > score - THRESHOLDS.clear_lead / 2
+            or (is_faint(best.fit.miss, other.miss, best.fit.samples) and law.kinds != other.law.kinds)
         )
         if names != own and not is_idle and math.isfinite(other.score):
             found.setdefault(" ".join(sorted(names.elements())), replace(other, score=other.score - score))
