@@ -1,4 +1,4 @@
-"""The manual's examples are run, page by page and in order, in a folder that holds the sample data."""
+"""The manual's examples are run in a folder that holds the sample data, and what it quotes of them is checked."""
 
 import re
 import shlex
@@ -17,14 +17,15 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 _BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
 _COMMAND = re.compile(r"(?:^|&&) *(?:\$ )?(?:python3? -m )?trackfit +(.*?)(?= &&| \| | > |$)", re.MULTILINE)
+_MEASURED = re.compile(r"([\d.]+) ± ([\d.]*\d)")
 _STAND_IN = re.compile(r"""(?:track|read|inspect)\(["'](?!sample_data)""")
 """A call on a file that the reader is to supply."""
 
 
 def examples(page):
-    """("sh", the words after `trackfit`) and ("python", code)."""
+    """("sh", the words after `trackfit`), ("python", code) and ("text", what is quoted)."""
     for language, code in _BLOCK.findall(page.read_text(encoding="utf-8")):
-        if language == "python":
+        if language in ("python", "text"):
             yield language, code
         elif language == "sh":
             for line in _COMMAND.findall(code.replace("\\\n", " ")):
@@ -49,22 +50,44 @@ def expanded(words):
     return [str(match) for word in words for match in ("*" in word and sorted(Path().glob(word))) or [word]]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
+def is_quoted_from(quote, output):
+    """Whether a line starts with the same words, and numbers that agree within the quoted errors."""
+
+    def words(text):
+        return " ".join(_MEASURED.sub("#", text).split())
+
+    for line in output.splitlines():
+        if words(line).startswith(words(quote.split("…")[0])):
+            pairs = zip(_MEASURED.findall(quote), _MEASURED.findall(line), strict=False)
+            return all(
+                abs(float(value) - float(true)) <= 2 * float(error) and 0.4 < float(error) / float(true_error) < 2.5
+                for (value, error), (true, true_error) in pairs
+            )
+    return False
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if any(kind != "text" for kind, _ in examples(page))], ids=lambda page: page.name
+)
 def test_the_examples_work(page, samples, tmp_path, monkeypatch):
     shutil.copytree(samples, tmp_path / "sample_data", ignore=shutil.ignore_patterns("*.toml"))
     monkeypatch.chdir(tmp_path)
     # An example's own force must not outlive it, and two frames a second show that an animation works.
     monkeypatch.setattr(Force, "known", dict(Force.known))
     monkeypatch.setattr(animation, "_FPS", 2)
-    names = {}
+    names, said = {}, ""
     for language, example in examples(page):
-        if language == "python":
+        if language == "text":
+            assert not said or all(is_quoted_from(line, said) for line in example.splitlines()), f"{example}\n{said}"
+            said = ""
+        elif language == "python":
             code = compile(example, page.name, "exec")
             if not _STAND_IN.search(example):
                 exec(code, names)
         elif can_run(words := expanded(example)):
             result = CliRunner().invoke(cli, words, catch_exceptions=False)
             assert result.exit_code == 0, f"trackfit {shlex.join(example)}\n{result.output}"
+            said = result.stdout if "±" in result.stdout and words[0] == "run" else ""
 
 
 def test_the_readme_runs_the_main_job_on_the_sample():

@@ -106,9 +106,8 @@ def _refuse_if_still(video: Path, tracks: Tracks) -> None:
     """A mark on the scenery is a slip, and its empty result must not replace a good one."""
     import numpy as np
 
-    pixels = tracks.scene.scale if tracks.scene else np.inf
     spreads = [np.ptp(np.quantile(track.position, [0.02, 0.98], axis=0), axis=0).max() for track in tracks]
-    if max(spreads) * pixels < 1:
+    if max(spreads) < tracks.pixel:
         raise InputError(
             f"{video}: {quoted(tracks[0].name)} does not move, so it shows no law. "
             "Point --at at an object that moves, or choose frames in which it does.",

@@ -64,6 +64,8 @@ class Thresholds:
     """Of the path's extent. A law that misses by more, and by more than the noise, leaves it `unexplained`."""
     finest_tracking: float = 0.06
     """In pixels. The noise of a track from a video is taken to be no less."""
+    tracking_drift: float = 0.025
+    """In pixels. The error bars allow for a tracker's slowest errors to be at least this."""
     tracking_error: float = 0.35
     """In pixels. A smaller miss may be the tracker's own, however smooth it is."""
     faintest_effect: float = 0.3

@@ -192,10 +192,10 @@ def run(systems, first_seed, count):
     return results
 
 
-def markdown(systems=(*KNOWN, *UNKNOWN), first_seed=FIRST_SEED, count=TRACKS_PER_SYSTEM):
+def markdown(systems=(*KNOWN, *UNKNOWN), first_seed=FIRST_SEED, count=TRACKS_PER_SYSTEM, each_system=False):
     results = run(systems, first_seed, count)
-    rows = [row(system.replace("_", " "), outcomes) for system, outcomes in results.items()]
-    for name, group in (("**Known laws**", KNOWN), ("**No known law**", UNKNOWN)):
+    rows = [row(system.replace("_", " "), outcomes) for system, outcomes in results.items() if each_system]
+    for name, group in (("Known laws", KNOWN), ("No known law", UNKNOWN)):
         rows.append(row(name, [each for system in group for each in results.get(system, ())]))
     header = ["System", "Tracks", "Right, `good`", "Right, doubted", "Wrong, doubted", "Wrong, `good`"]
     return f"{METHOD}\n\n{table([*header, '95% intervals that hold the truth'], rows)}"
@@ -209,7 +209,7 @@ def markdown(systems=(*KNOWN, *UNKNOWN), first_seed=FIRST_SEED, count=TRACKS_PER
 @click.option("--count", default=TRACKS_PER_SYSTEM, type=click.IntRange(1), help="Tracks of each system.")
 def main(systems, seed, count):
     """Study these systems, or all of them."""
-    click.echo(markdown(systems or (*KNOWN, *UNKNOWN), seed, count))
+    click.echo(markdown(systems or (*KNOWN, *UNKNOWN), seed, count, each_system=True))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,6 @@ from trackfit.reporting import summary
 from trackfit.reporting.advice import next_command
 from trackfit.reporting.card import card
 from trackfit.reporting.tables import tables
-from trackfit.tracks import Scene
 
 
 def rows_of(table):
@@ -32,7 +31,7 @@ def test_the_card_gives_the_sources_own_numbers():
     gravity = Measured(1.1 * 3600 * 3 / 48, 0.5, "m/s²")
     found = {"gravity_rising": gravity, "jump_speed": Measured(30, 0.1, "m/s"), "jump_height": Measured(2, 0.01, "m")}
     result = made_up.changed(made_up.taps(), quantities=found | {"time_to_apex": Measured(0.25, 0.001, "s")})
-    tracks = replace(result.tracks, game_pixel=3, scene=Scene(np.zeros((9, 9, 3), np.uint8), (0, 0), 48.0))
+    tracks = replace(result.tracks, game_pixel=3, pixel_size=1 / 48)
     rows = rows_of(card(result[0], replace(tracks[0], height=1.0), replace(result, tracks=tracks)))
     assert rows["Gravity, rising"][1] == "1.100 ± 0.002 game px/tick²"
     assert rows["Time to the top"] == ("0.2500 ± 0.0010 s", "15.00 ± 0.06 ticks", "")

@@ -49,12 +49,13 @@ def some_tracks(draw):
         scale_error=draw(st.sampled_from([0, 0.02])),
         time_error=draw(st.sampled_from([0, 0.11])),
         doubts=tuple(draw(st.lists(st.sampled_from(DOUBTS), unique=True))),
+        pixel_size=draw(st.sampled_from([0.0, 0.125])),
         game_pixel=draw(st.sampled_from([1, 3])),
     )
 
 
 def assert_same(got, want):
-    for name in ("length_unit", "scale_error", "time_error", "doubts", "game_pixel"):
+    for name in ("length_unit", "scale_error", "time_error", "doubts", "game_pixel", "pixel_size"):
         assert getattr(got, name) == getattr(want, name)
     assert [track.name for track in got] == [track.name for track in want]
     for one, other in zip(got, want, strict=True):

@@ -153,7 +153,7 @@ def _with_angles_as_circles(tracks: Tracks) -> Tracks:
     if len(notes) == len(tracks.notes):
         return tracks
     alone: dict[str, Any] = (
-        {"length_unit": None, "scene": None} if len(notes) - len(tracks.notes) == len(tracks) else {}
+        {"length_unit": None, "scene": None, "pixel_size": 0.0} if len(notes) - len(tracks.notes) == len(tracks) else {}
     )
     return replace(tracks, objects=tuple(objects), notes=tuple(notes), **alone)
 

@@ -76,15 +76,20 @@ def _whole(track: Track, tracks: Tracks, timeline: Timeline) -> Samples:
     )
     least = max(grain / np.sqrt(12), THRESHOLDS.finest_tracking * pixel * (track.screen is not None))
     noise = measure_noise(timeline.game[rows], z, least, samples.axes).position
-    return replace(samples, grain=grain, is_drawn=is_drawn, least_noise=least, noise=noise)
+    return replace(
+        samples,
+        grain=grain,
+        is_drawn=is_drawn,
+        least_noise=least,
+        drift=THRESHOLDS.tracking_drift * pixel * (track.screen is not None),
+        noise=noise,
+    )
 
 
 def _pixel(track: Track, tracks: Tracks) -> float:
     """The size of the video's pixel, or zero for a table that does not show one."""
-    if tracks.length_unit == "px":
-        return 1.0
-    if tracks.scene:
-        return 1 / tracks.scene.scale
+    if tracks.pixel:
+        return tracks.pixel
     if track.screen is None or not np.isfinite(track.screen + track.position).all():
         return 0.0
     world, screen = (np.hypot(*np.diff(points, axis=0).T) for points in (track.position, track.screen))

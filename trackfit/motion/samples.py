@@ -37,6 +37,8 @@ class Samples:
     """It is known to come from a screen and not through a lens."""
     least_noise: float = 0.0
     """A tracker's errors are never less, however smooth they are."""
+    drift: float = 0.0
+    """How far a tracker may err in a way so slow that a fit takes it for motion."""
     noise: float = 0.0
     """Of one coordinate of one sample."""
     jitter: float = 0.0

@@ -37,7 +37,7 @@ def card(body: Body, track: Track, result: Result) -> Table | None:
     if not card_keys(body):
         return None
     tracks, clock = result.tracks, result.clock
-    pixel = 1 / tracks.scene.scale if tracks.scene else float(result.length_unit == "px")
+    pixel = tracks.pixel
     game_pixel = tracks.game_pixel * pixel if tracks.game_pixel > 1 else 0.0
     tick_error = math.hypot(clock.tick_hz_error / (clock.tick_hz or 1), tracks.time_error)
     rows = []

@@ -43,6 +43,7 @@ class _Document(msgspec.Struct, kw_only=True):
     scale_error: float = 0.0
     time_error: float = 0.0
     game_pixel: Annotated[int, msgspec.Meta(ge=1)] = 1
+    pixel_size: Annotated[float, msgspec.Meta(ge=0)] = 0.0
     clock: Clock
     objects: Annotated[list[dict[str, Any]], msgspec.Meta(min_length=1)]
     notes: tuple[str, ...] = ()
@@ -51,7 +52,7 @@ class _Document(msgspec.Struct, kw_only=True):
     scene: Placing | None = None
 
 
-_OF_TRACKS = ("source", "length_unit", "scale_error", "time_error", "game_pixel", "notes", "doubts")
+_OF_TRACKS = ("source", "length_unit", "scale_error", "time_error", "game_pixel", "pixel_size", "notes", "doubts")
 
 
 @dataclass(frozen=True, eq=False)

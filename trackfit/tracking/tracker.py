@@ -87,6 +87,7 @@ def track(
         time_error=0.0 if rate else clip.time_error,
         doubts=tuple(doubts),
         game_pixel=pixel,
+        pixel_size=1 / world.scale if units else 0.0,
         scene=world.scene(passes),
         notes=tuple(notes),
         settings={name: value for name, value in settings.items() if value},

@@ -22,6 +22,7 @@ class Reading:
     time_error: float = 0.0
     doubts: tuple[str, ...] = ()
     game_pixel: int = 1
+    pixel_size: float = 0.0
     is_exact: bool = False
     """Whether the times were never rounded, and even a very short track belongs."""
 
@@ -39,6 +40,7 @@ def combine(parts: Sequence[Reading]) -> Reading:
         scale_error=max(part.scale_error for part in parts),
         time_error=max(part.time_error for part in parts),
         doubts=tuple(dict.fromkeys(doubt for part in parts for doubt in part.doubts)),
+        pixel_size=max(part.pixel_size for part in parts),
         game_pixel=max(part.game_pixel for part in parts),
         is_exact=all(part.is_exact for part in parts),
     )

@@ -39,6 +39,13 @@ class Tracks:
     """Why the world positions may be wrong, as plain sentences. With any, no law is `good`."""
     game_pixel: int = 1
     """How many pixels of the video one pixel of the game is wide, where that is a whole number."""
+    pixel_size: float = 0.0
+    """The width of a pixel of the video in the unit of length, or zero where that is not known."""
+
+    @property
+    def pixel(self) -> float:
+        """`pixel_size`, which goes without saying where lengths are pixels."""
+        return self.pixel_size or float(self.length_unit == "px")
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -63,6 +70,7 @@ class Tracks:
             "scale_error": self.scale_error,
             "time_error": self.time_error,
             "game_pixel": self.game_pixel > 1 and self.game_pixel,
+            "pixel_size": self.pixel_size,
             "doubts": DOUBT_SEPARATOR.join(self.doubts),
         }
         if any(other.height is not None for other in self):

@@ -47,6 +47,9 @@ class Neighbourhood:
         self.simplifications: list[Move] = []
         for index, term in enumerate(law):
             for name in term.component.adjustable(term):
+                parameter = term.component.declared[name]
+                if task.model and parameter.optional and not parameter.coordinate:
+                    continue  # It would make the named law another one.
                 if name in term.held and is_adjusted(law, (index, name)):
                     self.extensions.append(Move(((index, name),)))
                 elif name not in term.held and is_adjusted(law, (index, name)):

@@ -81,4 +81,6 @@ def variances(cosines: Floats, unknowns: int, samples: Samples) -> Floats:
             # Student's t is wider than the normal distribution by about this much.
             found[axis, starts[band] :] = max(power / freedom * (1 + 2.4 / max(freedom, 2)), _QUIETEST)
             band += int(bands)
+    slowest = found[:, : THRESHOLDS.slowest_band]
+    np.maximum(slowest, (samples.drift / samples.noise) ** 2 * count / THRESHOLDS.slowest_band, out=slowest)
     return found

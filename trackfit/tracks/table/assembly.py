@@ -55,7 +55,7 @@ def _read_section(grid: Grid, section: Section, rows: Rows, given: list[Column] 
     _check_complete(groups, columns, has_fps)
     tracks = combine([extract(grid, replace(section, columns=columns), group, has_fps) for group in groups])
     description = _describe(columns, groups, is_empty, bool(section.columns or given))
-    return replace(tracks, notes=(*section.notes, description, *tracks.notes))
+    return replace(tracks, notes=(*section.notes, *[description] * (not section.is_exact), *tracks.notes))
 
 
 def _as_given(grid: Grid, section: Section, rows: Rows, given: list[Column]) -> list[Column]:

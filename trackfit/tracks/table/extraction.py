@@ -69,6 +69,7 @@ class _Extraction:
             scale_error=self._largest("scale_error", rows) or 0.0,
             time_error=self._largest("time_error", rows) or 0.0,
             doubts=self._doubts(rows),
+            pixel_size=max(self._largest("pixel_size", rows) or 0.0, 0.0),
             game_pixel=max(round(self._largest("game_pixel", rows) or 1), 1),
             is_exact=self.section.is_exact,
         )

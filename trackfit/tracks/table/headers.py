@@ -12,7 +12,7 @@ from trackfit.tracks.vocabulary import fold
 AXES = ("x", "y")
 SCREEN = ("screen_x", "screen_y")
 POSITIONS = (*AXES, "z", *SCREEN)
-FACTS = ("scale_error", "time_error", "game_pixel", "doubts")
+FACTS = ("scale_error", "time_error", "game_pixel", "pixel_size", "doubts")
 """Columns of tracks.csv that are about the whole table."""
 _LONGEST_HEADER = 120
 _BRACKETS = re.compile(r"(?i)[(\[]\s*(?:(?:in|en|em|i)\s+)?([^()\[\]]*?)\s*[)\]]")
