@@ -60,6 +60,8 @@ class Climber:
             spent.add(("readmit", law.name))
             yield self.trials.entered(law, best.stepping)
         yield from (fitted(simpler, fit.samples, best) for simpler in revisions.with_fewer_switches(fit))
+        if once("switches"):
+            yield from (fitted(each, fit.samples, best) for each in revisions.with_switches_at_breaks(fit))
         if once("join"):
             yield from self._joined(best)
         if fit.excess > 5 and once("drift"):

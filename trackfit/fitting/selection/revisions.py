@@ -99,6 +99,21 @@ def with_fewer_switches(fit: Fit) -> Iterator[Law]:
             yield Law(tuple(terms), fit.law.steered)
 
 
+def with_switches_at_breaks(fit: Fit) -> Iterator[Law]:
+    """A switch just beside a break can hardly be told from one at the break, which needs no time of its own."""
+    samples, law = fit.samples, fit.law
+    first, last = samples.bounds
+    breaks = np.sort(np.concatenate([samples.t[first] - 1e-3 * samples.step, samples.t[last] + 1e-3 * samples.step]))
+    for index, term in enumerate(fit.law):
+        if term.schedule is not None and term.component.on is None and len(times := term.schedule.times):
+            nearest = breaks[np.minimum(np.searchsorted(breaks, times - 1.6 * samples.step), len(breaks) - 1)]
+            is_beside = np.isin(times, samples.within_pieces(times)) & (abs(nearest - times) < 1.6 * samples.step)
+            if is_beside.any():
+                moved = np.sort(np.where(is_beside, nearest, times))
+                law = law.replacing(index, term.scheduled(Schedule(moved, term.schedule.levels)))
+    yield from [law] * (law is not fit.law)
+
+
 def _tidied(schedule: Schedule, shortest: float) -> Schedule:
     times, levels = schedule.times.tolist(), list(schedule.levels)
     for at in range(len(times) - 1, 0, -1):

@@ -65,6 +65,11 @@ class Ledger:
             2 * samples.axes * THRESHOLDS.price_per_log_row * np.log(last - first + 1).sum()
             + self.price * len(first) / 2
         )
+        # A break that only a law has called for is more likely a patch on that law.
+        is_own = (np.diff(reference.piece[self.index[first]], prepend=-1) == 0) & (
+            np.diff(self.index, prepend=0)[first] < 3
+        )
+        unknowns += 1.5 * np.sum(is_own)
         self.fixed = (
             self.price * unknowns
             + starts
@@ -91,7 +96,7 @@ class Ledger:
         unknowns, excess = cost + placing, float(np.vdot(cosines, cosines)) / self.measurements
         bend = float(lens_terms @ lens_terms) / lens**2 if lens and lens_terms is not None else 0.0
         # Most views are nearly square on, but some are far from it: Student's t.
-        bend = (_LENS_FREEDOM + 2) * math.log1p(bend / _LENS_FREEDOM)
+        bend = (_LENS_FREEDOM + 2) * math.log1p(bend / _LENS_FREEDOM) + bend / 15
         # With few rows to spare, any law fits.
         crowding = 2 * min(unknowns, 20) ** 2 / max(self.spare - min(unknowns, 20), 1)
         # However smooth it is, a large miss is no error of measurement.

@@ -1,5 +1,6 @@
 """A car's brake. The throttle proposes it, since the two pedals are read together."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,6 +32,9 @@ class Brake(Force):
             idle = Schedule(pedals[0].times, 1 - pedals[0].levels).intervals(clues.samples.t[0], clues.samples.t[-1])
             for start, end in idle:
                 yield from (self.term().scheduled(Schedule.on_during([(at, end)])) for at in (start, (start + end) / 2))
+
+    def prior_cost(self, term: Term, law: Law) -> float:
+        return super().prior_cost(term, law) if len(law.of(Brake)) == 1 else math.inf
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         if law.steered and not law.has(Brake):

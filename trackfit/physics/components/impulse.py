@@ -46,7 +46,7 @@ class Impulse(EventRule):
         count = sum(len(group) for axis, group in by_side(claimed).items() if not _tap(group, axis, account))
         # A kick that hardly changes the motion is more likely a patch on a law that is not quite right.
         top = np.abs(account.path.velocity).max()
-        faint = sum(abs(each.change[0]) < 0.1 * top for each in claimed)
+        faint = sum(abs(each.change[0]) < 0.15 * top for each in claimed)
         if count > 1 + len(account.samples) / 120 or min(count, faint) > 1 + len(account.transitions) / 5:
             yield f"The motion starts afresh {count} times for no cause that shows, so the law is hardly tested."
 

@@ -81,7 +81,9 @@ class Rope(Constraint):
         return law.replacing(index, term.scheduled(clues.schedule_of(long_runs(holds, _FEWEST_ON_ROPE))))
 
     def prior_cost(self, term: Term, law: Law) -> float:
-        return self.cost + 1.5 * (term.schedule is not None)
+        # With a sideways weight, it is more likely an orbit that is not quite round.
+        is_askew = any(abs(math.cos(each.values["direction"])) > 0.2 for each in law.of(Gravity))
+        return self.cost + 1.5 * (term.schedule is not None) + 4 * is_askew
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
         offset, holds = account.path.position - term.point("pivot"), account.is_on(term)

@@ -22,8 +22,8 @@ class SetSpeed(EventRule):
 
     def claims(self, account: Account) -> Sequence[Transition]:
         if is_jumper(account) or account.law.has(Keys) or _walks(account):
-            least = 0.1 * abs(account.path.velocity).max()
-            return [each for each in account.unclaimed if not each.is_last and abs(each.change[0]) > least]
+            top = middle(abs(account.path.velocity.real if is_jumper(account) else account.path.velocity), 0.9)
+            return [each for each in account.unclaimed if not each.is_last and _is_set(each, top)]
         return ()
 
     def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
@@ -52,6 +52,12 @@ class SetSpeed(EventRule):
             yield f"A key sets its speed at once, to {show(top)}."
         else:
             yield f"Its speed changes at once, as at a wall, {words.how_often(len(events))}."
+
+
+def _is_set(transition: Transition, top: float) -> bool:
+    """Whether it starts, stops or changes greatly. Lesser changes may be a ramp that the law lacks."""
+    slowest = min(abs(transition.before[0].real), abs(transition.after[0].real))
+    return bool(abs(transition.change[0]) > (0.1 if slowest < 0.1 * top else 0.4) * top)
 
 
 def _ramps(account: Account, top: Floats) -> dict[str, Measured]:

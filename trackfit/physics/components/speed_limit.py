@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -67,7 +66,7 @@ class SpeedLimit(Constraint):
     def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
         """A jumper's longest fall may reach the cap for only a few frames, and a key let go looks like a cap."""
         if any(term.component.switched for term in law) and not (law.has(SpeedLimit) or law.has_ground):
-            yield from islice(self.propose(clues, law), 1)
+            yield from self.propose(clues, law)
         if law.has_ground and all(term.component.choice("axis") == "x" for term in law.of(SpeedLimit)):
             cap = SpeedLimit(axis="down")
             yield law + cap.term(speed=cap._plateau(clues) or 0.85 * abs(middle(clues.motion.velocity.imag, 0.003)))

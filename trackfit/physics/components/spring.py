@@ -80,7 +80,8 @@ class Spring(Force):
             yield Law((Gravity().term(accel=gravity), spring))
 
     def prior_cost(self, term: Term, law: Law) -> float:
-        return self.cost if term.size > 0 else math.inf
+        is_crowded = any(each.component.centre(each) is not None for each in law)
+        return self.cost + 3 * is_crowded if term.size > 0 else math.inf
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
         offset, always = account.path.position - term.point("anchor"), account.is_on(term)
