@@ -45,15 +45,17 @@ class Dynamics:
             moment.applied = moment.applied + component.effect(moment, level, **values)
         return moment.applied
 
-    def constrained(self, position: Any, velocity: Any, drift: Any = 0.0) -> tuple[Any, Any]:
+    def constrained(self, position: Any, velocity: Any, drift: Any = 0.0, with_caps: bool = True) -> tuple[Any, Any]:
         """The state that the constraints allow.
 
-        One that limits only the velocity takes what it removes off `drift` seconds of travel too.
+        A cap, which limits only the velocity, takes what it removes off `drift` seconds of travel too.
         """
         for constraint, level, values in self.constraints:
             allowed_position, allowed_velocity = constraint.project(position, velocity, **values)
             holds = level > 0.999
             if allowed_position is position:
+                if not with_caps:
+                    continue
                 allowed_position = position + (allowed_velocity - velocity) * drift
             position = position + holds * (allowed_position - position)
             velocity = velocity + holds * (allowed_velocity - velocity)
@@ -62,7 +64,8 @@ class Dynamics:
     def step(self, stepping: Stepping, t: Any, position: Any, velocity: Any, span: Any) -> tuple[Any, Any]:
         """The position and the stored velocity after `span` seconds."""
         tick, integrator = span / stepping.ticks, stepping.integrator
-        position, velocity = self.constrained(position, velocity)
+        # Capping the speed before the tick too would hide from a fit that a key let go slows the body.
+        position, velocity = self.constrained(position, velocity, with_caps=False)
         acceleration = partial(self.acceleration, is_tick=integrator is not CONTINUOUS)
         for count in range(stepping.ticks):
             moved, gained = integrator.step(acceleration, t + count * tick, position, velocity, tick)

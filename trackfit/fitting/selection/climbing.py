@@ -68,7 +68,7 @@ class Climber:
             yield from self._restepped(best)
             yield from self._without_drift(best)
         if once("hunches"):
-            hunches = (each for component in task.offered(law) for each in component.hunches(clues, law))
+            hunches = (each for component in task.considered(law) for each in component.hunches(clues, law))
             yield from (self._refitted(task.conformed(each), best) for each in hunches)
         yield from self._forecast_to_beat(best, best.score)
         if not best.is_at_noise and once("cut"):
@@ -83,7 +83,8 @@ class Climber:
         """On the same samples, unless they were patched to suit the law before."""
         if self.trials.is_patched(best):
             return self.trials.entered(law, best.stepping)
-        return self.trials.fitted(law, best.samples, best)
+        is_near = {term.name for term in law} >= {term.name for term in best.law}
+        return self.trials.fitted(law, best.samples, best if is_near else None)
 
     def _joined(self, best: Candidate) -> Iterator[Candidate | None]:
         for samples in revisions.joined(best.fit):

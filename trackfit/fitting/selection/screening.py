@@ -123,12 +123,13 @@ class WeakForm:
             best = better
         return best
 
-    def finished(self, screened: Screened) -> Screened:
-        best = self.polished(self.fitted(screened.law, 4))
+    def finished(self, screened: Screened) -> list[Screened]:
+        """The law polished, and as it was too if that fits far better: the weak form hardly sees a brief push."""
+        best = self.polished(whole := self.fitted(screened.law, 4))
         if any(term.schedule for term in best.law) and not self.explains(best):
             again = self.fitted(self.clues.rescheduled(best.law), 3)
             best = self.polished(again) if again.score < best.score - 1 else best
-        return best
+        return [best, whole] if 2 * whole.misfit < best.misfit - self.clues.price else [best]
 
     def explains(self, screened: Screened) -> bool:
         return screened.misfit < self.allowance
@@ -241,14 +242,15 @@ class Screening:
                 each = self.form(law).fitted(law, 2)
                 # One that leaves little is finished at once, as it may spare the dearer proposals.
                 if each.misfit < _LITTLE * parent.misfit and each.complexity < bound:
-                    finished.append(self.form(law).finished(each))
-                    bound = bound if is_thorough else min(bound, finished[-1].score)
-                    if self.task.model and self.form(law).is_whole(finished[-1]):
-                        return finished[-1:]
+                    finished += (forms := self.form(law).finished(each))
+                    bound = bound if is_thorough else min(bound, forms[0].score)
+                    if self.task.model and self.form(law).is_whole(forms[0]):
+                        return forms[:1]
                 elif each.misfit < (1 - _LITTLE) * parent.misfit or each.score < parent.score:
                     rough.append(each)
         hopeful = _distinct(sorted((each for each in rough if each.complexity < bound), key=lambda each: each.promise))
-        finished += [self.form(each.law).finished(each) for each in hopeful[:_FINISHED_AT_EACH_DEPTH]]
+        for each in hopeful[:_FINISHED_AT_EACH_DEPTH]:
+            finished += self.form(each.law).finished(each)
         return sorted(
             (each for each in finished if each.score < parent.score + 2 * price or 3 * each.misfit < 2 * parent.misfit),
             key=_score,

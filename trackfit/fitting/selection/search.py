@@ -98,7 +98,7 @@ class Search:
             masks = (mask_of(np.array([start]), np.array([end]), len(samples)) for start, end in stretches[:3])
             screenings += [found for own in masks if (found := self._screening_without(is_out & ~own))]
         for screening in screenings:
-            parent = screening.form(best.law).scored(best.law)
+            parent = screening.form(best.law).fitted(best.law, 3)
             if math.isfinite(parent.misfit):
                 children = screening.extensions(parent)[: 1 + (len(screenings) == 1)]
                 gainful = (

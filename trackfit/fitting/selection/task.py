@@ -1,7 +1,7 @@
 """Which laws may be tried: any, or only the one that the user names."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 
@@ -26,6 +26,10 @@ class Task:
             known = (kind() for kind in Component.known.values() if kind.along_path or not law.steered)
             return sorted(known, key=lambda component: component.least_cost())
         return list({component.kind: component for component in self._matched(law)[1]}.values())
+
+    def considered(self, law: Law) -> Sequence[Component]:
+        """The components that may extend this law, or take the place of a term."""
+        return self.offered(law) if self.model is None else self.model.components
 
     def additions(self, clues: Clues, law: Law) -> list[Term]:
         """Terms of size zero that might be added."""

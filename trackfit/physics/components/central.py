@@ -100,6 +100,14 @@ class Central(PowerLaw):
         if not law.steered and len(law.of(Central)) < _MOST_PLANETS and all(term.component.is_smooth for term in law):
             yield from (law + term for term in self._planets(clues, law))
 
+    def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
+        """Kepler's orbit, which with few points can pass for other ways of going round."""
+        is_kepler = any(term.values["exponent"] == -2 for term in law.of(Central))
+        if not (is_kepler or law.steered or self.fixed) and (focus := clues.remembered(_focus)) is not None:
+            nearness, speed = 1 / abs(clues.motion.position - focus), abs(clues.motion.velocity)
+            strength = float(np.mean(speed**2) / np.mean(nearness))  # The virial theorem.
+            yield Law((self.term(strength=strength, exponent=-2.0, centre_x=focus.real, centre_y=focus.imag),))
+
     def _planets(self, clues: Clues, law: Law) -> Iterator[Term]:
         """For a constant and an inverse-square pull: the centre and the edge that account for most of what is left."""
         index, error = clues.probes
@@ -309,6 +317,15 @@ def _meeting_points(z: Vectors, acceleration: Vectors) -> Vectors:
         first = acceleration[:-apart:2]
         points = z[:-apart:2] + first * dot(z[apart::2] - z[:-apart:2], normal) / dot(first, normal)
     return points[np.isfinite(points)]
+
+
+def _focus(clues: Clues) -> complex | None:
+    """The point about which it sweeps equal areas in equal times, if it goes round one."""
+    z, v = clues.motion.position, clues.motion.velocity
+    (x, y, moment), *_ = np.linalg.lstsq(np.column_stack([v.imag, -v.real, np.ones(len(z))]), dot(1j * z, v))
+    outward = z - complex(x, y)
+    is_even = np.std(dot(1j * outward, v)) < 0.3 * abs(moment)
+    return complex(x, y) if is_even and np.ptp(np.unwrap(np.angle(outward))) > math.pi else None
 
 
 def _best_edges(

@@ -81,9 +81,7 @@ class Rope(Constraint):
         return law.replacing(index, term.scheduled(clues.schedule_of(long_runs(holds, _FEWEST_ON_ROPE))))
 
     def prior_cost(self, term: Term, law: Law) -> float:
-        # With a sideways weight, it is more likely an orbit that is not quite round.
-        is_askew = any(abs(math.cos(each.values["direction"])) > 0.2 for each in law.of(Gravity))
-        return self.cost + 1.5 * (term.schedule is not None) + 4 * is_askew
+        return self.cost + 1.5 * (term.schedule is not None) + 4 * _hangs_askew(law)
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
         offset, holds = account.path.position - term.point("pivot"), account.is_on(term)
@@ -102,6 +100,8 @@ class Rope(Constraint):
         outward = (account.path.position - term.point("pivot"))[account.is_on(term)]
         if len(outward) < _FEWEST_ON_ROPE or (term.schedule and np.ptp(np.unwrap(np.angle(outward))) < 0.5):
             yield "The swing is too short to be sure that it is round a pivot."
+        if _hangs_askew(account.law):
+            yield "Its weight would have to pull sideways, so it may be an orbit that is not quite round."
 
     def marks(self, term: Term, path: Vectors) -> Iterator[Mark]:
         yield Mark("Pivot", (term.point("pivot"),))
@@ -132,6 +132,10 @@ class Rope(Constraint):
             yield f"It goes round a circle of radius {length} about {pivot}."
         if (period := body.quantities.get("period")) and words.number_among_kind(term, body) < 2:
             yield f"The period is {show(period)}."
+
+
+def _hangs_askew(law: Law) -> bool:
+    return any(abs(math.cos(each.values["direction"])) > 0.2 for each in law.of(Gravity))
 
 
 def _is_on_circle(clues: Clues, pivot: complex, length: float) -> Mask:

@@ -81,7 +81,7 @@ class Spring(Force):
 
     def prior_cost(self, term: Term, law: Law) -> float:
         is_crowded = any(each.component.centre(each) is not None for each in law)
-        return self.cost + 3 * is_crowded if term.size > 0 else math.inf
+        return self.cost if term.size > 0 and not is_crowded else math.inf
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
         offset, always = account.path.position - term.point("anchor"), account.is_on(term)
