@@ -39,7 +39,7 @@ def pose_offsets(times: Floats, paths: Points, turns: Points, poses: Indices, ru
     visits = np.bincount(which[np.diff(which, prepend=-1) != 0])
     free = np.argsort(-uses, kind="stable")[1:_MOST_POSES]
     # A pose that is seen only briefly, as in a bounce, would just smooth away what happened.
-    free = free[(uses[free] > 5) | (visits[free] > 1)]
+    free = free[uses[free] > np.where(visits[free] > 1, 3, 5)]
     lengths = [length for length in _LENGTHS if length <= len(times)]
     if not (len(free) and lengths):
         return np.zeros(len(times), complex)

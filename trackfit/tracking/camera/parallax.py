@@ -96,7 +96,7 @@ class Parallax:
             evidence.add(layer, segment.seconds)
             if label in scenery and front is not None and scenery[label] <= 1.1 * scenery[front]:
                 evidence.as_scenery += layer.travel
-                if scenery[label] < 0.9 * scenery[front] and segment.layers[front].travel > DISTINCT:
+                if scenery[label] < 0.9 * scenery[front] and segment.layers[front].travel > layer.travel + DISTINCT:
                     evidence.behind.append((layer.travel, front, scenery[label] / scenery[front]))
         if front is not None and segment.layers[front].travel > DISTINCT:
             self._scrolled += segment.layers[front].travel

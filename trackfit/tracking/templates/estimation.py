@@ -86,7 +86,7 @@ class Estimator:
         A loose one has the truer centre, whatever the colours. A tight one takes no background into a template.
         """
         samples = self.settled if len(self.settled) >= ENOUGH_SETTLED else self._samples
-        contrast = _contrast(_middle([sample.difference for sample in samples]))
+        contrast = _contrast(_middle([sample.difference for sample in samples], 5))
         faint = _FAINT + float(np.median(contrast[~self._near_first]))
         full = np.clip(cv2.dilate(contrast, SQUARE), 2.5 * faint, max(_PLAIN, 2.5 * faint))
         cover = np.clip((contrast - faint) / (full - faint), 0, 1)
@@ -137,7 +137,7 @@ def _contrast(difference: Pixels) -> Pixels:
     return cv2.transform(abs(difference), _CHANNEL_WEIGHTS)
 
 
-def _middle(pictures: list[Pixels]) -> Pixels:
-    """For each pixel, the mean of the middle third of its values."""
-    cut = len(pictures) // 3
+def _middle(pictures: list[Pixels], parts: int = 3) -> Pixels:
+    """For each pixel, the mean of its values without the lowest and the highest of so many parts."""
+    cut = len(pictures) // parts
     return np.sort(np.stack(pictures, axis=-1))[..., cut : len(pictures) - cut].mean(axis=-1)
