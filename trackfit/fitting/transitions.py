@@ -63,7 +63,8 @@ def tell_apart(body: Prepared, states: States, t: Floats) -> tuple[State, list[T
             label = "outlier"
         elif before and not before.is_rest and (ending := _ending(before, z[between], t[between], samples.step)):
             transitions.append(ending)
-            label = "after_impact" if is_main else "unexplained"
+            goes_on = after and not after.is_rest and abs(z[after.first] - z[after.first - 1]) < 0.05 * samples.extent
+            label = "after_impact" if is_main and not goes_on else "unexplained"
         elif before and before.is_rest and labels[max(before.first - 1, 0)] == "after_impact":
             label = "after_impact"
         else:

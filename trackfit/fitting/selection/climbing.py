@@ -28,7 +28,7 @@ class Climber:
         return self._prospects[candidate]
 
     def climbed(self, best: Candidate) -> Candidate:
-        spent: set[object] = {("readmit", best.law.name)}
+        spent: set[tuple[object, ...]] = {("readmit", best.law.name)}
         for _ in range(3 if best.is_lost else _MOST_ROUNDS):
             better = next((each for each in self._changes(best, spent) if _beats(each, best)), None)
             if not better:
@@ -36,7 +36,7 @@ class Climber:
             best = better
         return best
 
-    def _changes(self, best: Candidate, spent: set[object]) -> Iterator[Candidate | None]:
+    def _changes(self, best: Candidate, spent: set[tuple[object, ...]]) -> Iterator[Candidate | None]:
         """The cheapest and likeliest first. `spent` holds the kinds of change that were tried on this form of law."""
         fit, law, fitted = best.fit, best.law, self.trials.fitted
         clues, task = self.trials.clues.seen_by(law), self.trials.task
@@ -46,6 +46,9 @@ class Climber:
             spent.add(key)
             return is_new
 
+        is_changed = any(key[:1] == (revisions.without_outliers,) and key[1] != law.name for key in spent)
+        if is_changed and once("strays") and (whole := revisions.with_strays(fit.samples, clues.samples)):
+            yield fitted(law, whole, best)
         for mend in (revisions.on_nearest_ticks, revisions.without_outliers):
             # Done over and over, it would nibble away whatever the law misses.
             turns = [key for turn in range(_MOST_MENDS) if (key := (mend, law.name, turn)) not in spent]

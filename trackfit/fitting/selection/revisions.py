@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from trackfit.fitting.solver.gauss_newton import Fit, acceleration_at_nodes
-from trackfit.motion.arrays import Indices, dot, middle, typical
+from trackfit.motion.arrays import Indices, dot, long_runs, middle, typical
 from trackfit.motion.samples import Samples
 from trackfit.motion.segmentation import kicks
 from trackfit.physics.law import Law
@@ -40,6 +40,19 @@ def without_outliers(fit: Fit) -> Samples | None:
     apart = np.hypot(*(pairs - median_filter(pairs, (7, 1), mode="mirror")).T)
     is_stray = apart > THRESHOLDS.outlier * max(1.0, middle(apart, 0.8) / 1.6)
     return fit.samples.take(~is_stray).without_scraps() if is_stray.any() else None
+
+
+def with_strays(samples: Samples, reference: Samples) -> Samples | None:
+    """With the stray points of the `reference` put back, since they may have strayed only from an earlier law."""
+    index = np.searchsorted(reference.rows, samples.rows)
+    is_out = ~np.isin(reference.rows, samples.rows)
+    if not (is_stray := is_out & ~long_runs(is_out, 3)).any():
+        return None
+    t, after = reference.t.copy(), np.minimum(np.searchsorted(index, np.arange(len(reference))), len(index) - 1)
+    t[index] = samples.t
+    neighbour = np.where(reference.piece[index[after]] == reference.piece, after, np.maximum(after - 1, 0))
+    whole = replace(reference, t=t).with_pieces(samples.piece[neighbour]).take(~is_out | is_stray)
+    return whole if np.all(np.diff(whole.t) > 0) else None
 
 
 def joined(fit: Fit) -> Iterator[Samples]:

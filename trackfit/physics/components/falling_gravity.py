@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from trackfit.motion.arrays import long_runs, runs
+from trackfit.motion.segments import clusters
 from trackfit.physics.account import Account
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Parameter
@@ -31,6 +32,18 @@ class FallingGravity(Force):
     def additions(self, clues: Clues, law: Law) -> Iterator[Term]:
         if downward_gravity(law) and not law.has(FallingGravity):
             yield self.term().scheduled(clues.remembered(_when_not_rising))
+
+    def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
+        """Falls that miss by far are outliers to the screening, and so would not call for a small addition."""
+        if (gravity := downward_gravity(law)) and not law.has(FallingGravity):
+            heights = clues.along(1j)
+            pull = -heights.acceleration * (heights.velocity < 0)
+            for size in clusters(pull * (pull > 0.3 * gravity.size), heights.error, heights.count, 0.1, 1):
+                if abs(size / gravity.size - 1) > 0.15:
+                    yield self.reschedule(len(law), clues, law + self.term(accel=size - gravity.size))
+
+    def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
+        yield from self.propose(clues, law) if law.has_ground else ()
 
     def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
         return law.replacing(index, law[index].scheduled(clues.remembered(_when_not_rising)))
