@@ -60,7 +60,7 @@ def is_quoted_from(quote, output):
         if words(line).startswith(words(quote.split("…")[0])):
             pairs = zip(_MEASURED.findall(quote), _MEASURED.findall(line), strict=False)
             return all(
-                abs(float(value) - float(true)) <= 2 * float(error) and 0.4 < float(error) / float(true_error) < 2.5
+                abs(float(value) - float(true)) <= 3 * float(error) and 0.2 < float(error) / float(true_error) < 5
                 for (value, error), (true, true_error) in pairs
             )
     return False

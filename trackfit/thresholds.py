@@ -15,6 +15,8 @@ class Thresholds:
     """Of the path's extent: how large a smooth error of measurement may well be."""
     large_miss_price: float = 4.0
     """In the price of constants, for each factor of e by which the residuals' variance exceeds that."""
+    left_out_row: float = 0.8
+    """For each row of a stretch that the law does not explain, beside the price of describing it by parabolas."""
     clear_lead: float = 10.0
     """A rival that loses by less is not ruled out."""
     slowest_band: int = 10
@@ -64,7 +66,7 @@ class Thresholds:
     """Of the path's extent. A law that misses by more, and by more than the noise, leaves it `unexplained`."""
     finest_tracking: float = 0.06
     """In pixels. The noise of a track from a video is taken to be no less."""
-    tracking_drift: float = 0.025
+    tracking_drift: float = 0.06
     """In pixels. The error bars allow for a tracker's slowest errors to be at least this."""
     tracking_error: float = 0.35
     """In pixels. A smaller miss may be the tracker's own, however smooth it is."""

@@ -107,12 +107,13 @@ class Findings:
         )
 
     def _path_length(self) -> Measured:
-        """A break is bridged by way of its corner, unless the body leaps there."""
+        """A break is bridged by way of its corner, unless the body leaps there or is long unseen."""
         account = self.account
         z, t, is_break = account.path.position, account.samples.t, np.diff(account.samples.piece) != 0
         length = float(np.sum(abs(np.diff(z))[~is_break]))
         corners = 0.0
-        for each in account.transitions:
+        bridged = [each for each in account.transitions if each.gap < 2 * THRESHOLDS.longest_gap * account.samples.step]
+        for each in bridged:
             after = int(np.searchsorted(t, each.t))
             for sample, place, is_flying in (
                 (after - 1, each.place, not each.from_rest),
@@ -121,7 +122,7 @@ class Findings:
                 if is_flying and 0 <= sample < len(t):
                     corners += abs(z[sample] - place)
         # A game's corner is cut by the tick that holds it, so only half of what it adds is sure.
-        strides = np.array([abs(each.change[0]) for each in account.transitions]) * (self.gauge.tick or 0)
+        strides = np.array([abs(each.change[0]) for each in bridged]) * (self.gauge.tick or 0)
         error = math.hypot(math.sqrt(2 * self.choice.fit.slow_variance) * account.samples.noise, 0.25 * strides.sum())
         return self.gauge.number(length + corners, error, 1)
 

@@ -12,6 +12,7 @@ from trackfit.motion.arrays import Floats, Vectors, bounds_of, dot, long_runs, m
 from trackfit.motion.prepare import Prepared
 from trackfit.motion.samples import Samples
 from trackfit.physics.account import State, Transition
+from trackfit.thresholds import THRESHOLDS
 
 type Labels = NDArray[np.str_]
 _CONTACT = 0.1
@@ -54,7 +55,7 @@ def tell_apart(body: Prepared, states: States, t: Floats) -> tuple[State, list[T
         between = slice(before.last + 1 if before else 0, after.first if after else len(t))
         is_open = labels[between] == "unexplained"
         is_brief = len(np.unique(t[between][is_open])) <= max(5, _CONTACT / samples.step)
-        if before and after and is_brief:
+        if before and after and (is_brief or _is_glitch(before, after, samples)):
             transitions += (
                 [] if before.is_rest and after.is_rest else [_meeting(before, after, samples.step, samples.noise)]
             )
@@ -86,8 +87,17 @@ def tell_apart(body: Prepared, states: States, t: Floats) -> tuple[State, list[T
 
 def _is_seamless(transition: Transition, samples: Samples) -> bool:
     """Whether the motion goes on just as it was, as after a gap in the track."""
-    slack = 0.01 * abs(transition.before[0]) + 0.1 * abs(transition.acceleration_before) * samples.step
-    return transition.is_flying and abs(transition.change[0]) < slack and abs(transition.leap) < 3 * samples.noise
+    # Across a gap, the law's own push can hide a change.
+    unseen = max(0.1 * samples.step, 0.5 * (transition.gap - samples.step))
+    slack = 0.01 * abs(transition.before[0]) + abs(transition.acceleration_before) * unseen
+    is_met = abs(transition.leap) < 3 * samples.noise + slack * (unseen - 0.1 * samples.step)
+    return transition.is_flying and abs(transition.change[0]) < slack and is_met
+
+
+def _is_glitch(before: _Stretch, after: _Stretch, samples: Samples) -> bool:
+    """Whether the flight goes on unchanged after a short stretch in which the track was astray."""
+    is_short = after.start.t - before.end.t < 2 * THRESHOLDS.longest_gap * samples.step
+    return is_short and _is_seamless(_meeting(before, after, samples.step, samples.noise), samples)
 
 
 def _travel(body: Prepared) -> float:

@@ -29,14 +29,16 @@ def judge(
             f"The closest law, {fit.law.name}, accounts for only {percent(explained)} of the flight.",
         )
     reasons = []
-    if fit.excess > 1.3 * THRESHOLDS.at_noise and miss > 2 * THRESHOLDS.tracking_error * samples.pixel:
+    # A pliant law gets no benefit of the doubt, unless the track is known to be a tracker's.
+    forgiven = 2 * THRESHOLDS.tracking_error * samples.pixel * bool(samples.least_noise or not _is_pliant(fit))
+    if fit.excess > 1.3 * THRESHOLDS.at_noise and miss > forgiven:
         times = plain(math.sqrt(fit.excess), 2)
         reasons.append(
             f"The law misses the path by {size}, {times} times the track's noise, so something else acts too."
         )
     elif choice.lead_over_curve < _least_lead(fit):
         reasons.append("A smooth curve that obeys no law describes the path more simply, so the law is hardly tested.")
-    elif fit.lens and rms > THRESHOLDS.hopeless_miss * samples.extent / 2:
+    elif fit.lens and rms > (forgiven if _is_pliant(fit) else THRESHOLDS.hopeless_miss * samples.extent / 2):
         reasons.append(f"The law misses the path by {size}, unless the view is far from square on.")
     if explained < THRESHOLDS.least_explained:
         reasons.append(
@@ -46,9 +48,13 @@ def judge(
     return "doubtful" if reasons else "good", tuple(reasons)
 
 
+def _is_pliant(fit: Fit) -> bool:
+    return len(fit.iterate.switches) > 2 or len(fit.law.free) > 5
+
+
 def _least_lead(fit: Fit) -> float:
     """By how much a law must beat a smooth curve. A pliant one must win, but a plain one need only come near."""
-    is_pliant = len(fit.iterate.switches) > 2 or len(fit.law.free) > 5
+    is_pliant = _is_pliant(fit)
     if not is_pliant and fit.miss < THRESHOLDS.tracking_error * fit.samples.pixel:
         return -math.inf
     # A curve through a short piece is cheap, but it does not say why the pieces are alike.

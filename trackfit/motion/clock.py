@@ -90,7 +90,9 @@ def ticked(timeline: Timeline, bodies: Sequence[Samples], tick: float | None) ->
     counts, price = stutter.count_ticks(
         frames, list(paths[:, fresh]), [frame / tick] if tick else rates, frame * _ROUND_RATES
     )
-    length, error = (tick, 0.0) if tick else _tick_length(timeline.file[fresh], counts)
+    # Before and after the motion, no tick can be counted.
+    seen = slice(np.argmax(moves), len(fresh) - np.argmax(moves[::-1])) if moves.sum() > 8 else slice(None)
+    length, error = (tick, 0.0) if tick else _tick_length(timeline.file[fresh][seen], counts[seen])
     game = (timeline.file[0] + length * counts)[np.cumsum(~timeline.repeated) - 1]
     return Timeline(timeline.file, game, length, error, "given" if tick else "seen"), price
 

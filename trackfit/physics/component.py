@@ -114,7 +114,6 @@ class Component:
     """It can act on a body that steers, whose path is given."""
     does_even_work: ClassVar[bool] = False
     """It takes the same energy for each unit of path, which work and energy alone can check."""
-    is_ground: ClassVar[bool] = False
     is_smooth: ClassVar[bool] = True
     """Its effect has no corners, such as reaching a cap or coming to a stop."""
     needs_exact_motion: ClassVar[bool] = False
@@ -196,6 +195,10 @@ class Component:
     def centre(self, term: Term) -> complex | None:
         """The fixed point that it pulls towards, if its pull depends only on the distance from one."""
         return None
+
+    def is_ground(self, term: Term) -> bool:
+        """Whether it is a level floor, on which a body may run."""
+        return False
 
     def guard(self, term: Term, position: Any, velocity: Any) -> Any:
         """Positive where the state switches it on, or None if it is the player or nothing that does."""

@@ -127,7 +127,7 @@ class Law:
 
     @property
     def has_ground(self) -> bool:
-        return any(term.component.is_ground for term in self)
+        return any(term.component.is_ground(term) for term in self)
 
     @property
     def kinds(self) -> set[str]:

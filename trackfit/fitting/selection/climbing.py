@@ -7,7 +7,7 @@ import numpy as np
 from trackfit.fitting.selection import revisions
 from trackfit.fitting.selection.neighbours import is_linear
 from trackfit.fitting.selection.prospect import Prospect
-from trackfit.fitting.selection.trials import Candidate, Trials
+from trackfit.fitting.selection.trials import Candidate, Trials, best_of
 from trackfit.physics.law import Law
 from trackfit.thresholds import THRESHOLDS
 
@@ -83,11 +83,10 @@ class Climber:
             yield self._refitted(clues.rescheduled(law), best)
 
     def _refitted(self, law: Law, best: Candidate) -> Candidate | None:
-        """On the same samples, unless they were patched to suit the law before."""
-        if self.trials.is_patched(best):
-            return self.trials.entered(law, best.stepping)
+        """On the same samples, and afresh too if they were patched to suit the law before."""
         is_near = {term.name for term in law} >= {term.name for term in best.law}
-        return self.trials.fitted(law, best.samples, best if is_near else None)
+        same = self.trials.fitted(law, best.samples, best if is_near else None)
+        return best_of([same, self.trials.entered(law, best.stepping)]) if self.trials.is_patched(best) else same
 
     def _joined(self, best: Candidate) -> Iterator[Candidate | None]:
         for samples in revisions.joined(best.fit):

@@ -53,9 +53,8 @@ class Ledger:
         # Less is asked of what follows a hit near the end, since anything may.
         end = self.index[-1]
         is_hit = end > 0.7 * self.count and np.ptp(reference.piece[end - 2 : end + 6]) > 0
-        segments = float(
-            reference.windows.mean(is_stretch * np.where(is_hit & (np.arange(self.count) > end), 0.55, 1)).sum()
-        )
+        is_aftermath = is_hit & (np.arange(self.count) > end)
+        segments = float(reference.windows.mean(is_stretch * np.where(is_aftermath, 0.55, 1)).sum())
         unknowns = (3 * samples.axes + 1) * segments + samples.curve_unknowns
         lags = np.count_nonzero(abs(samples.t - reference.t[self.index]) > 0.1 * reference.step)
         self.strays = np.flatnonzero(is_out & ~is_stretch)
@@ -75,6 +74,7 @@ class Ledger:
             + starts
             + THRESHOLDS.outlier**2 * 0.7 * len(self.strays)
             + THRESHOLDS.lag_price * lags
+            + THRESHOLDS.left_out_row * np.sum(is_stretch & ~is_aftermath)
         )
         self.measurements = reference.axes * len(reference)
         self.plausible = 10 + (THRESHOLDS.plausible_miss * reference.extent / reference.noise) ** 2

@@ -102,7 +102,10 @@ class WeakForm:
                     break
             if earlier.misfit - best.misfit < 2 + 0.01 * best.misfit:
                 break
-        return best
+        # A term that was proposed in error must not take the others down with it.
+        kept = [at for at, term in enumerate(best.law) if term.size >= 0 or not term.component.is_positive]
+        is_spoilt = best.complexity == math.inf and 1 < len(kept) < len(best.law)
+        return self.fitted(self.clues.rescheduled(best.law.only(kept)), iterations) if is_spoilt else best
 
     def polished(self, best: Screened) -> Screened:
         """With terms and constants added, swapped and dropped, one at a time, while that pays."""

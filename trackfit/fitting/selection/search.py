@@ -122,6 +122,7 @@ class Search:
             return is_close and 0 < len(law.free) < len(best.law.free) and law.is_within(best.law)
 
         options = [each for each in self.trials.tried if each.score < best.score + THRESHOLDS.clear_lead]
+        options = [each for each in options if len(each.samples) > 0.95 * len(best.samples)]
         near = [each for each in self.climber.prospect(best).forecasts if will_do(each.law, each.score, each.miss)]
         options += filter(None, (self.trials.fitted(each.law, best.samples, best) for each in near[:1]))
         found = best_of(each for each in options if will_do(each.law, each.score, each.plain.miss))

@@ -9,6 +9,7 @@ from trackfit.physics.components.falling_gravity import FallingGravity
 from trackfit.physics.components.formula import Formula
 from trackfit.physics.components.friction import Friction
 from trackfit.physics.components.gravity import Gravity
+from trackfit.physics.components.gust import Gust
 from trackfit.physics.components.impact import Impact, Stop
 from trackfit.physics.components.impulse import Impulse
 from trackfit.physics.components.jump import Jump, Land
@@ -37,6 +38,7 @@ __all__ = [
     "Formula",
     "Friction",
     "Gravity",
+    "Gust",
     "Impact",
     "Impulse",
     "Jump",

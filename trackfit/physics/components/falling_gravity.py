@@ -35,7 +35,7 @@ class FallingGravity(Force):
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         """Falls that miss by far are outliers to the screening, and so would not call for a small addition."""
-        if (gravity := downward_gravity(law)) and not law.has(FallingGravity):
+        if (gravity := downward_gravity(law)) and law.has_ground and not law.has(FallingGravity):
             heights = clues.along(1j)
             pull = -heights.acceleration * (heights.velocity < 0)
             for size in clusters(pull * (pull > 0.3 * gravity.size), heights.error, heights.count, 0.1, 1):
@@ -43,14 +43,18 @@ class FallingGravity(Force):
                     yield self.reschedule(len(law), clues, law + self.term(accel=size - gravity.size))
 
     def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
-        yield from self.propose(clues, law) if law.has_ground else ()
+        yield from self.propose(clues, law)
 
     def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
         return law.replacing(index, law[index].scheduled(clues.remembered(_when_not_rising)))
 
     def prior_cost(self, term: Term, law: Law) -> float:
         gravity = downward_gravity(law)
-        return self.cost if gravity and term.size > -0.9 * gravity.size else math.inf
+        return self.cost + 2 * (not law.has_ground) if gravity and term.size > -0.9 * gravity.size else math.inf
+
+    def doubts(self, term: Term, account: Account) -> Iterator[str]:
+        if not (account.law.has_ground or account.samples.is_drawn or len(account.transitions) > 2):
+            yield "Only games fall otherwise than they rise, and in a film a slanted view can pass for that."
 
     def name(self, term: Term) -> str:
         return "a heavier fall" if term.size >= 0 else "a lighter fall"

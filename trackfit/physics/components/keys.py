@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from trackfit.motion.arrays import Floats, long_runs, middle, runs
 from trackfit.physics import words
 from trackfit.physics.account import Account
 from trackfit.physics.clues import Clues
@@ -103,6 +104,24 @@ class Keys(Force):
             levels += axis * np.array(options)[clues.modes(wary, [{index: axis * each} for each in options], axis)]
         return law.replacing(index, term.scheduled(clues.schedule_of(levels)))
 
+    def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
+        """A key let go and the opposite key look alike. But the one ends at rest, and the other in turning round."""
+        for index, term in enumerate(law):
+            if isinstance(keys := term.component, Keys) and term.schedule and keys.on is None:
+                before = term.schedule.at(clues.samples.t).T
+                levels, rates = before.copy(), {False: list[float](), True: list[float]()}
+                for axis in keys.axes:
+                    for some, way, turns_round, rate in _slowdowns(clues, dot(before, axis), axis):
+                        level = -way * _KEY if turns_round else _RELEASE
+                        levels[some] += axis * (level - dot(levels[some], axis))
+                        rates[turns_round].append(rate)
+                if rates[False] and np.any(levels != before) and not any(each.component.resists for each in law):
+                    values = {"accel": term.size, "decel": np.median(rates[False])}
+                    values["second_accel"] = term.values["second_accel"]
+                    if (turning := np.median(rates[True] or [0]) - term.size) > 0.15 * term.size:
+                        values["turning"] = turning
+                    yield law.replacing(index, keys.term(**values).scheduled(clues.schedule_of(levels)))
+
     def prior_cost(self, term: Term, law: Law) -> float:
         """A body that is pushed only one way, and never falls, is more likely a car."""
         held = np.zeros(1) if term.schedule is None else term.schedule.levels[:, :2].sum(axis=1)
@@ -116,7 +135,8 @@ class Keys(Force):
             return math.inf  # The gentlest braking is that of a key let go.
         if law.has(Thrust):
             return math.inf  # A craft that has one engine has others to the side.
-        return super().prior_cost(term, law) + 3 * is_one_way + 2 * (law.has(Gravity) and not law.has_ground)
+        is_odd = (law.has(Gravity) and not law.has_ground) or (law.has_ground and not slows)
+        return super().prior_cost(term, law) + 3 * is_one_way + 2 * is_odd
 
     def name(self, term: Term) -> str:
         return "keys"
@@ -163,3 +183,16 @@ class Keys(Force):
             yield f"Once the key is let go, it slows {words.listed(losses)}."
         if "turning" in values:
             yield f"A key against the motion pushes with {values['turning']} more."
+
+
+def _slowdowns(clues: Clues, levels: Floats, axis: complex) -> Iterator[tuple[slice, float, bool, float]]:
+    """Each stretch in which the keys slow it on this axis: its way, whether it then turns round, and the rate."""
+    t, step, motion = clues.samples.t, clues.samples.step, clues.motion
+    speed, (key, _, release) = dot(motion.velocity, axis), levels.T
+    is_slowing = ((key * speed < 0) | (release > 0)) & (abs(speed) > clues.surroundings.blur)
+    for start, end in zip(*runs(long_runs(is_slowing, 3)), strict=True):
+        way, later = float(np.sign(speed[start])), min(end + 3, len(t) - 1)
+        rate = middle(-way * dot(motion.acceleration[start:end], axis))
+        goes_on = t[later] - t[end - 1] < 6 * step
+        if rate > 0:
+            yield slice(start, end), way, goes_on and -way * speed[later] > rate * step, rate

@@ -30,6 +30,8 @@ class Magnus(Force):
         """By itself it only makes a circle, which is better told as one."""
         if any(each.schedule is None for each in law.of(Rope)):
             return math.inf  # A rope would take up all of it.
+        if law.has_ground:
+            return math.inf  # A runner does not spin.
         return self.cost + 2 * (len(law) == 1)
 
     def doubts(self, term: Term, account: Account) -> Iterator[str]:

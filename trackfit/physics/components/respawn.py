@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured
 from trackfit.physics.records import Event, Findings
+from trackfit.thresholds import THRESHOLDS
 
 
 class Respawn(EventRule):
@@ -13,11 +16,15 @@ class Respawn(EventRule):
     sets_off = True
 
     def claims(self, account: Account) -> Sequence[Transition]:
-        samples = account.samples
+        samples, seen = account.samples, account.seen
 
         def is_put_back(transition: Transition) -> bool:
             travel = max(abs(transition.before[0]), abs(transition.after[0])) * samples.step
-            return abs(transition.leap) > 3 * travel + 0.04 * samples.extent + 10 * samples.noise
+            least = 0.04 * samples.extent + 10 * samples.noise
+            # Rows that were left out may show it getting there by itself.
+            strides = abs(np.diff(seen.z[abs(seen.t - transition.t) < transition.gap + 2 * samples.step]))
+            is_carried = transition.gap < THRESHOLDS.longest_gap * samples.step and strides.max(initial=0) < least
+            return abs(transition.leap) > 3 * travel + least and not is_carried
 
         return [each for each in account.unclaimed if not each.is_last and is_put_back(each)]
 

@@ -88,7 +88,7 @@ class SpeedLimit(Constraint):
         is_long = segments.count >= _FEWEST_AT_CAP
         is_flat = is_long & (abs(gain) < 3 * segments.error + 0.04 * speed / (segments.duration + 1e-100))
         at_top = (
-            is_flat & (speed > 0.96 * np.max(speed, where=is_long, initial=0)) & (speed > 8 * segments.velocity_error)
+            is_flat & (speed > 0.92 * np.max(speed, where=is_long, initial=0)) & (speed > 8 * segments.velocity_error)
         )
         if not at_top.any() or speed[is_long].min() > 0.9 * speed[at_top].max():
             return None

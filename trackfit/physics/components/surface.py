@@ -34,7 +34,6 @@ class Surface(Constraint):
         Parameter("friction_coefficient", lower=0, upper=3, optional=True),
     )
     cost = 0.3
-    is_ground = True
 
     def effect(self, moment: Moment, level: Any, slope: Any, friction_coefficient: Any) -> Any:
         line = turned(slope)
@@ -45,6 +44,9 @@ class Surface(Constraint):
 
     def project(self, position: Any, velocity: Any, slope: Any, friction_coefficient: Any) -> tuple[Any, Any]:
         return position, turned(slope) * dot(velocity, turned(slope))
+
+    def is_ground(self, term: Term) -> bool:
+        return abs(term.values["slope"]) < 0.03
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         known = [term.values["slope"] for term in law.of(Surface)]
@@ -82,7 +84,7 @@ class Surface(Constraint):
         return self.cost if downward_gravity(law) and not is_twice else math.inf
 
     def name(self, term: Term) -> str:
-        return "a slope" if abs(term.values["slope"]) > 0.03 else "ground"
+        return "ground" if self.is_ground(term) else "a slope"
 
     def marks(self, term: Term, path: Vectors) -> Iterator[Mark]:
         yield Mark("Surface", _ends(path, term), "solid")
