@@ -28,6 +28,8 @@ from trackfit.physics.world import Prop, Replayed, event
 _MOST_PLANETS = 4
 _NEAREST = np.array([0.12, 0.4, 1.0])
 """Shares of the track, from each of which a planet's strength is guessed."""
+_COARSE_ORBIT = 40
+"""Samples in a turn. With fewer, the acceleration is too rough to show the centre."""
 _SHORT_ARC = math.radians(60)
 
 
@@ -320,12 +322,13 @@ def _meeting_points(z: Vectors, acceleration: Vectors) -> Vectors:
 
 
 def _focus(clues: Clues) -> complex | None:
-    """The point about which it sweeps equal areas in equal times, if it goes round one."""
+    """The point about which it sweeps equal areas in equal times, if it goes round one in few samples."""
     z, v = clues.motion.position, clues.motion.velocity
     (x, y, moment), *_ = np.linalg.lstsq(np.column_stack([v.imag, -v.real, np.ones(len(z))]), dot(1j * z, v))
     outward = z - complex(x, y)
     is_even = np.std(dot(1j * outward, v)) < 0.3 * abs(moment)
-    return complex(x, y) if is_even and np.ptp(np.unwrap(np.angle(outward))) > math.pi else None
+    turns = np.ptp(np.unwrap(np.angle(outward))) / math.tau
+    return complex(x, y) if is_even and turns > max(0.5, len(z) / _COARSE_ORBIT) else None
 
 
 def _best_edges(
