@@ -68,6 +68,8 @@ class Thresholds:
     """In pixels. The noise of a track from a video is taken to be no less."""
     tracking_drift: float = 0.06
     """In pixels. The error bars allow for a tracker's slowest errors to be at least this."""
+    heading_error: float = 0.003
+    """In radians. The error bars allow for each of a few slow waves of this size in a measured heading."""
     tracking_error: float = 0.35
     """In pixels. A smaller miss may be the tracker's own, however smooth it is."""
     faintest_effect: float = 0.3

@@ -140,14 +140,16 @@ def _meeting(before: _Stretch, after: _Stretch, step: float, noise: float) -> Tr
 
 def _ending(flight: _Stretch, z: Vectors, t: Floats, step: float) -> Transition | None:
     """A hit, if the body is checked as soon as the law stops holding."""
-    end, later = flight.end, min(len(z) - 1, 3)
-    if t[later] == t[0] or t[0] - end.t > 5 * step:
-        return None
-    velocity, expected = (z[later] - z[0]) / (t[later] - t[0]), end.velocity((t[0] + t[later]) / 2)[0]
-    if abs(velocity - expected) < 0.25 * max(abs(expected), 0.5 * abs(flight.start.v[0])):
-        return None
-    rough = State(t[0], np.full(len(end.z), z[0]), np.full(len(end.z), velocity), 0j)
-    return replace(_meeting(flight, _Stretch(0, 0, rough, rough), step, np.inf), is_last=True)
+    end = flight.end
+    for at in range(0, min(len(z), 5), 2):
+        later = min(len(z) - 1, at + 3)
+        if t[later] == t[at] or t[at] - end.t > 6 * step:
+            break
+        velocity, expected = (z[later] - z[at]) / (t[later] - t[at]), end.velocity((t[at] + t[later]) / 2)[0]
+        if abs(velocity - expected) > (0.25 + 0.03 * at) * max(abs(expected), 0.5 * abs(flight.start.v[0])):
+            rough = State(t[at], np.full(len(end.z), z[at]), np.full(len(end.z), velocity), 0j)
+            return replace(_meeting(flight, _Stretch(0, 0, rough, rough), step, np.inf), is_last=True)
+    return None
 
 
 def explained_share(labels: Labels) -> float:

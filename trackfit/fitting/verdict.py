@@ -38,7 +38,9 @@ def judge(
         )
     elif choice.lead_over_curve < _least_lead(fit):
         reasons.append("A smooth curve that obeys no law describes the path more simply, so the law is hardly tested.")
-    elif fit.lens and rms > (forgiven if _is_pliant(fit) else THRESHOLDS.hopeless_miss * samples.extent / 2):
+    elif fit.lens and rms > (
+        max(forgiven, 2.5 * miss) if _is_pliant(fit) else THRESHOLDS.hopeless_miss * samples.extent / 2
+    ):
         reasons.append(f"The law misses the path by {size}, unless the view is far from square on.")
     if explained < THRESHOLDS.least_explained:
         reasons.append(
@@ -78,7 +80,7 @@ def _loose_constants(choice: Choice) -> Iterator[str]:
     for (index, name), error in uncertainty.unmeasured(choice.fit.iterate.constants, choice.covariance):
         what = "size" if name == law[index].component.parameters[0].name else name.replace("_", " ")
         how = f"{error:.0%} of it" if error < 1 else "larger than it"
-        yield f"The {what} of the {law[index].name} is barely constrained: its error is {how}."
+        yield f"The {what} of the {law[index].name.removeprefix('a ')} is barely constrained: its error is {how}."
     for index, name in law.free:
         if (value := law.value((index, name))) in law[index].component.bounds[name] and np.isfinite(value):
             yield f"The {name} of the {law[index].name} ended on its bound, {value:g}."

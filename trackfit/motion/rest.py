@@ -47,3 +47,12 @@ def _is_passed_through(samples: Samples, start: int, end: int) -> bool:
         return False
     squares: Floats = abs(z - Windows(t, np.zeros(len(t), np.intp)).motion(z, 0.0, degree=2).position) ** 2
     return bool(squares.mean() < 2 * samples.axes * middle(samples.errors[around]) ** 2)
+
+
+def last_hit(samples: Samples) -> int | None:
+    """The sample in the second half at which the body is checked hardest, if it stays slow from then on."""
+    starts, velocity = samples.windows.first, samples.motion.velocity
+    starts = starts[(starts > len(samples) // 2) & (starts < len(samples) - 5)]
+    onward = np.cumsum(abs(velocity)[::-1])[::-1][starts] / (len(samples) - starts)
+    starts = starts[onward < 0.5 * abs(velocity[starts - 1])]
+    return int(starts[np.argmax(abs(velocity[starts - 1]) - abs(velocity[starts]))]) - 1 if len(starts) else None

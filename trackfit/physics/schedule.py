@@ -53,6 +53,14 @@ class Schedule:
 
         return (total(end) - total(start)) / (end - start)
 
+    def without(self, intervals: Sequence[tuple[float, float]]) -> Schedule:
+        """Off in these intervals, and otherwise on where it was."""
+        off = Schedule.on_during(intervals)
+        times = np.union1d(self.times, off.times)
+        levels = self.at(probes := np.append(-np.inf, times)) * (1 - off.at(probes))
+        changes = np.flatnonzero(np.diff(levels))
+        return Schedule(times[changes], levels[np.append(0, changes + 1)])
+
     def steadiness(self, t: Floats) -> float:
         """The share of these times that is spent at the commonest level that is on."""
         levels, spent = (

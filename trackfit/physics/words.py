@@ -52,7 +52,9 @@ def where(term: FittedTerm, body: Findings) -> str:
     numbers = [number_among_kind(body.terms[index], body) for index in term.inside]
     if not any(numbers):
         return "inside the field" if numbers else ""
-    return f"inside field{'s' * (len(numbers) > 1)} {listed(map(str, sorted(numbers)))}"
+    if len(numbers) > 1:
+        return f"inside fields {listed(map(str, sorted(numbers)))}, taken to be the same in each"
+    return f"inside field {numbers[0]}"
 
 
 def times_used(term: FittedTerm) -> str:

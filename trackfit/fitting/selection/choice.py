@@ -123,8 +123,8 @@ def _rivals(best: Candidate, score: float, forecasts: list[Forecast]) -> list[Fo
 
 def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
     prospect, fit = search.climber.prospect(best), _through_likeliest_lens(best)
-    covariance, count = uncertainty.own_covariance(fit), len(fit.iterate.constants)
-    covariance[:count, :count] += _spread_of_readings(best, search.others(best))
+    covariance, count = uncertainty.covariance_with_free_switches(fit), len(fit.iterate.constants)
+    covariance[:count, :count] += _spread_of_readings(best, search.others(best)) + uncertainty.spread_from_heading(fit)
     if not fit.converged:
         rocking = best.plain.iterate.linear.best(range(count))
         covariance[:count, :count] += np.outer(rocking, rocking)

@@ -42,8 +42,8 @@ class Climber:
         clues, task = self.trials.clues.seen_by(law), self.trials.task
 
         def once(kind: str) -> bool:
-            is_new = (key := (kind, law.name, len(fit.samples.bounds[0]))) not in spent
-            spent.add(key)
+            is_new = (own := (kind, law.name, len(fit.samples.bounds[0]))) not in spent
+            spent.add(own)
             return is_new
 
         is_changed = any(key[:1] == (revisions.without_outliers,) and key[1] != law.name for key in spent)
@@ -76,8 +76,9 @@ class Climber:
         yield from self._forecast_to_beat(best, best.score)
         if not best.is_at_noise and once("cut"):
             yield from (fitted(law, samples, best) for samples in revisions.cut_further(fit))
-        if once("variants"):
+        if (form := ("variants", law.name, len(fit.samples.bounds[0]))) not in spent:
             yield from self._variants(best)
+            spent.add(form)
         is_missed = not best.is_at_noise or self.trials.is_patched(best)
         if is_missed and any(term.schedule for term in law) and once("reschedule"):
             yield self._refitted(clues.rescheduled(law), best)
@@ -138,7 +139,7 @@ class Climber:
                 yield self.trials.entered(law.without(index), best.stepping)
         own = form.scored(law) if laws else None
         for other in (form.fitted(task.conformed(each), 1) for each in laws):
-            if own and other.score < own.score + 2 * self.price:
+            if own and other.score < own.score + 3 * self.price:
                 yield self.trials.fitted(other.law, best.samples, best)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from trackfit.fitting.selection.neighbours import Move, Neighbourhood
-from trackfit.fitting.selection.score import placing_cost
+from trackfit.fitting.selection.score import edge_misfit, placing_cost
 from trackfit.fitting.selection.trials import Candidate, Trials
 from trackfit.fitting.solver.gauss_newton import Iterate
 from trackfit.motion.arrays import Floats
@@ -43,7 +43,7 @@ class Prospect:
         cosines = residuals + np.tensordot(changes, self._slopes, 1)
         score = ledger.score(cosines, self.task.cost(law), placing_cost(law, samples), changes[self.lens_columns], lens)
         miss = samples.noise * float(np.sqrt(np.sum(cosines**2) / len(samples)))
-        return Forecast(law, stepping, score + self.costs[stepping], miss)
+        return Forecast(law, stepping, score + self.costs[stepping] + edge_misfit(law, samples), miss)
 
     @cached_property
     def forecasts(self) -> list[Forecast]:

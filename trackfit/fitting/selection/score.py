@@ -13,7 +13,7 @@ from trackfit.physics.law import Law
 from trackfit.thresholds import THRESHOLDS
 
 _HIGHEST_DEGREE = 24
-_LENS_FREEDOM = 6
+_LENS_FREEDOM, _EDGE_FREEDOM = 6, 20
 
 
 def placing_cost(law: Law, samples: Samples) -> float:
@@ -33,6 +33,23 @@ def placing_cost(law: Law, samples: Samples) -> float:
             if term.component.switched:
                 total += 0.25 * (len(term.schedule.times) - timed) + 4 * (term.schedule.steadiness(samples.t) > 0.88)
                 total += 2 * (len(term.schedule.times) < 2)
+    return total
+
+
+def edge_misfit(law: Law, samples: Samples) -> float:
+    """How far, in chi-squared, each field is from starting and stopping at one edge. A fit leaves those times free."""
+    total, motion = 0.0, samples.motion
+    for term in (law[index] for index in law.fields):
+        times = samples.within_pieces(term.schedule.times) if term.schedule else np.zeros(0)
+        if len(times) > 1:
+            # A game notices the edge up to a tick late.
+            early, late = (
+                term.component.guard(term, np.interp(times - lag * samples.step, samples.t, motion.position), None)
+                for lag in (0.75, -0.25)
+            )
+            weights = 1 / ((0.5 * (late - early)) ** 2 + samples.noise**2)
+            squares = weights * (early + late - np.average(early + late, weights=weights)) ** 2 / 4
+            total += float(np.sum(_EDGE_FREEDOM * np.log1p(squares / _EDGE_FREEDOM)))
     return total
 
 

@@ -127,12 +127,13 @@ class WeakForm:
         return best
 
     def finished(self, screened: Screened) -> list[Screened]:
-        """The law polished, and as it was too if that fits far better: the weak form hardly sees a brief push."""
+        """The law polished, and as it was too if that dropped a control: the weak form hardly sees a brief push."""
         best = self.polished(whole := self.fitted(screened.law, 4))
         if any(term.schedule for term in best.law) and not self.explains(best):
             again = self.fitted(self.clues.rescheduled(best.law), 3)
             best = self.polished(again) if again.score < best.score - 1 else best
-        return [best, whole] if 2 * whole.misfit < best.misfit - self.clues.price else [best]
+        is_dropped = any(term.component.switched and term.component.kind not in best.law.kinds for term in whole.law)
+        return [best, whole] if is_dropped and whole.misfit < best.misfit - self.clues.price else [best]
 
     def explains(self, screened: Screened) -> bool:
         return screened.misfit < self.allowance

@@ -11,6 +11,7 @@ from trackfit.fitting.selection.screening import Screened, Screening
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.selection.trials import Candidate, Trials, best_of
 from trackfit.motion.arrays import long_runs, mask_of, runs
+from trackfit.motion.rest import last_hit
 from trackfit.motion.samples import Samples
 from trackfit.physics.clues import Clues
 from trackfit.physics.law import Law
@@ -37,6 +38,8 @@ class Search:
             best = best_of([best, self.climber.climbed(second)]) or best
         if best.is_lost:
             best = best_of([best, self._salvaged(screened)]) or best
+        if not best.law.steered and (not best.is_at_noise or self.trials.is_patched(best)):
+            best = best_of([best, self._before_last_hit(best)]) or best
         return self._plainest(best if best.is_lost else self.extended(best))
 
     def _finalists(self, screened: list[Screened]) -> list[Candidate]:
@@ -68,6 +71,18 @@ class Search:
         if not part.form((found := part.search()[0]).law).nearly_explains(found):
             return None
         entered = self.trials.trimmed(self._completed(found.law), self.clues.seen_by(found.law).samples)
+        return self.climber.climbed(entered) if entered else None
+
+    def _before_last_hit(self, best: Candidate) -> Candidate | None:
+        """The law of the flight alone, since the tumbling after a hit can spoil the screening."""
+        samples = self.clues.samples
+        if (hit := last_hit(samples)) is None or not (part := self._screening_without(np.arange(len(samples)) >= hit)):
+            return None
+        if not part.form((found := part.search()[0]).law).nearly_explains(found) or found.law.steered:
+            return None
+        if found.law.name == best.law.name and best.is_at_noise:
+            return None
+        entered = self.trials.fitted(self._completed(found.law), part.clues.samples)
         return self.climber.climbed(entered) if entered else None
 
     def _screening_without(self, is_out: np.ndarray) -> Screening | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from trackfit.fitting.selection import revisions
-from trackfit.fitting.selection.score import Ledger, placing_cost
+from trackfit.fitting.selection.score import Ledger, edge_misfit, placing_cost
 from trackfit.fitting.selection.screening import Screening
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver import uncertainty
@@ -108,6 +108,7 @@ class Trials:
         fit = plain.through_lens(self.lens)
         cosines, placing = ledger.cosines(fit.residuals.view(float)), placing_cost(fit.law, samples)
         score = ledger.score(cosines, self.task.cost(fit.law), placing, fit.lens_terms, fit.lens) + costs[stepping]
+        score += edge_misfit(fit.law, samples)
         if not math.isfinite(score):
             return None
         if self.task.model is None:

@@ -36,6 +36,8 @@ class Problem:
     grid: Grid
     surroundings: Surroundings
     stepping: Stepping
+    switch_slack: float = 2.0
+    """How many samples a switch time may easily move by in one iteration."""
 
     @cached_property
     def tick_surroundings(self) -> Surroundings:
@@ -64,7 +66,8 @@ class Iterate:
         jacobian = differentiate(
             self.constants, self.switches, problem.stepping, grid, problem.tick_surroundings, at.z, at.v, samples.extent
         )
-        self.system = System(samples, grid, jacobian, self.switches, 1e-2 if at.law.has(Constraint) else 1e-7)
+        damping = 1e-2 if at.law.has(Constraint) else 1e-7
+        self.system = System(samples, grid, jacobian, self.switches, problem.switch_slack, damping)
         differences = [self._defects_under(other) - jacobian.defects for other in others]
         pushes = np.concatenate(
             [jacobian.by_constant, np.reshape(differences, (-1, len(grid), 4)), jacobian.defects[None]]

@@ -22,8 +22,6 @@ from trackfit.motion.samples import Samples
 
 _BAND = 7
 _DIAGONAL = 2 * _BAND
-_SWITCH_SLACK = 2.0
-"""How many samples a switch time may easily move by in one iteration."""
 _NODES_AT_ONCE = 3000
 """The factors of a longer track are worked out again when they are needed, since they fill most of the memory."""
 _ROW, _COLUMN = (index.ravel() for index in np.indices((4, 4)))
@@ -40,10 +38,12 @@ class Response:
 
 
 class System:
-    def __init__(self, samples: Samples, grid: Grid, jacobian: Jacobian, switches: Switches, damping: float = 1e-7):
-        """`damping` holds back the start of each piece, in a direction that nothing measures."""
+    def __init__(
+        self, samples: Samples, grid: Grid, jacobian: Jacobian, switches: Switches, slack: float, damping: float
+    ):
+        """`slack` is in samples. `damping` holds back the start of each piece, in a direction that nothing measures."""
         self.samples, self.grid, self.switches = samples, grid, switches
-        self.slack = _SWITCH_SLACK * samples.step
+        self.slack = slack * samples.step
         self.loosened = jacobian.by_delay * (self.slack / grid.step / samples.noise)
         self._by_state, self._is_first = jacobian.by_state, np.roll(~grid.linked, 1)
         self._weights = np.zeros((len(grid), 2), complex)

@@ -1,22 +1,29 @@
 """The errors of a fit's constants."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from trackfit.fitting.solver import errors
 from trackfit.fitting.solver.constants import Constants
-from trackfit.fitting.solver.gauss_newton import Fit
+from trackfit.fitting.solver.gauss_newton import Fit, Iterate
+from trackfit.fitting.solver.jacobian import defects, stepped
 from trackfit.fitting.solver.linear import Linearisation
 from trackfit.motion.arrays import Floats
 from trackfit.physics.law import Key
 from trackfit.thresholds import THRESHOLDS
 
+_FREE_SLACK = 10.0
+"""In samples."""
+
 
 def covariance(fit: Fit, linear: Linearisation, free: Sequence[int]) -> Floats:
     """Of the changes in these columns, under errors with the residuals' spectrum (the sandwich estimator)."""
     inverse = np.linalg.inv(linear.normal(free))
-    cosines = (errors.spectrum(linear.slopes[free], len(fit.samples)) * np.sqrt(fit.variances)).reshape(len(free), -1)
+    cosines = (errors.spectrum(linear.slopes[list(free)], len(fit.samples)) * np.sqrt(fit.variances)).reshape(
+        len(free), -1
+    )
     held = linear.normal(free) - linear.products[np.ix_(free, free)]
     return inverse @ (cosines @ cosines.T + held * fit.slow_variance) @ inverse
 
@@ -24,6 +31,35 @@ def covariance(fit: Fit, linear: Linearisation, free: Sequence[int]) -> Floats:
 def own_covariance(fit: Fit) -> Floats:
     count = len(fit.iterate.linear.slopes)
     return covariance(fit, fit.iterate.linear, list(range(count))) if count else np.zeros((0, 0))
+
+
+def covariance_with_free_switches(fit: Fit) -> Floats:
+    """A fit holds its switches back, which would hide that a brief push shows only as its size times its length."""
+    iterate = fit.iterate
+    if not any(fit.law[index].component.switched for index in iterate.switches.term):
+        return own_covariance(fit)
+    loose = Iterate(replace(fit.problem, switch_slack=_FREE_SLACK), iterate.at, iterate.constants.keys)
+    linear = loose.through_lens(fit.lens).linear
+    return covariance(fit, linear, range(len(linear.slopes)))
+
+
+def spread_from_heading(fit: Fit) -> Floats:
+    """The covariance that slow errors in the measured heading give the constants, where a term is aimed by it."""
+    problem, iterate, count = fit.problem, fit.iterate, len(fit.iterate.constants)
+    grid, at, heading = problem.grid, iterate.at, problem.tick_surroundings.heading
+    if fit.samples.heading is None or not any(term.component.switched for term in fit.law):
+        return np.zeros((count, count))
+
+    def defects_under(waves: int, size: float) -> Floats:
+        pace = np.pi * waves / np.ptp(grid.t)
+        askew = replace(problem.tick_surroundings, heading=lambda t: heading(t) + size * np.cos(pace * (t - grid.t[0])))
+        return defects(stepped(at.law, problem.stepping, grid, askew, at.z, at.v), grid, at.z, at.v)
+
+    pushes = np.array([*(defects_under(waves, THRESHOLDS.heading_error) for waves in range(1, 5)), defects_under(0, 0)])
+    misses = iterate.system.respond(pushes - pushes[-1], 0 * fit.samples.z[None]).residuals
+    linear = iterate.linear
+    shifts = np.linalg.solve(linear.normal(range(len(linear.slopes))), linear.slopes @ misses.T)[:count]
+    return shifts @ shifts.T
 
 
 def unmeasured(constants: Constants, spread: Floats) -> list[tuple[Key, float]]:
