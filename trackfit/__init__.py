@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from trackfit.physics.components import Formula as Formula
     from trackfit.physics.components import Friction as Friction
     from trackfit.physics.components import Gravity as Gravity
+    from trackfit.physics.components import Gust as Gust
     from trackfit.physics.components import JumpCut as JumpCut
+    from trackfit.physics.components import JumpHold as JumpHold
     from trackfit.physics.components import Keys as Keys
     from trackfit.physics.components import LinearDrag as LinearDrag
     from trackfit.physics.components import Magnus as Magnus
@@ -50,8 +52,8 @@ _NAMES = {
     "fitting": "Result",
     "library": "fit load",
     "physics": "Force Parameter",
-    "physics.components": "Attraction Brake Central FallingGravity Formula Friction Gravity JumpCut Keys LinearDrag "
-    "Magnus QuadraticDrag Rope SpeedLimit Spring Surface Thrust",
+    "physics.components": "Attraction Brake Central FallingGravity Formula Friction Gravity Gust JumpCut JumpHold Keys "
+    "LinearDrag Magnus QuadraticDrag Rope SpeedLimit Spring Surface Thrust",
     "reporting": "report",
     "simulation": "simulate",
     "tracking": "inspect track",

@@ -78,6 +78,31 @@ def platformer(random, air_jumps=0, cut=False):
     return Play(z, None, truth, events={"jump": jumps, "land": lands})
 
 
+def held_jumper(random):
+    """A jump keeps its speed for a while, most of a fall is at the cap, and a key sets the speed at once."""
+    gravity, speed, cap, top = (random.uniform(*span) for span in ((50, 65), (10, 13), (7, 9), (4, 5)))
+    keys, hold = presses(random, [1, -1, 1, 1], (1.2, 1.6)), int(random.integers(10, 15))
+
+    def control(tick, z, v):
+        vy = speed if 25 <= tick % 110 < 25 + hold else max(v.imag - gravity * TICK, -cap, -z.imag / TICK)
+        return complex(keys[tick] * top, vy)
+
+    z = stepped(control, 0j, 0j, len(keys) * TICK)
+    truth = {"gravity_rising": gravity, "gravity_falling": gravity, "max_fall_speed": cap, "top_speed": top}
+    return Play(z, None, truth | {"jump_height": z.imag.max()})
+
+
+def hopper(random):
+    """It bounces for ever to one height, and is steered in the air."""
+    gravity, speed, top = random.uniform(26, 34), random.uniform(12, 14), random.uniform(4, 5)
+    keys = presses(random, [1, -1, -1, 1, 1, -1], (0.5, 0.7), (0.4, 0.6))
+
+    def control(tick, z, v):
+        return complex(keys[tick] * top, speed if z.imag < 0 else v.imag - gravity * TICK)
+
+    return Play(stepped(control, 1j, 0j, len(keys) * TICK), ("gravity",), {"gravity.accel": gravity, "top_speed": top})
+
+
 def walker(random):
     """Seen from above, with four keys."""
     accel, decel, top = random.uniform(10, 14), random.uniform(7, 9), random.uniform(4, 5)
@@ -124,6 +149,14 @@ def windy_shot(random):
     down, side = random.uniform(8, 12), random.uniform(1.5, 3)
     z = exact(lambda t, z, v: side - 1j * down, 0, -8 + 16j, 3)
     return Play(z, ("gravity",), {"gravity_downward": down, "gravity_sideways": side})
+
+
+def artillery(random):
+    """Three shots, of which the last has a wind of its own."""
+    gravity, wind = random.uniform(8, 12), random.uniform(1, 2)
+    shots = [(6 + 12j, 0), (8 + 10j, 0), (7 + 13j, wind)]
+    z = np.concatenate([exact(lambda t, z, v, side=side: side - 1j * gravity, 0, v, 2) for v, side in shots])
+    return Play(z, ("gravity", "gust"), {"gravity.accel": gravity, "gust.accel": wind})
 
 
 def sideways_drag(random):
@@ -246,11 +279,14 @@ GAMES = {
     game.__name__: game
     for game in (
         platformer,
+        held_jumper,
+        hopper,
         walker,
         flapper,
         capped_throw,
         wrapper,
         windy_shot,
+        artillery,
         sideways_drag,
         shuttlecock,
         spinning_ball,

@@ -78,6 +78,8 @@ def test_a_few_rows_of_noise(rows):
         "attraction",
         "magnus",
         "jump_cut",
+        "jump_hold",
+        "gust",
         "falling_gravity",
         "thrust(aim=heading)",
     ],

@@ -50,6 +50,8 @@ CASES = {
     "formula": Case({"b": 0.3}, lambda z, v: -0.3 * v.real - 0.6j * v.imag, "lost", {"ax": "-b*vx", "ay": "-2*b*vy"}),
     "keys": Case({"accel": 3.0}, lambda z, v: 3, "gained"),
     "jump_cut": Case({"accel": 2.0}, lambda z, v: -2j, "lost"),
+    "jump_hold": Case({"accel": 2.0}, lambda z, v: 2j, "gained"),
+    "gust": Case({"accel": 2.0}, lambda z, v: 2, "gained"),
     "falling_gravity": Case({"accel": 2.0}, lambda z, v: -2j, "gained"),
     "attraction": Case(
         {"strength": 900.0, "exponent": -2.0},
@@ -161,7 +163,7 @@ def test_the_simulation_agrees_with_scipy_and_treats_energy_as_it_should(kind):
     assert {"kept": abs(changes) < 1e-5, "lost": changes < 0, "gained": changes > 0}[CASES[kind].energy].all()
 
 
-@pytest.mark.parametrize("kind", [kind for kind in FLY_ALONE if kind not in ("keys", "jump_cut")])
+@pytest.mark.parametrize("kind", [kind for kind in FLY_ALONE if kind not in ("keys", "jump_cut", "jump_hold", "gust")])
 def test_a_fit_recovers_its_constants(kind):
     # An engine that is never off cannot be told from the forces that are always on, so it is said to be.
     words = {"on": [(0, SECONDS)]} if component(kind).switched else {}

@@ -90,6 +90,7 @@ def _is_seamless(transition: Transition, samples: Samples) -> bool:
     # Across a gap, the law's own push can hide a change.
     unseen = max(0.1 * samples.step, 0.5 * (transition.gap - samples.step))
     slack = 0.01 * abs(transition.before[0]) + abs(transition.acceleration_before) * unseen
+    slack += abs(transition.acceleration_after - transition.acceleration_before) * samples.step * bool(samples.tick)
     is_met = abs(transition.leap) < 3 * samples.noise + slack * (unseen - 0.1 * samples.step)
     return transition.is_flying and abs(transition.change[0]) < slack and is_met
 

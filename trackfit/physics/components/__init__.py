@@ -14,6 +14,7 @@ from trackfit.physics.components.impact import Impact, Stop
 from trackfit.physics.components.impulse import Impulse
 from trackfit.physics.components.jump import Jump, Land
 from trackfit.physics.components.jump_cut import JumpCut
+from trackfit.physics.components.jump_hold import JumpHold
 from trackfit.physics.components.keys import Keys
 from trackfit.physics.components.launch import Launch
 from trackfit.physics.components.linear_drag import LinearDrag
@@ -43,6 +44,7 @@ __all__ = [
     "Impulse",
     "Jump",
     "JumpCut",
+    "JumpHold",
     "Keys",
     "Land",
     "Launch",

@@ -59,6 +59,11 @@ class Bounce(EventRule):
         overall, lost = _restitutions(claimed, account)[0], account.gauge.energy(sum(map(_energy_lost, claimed)))
         return ({"restitution": overall} if overall else {}) | {"energy_lost": lost}
 
+    def doubts(self, claimed: Sequence[Transition], account: Account) -> Iterator[str]:
+        slow = sum(each.gap > 3.5 * account.samples.step for each in claimed)
+        if slow > 1 and "restitution" not in self.quantities(claimed, account):
+            yield "It turns back several times where the law does not hold, so a force may be missing."
+
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         normal = cmath.rect(1, values["normal"])
         into, restitution = max(-dot(velocity, normal), 0), values["restitution"]

@@ -13,6 +13,7 @@ from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.components.falling_gravity import gravities
 from trackfit.physics.components.gravity import downward_gravity
+from trackfit.physics.components.jump_hold import longest_hold
 from trackfit.physics.components.keys import Keys
 from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
@@ -61,8 +62,12 @@ class Jump(EventRule):
         )
         # Whether gravity acts before or after the jump within a tick does not show in the path.
         typed = speed + pull[0] * (gauge.tick or 0) / 2 * account.normal_draws()
-        found = {"jump_speed": gauge.speed(typed), "jump_height": gauge.of(speed**2 / (2 * pull), 1)}
-        return gravities(account) | found | {"time_to_apex": gauge.of(speed / pull, 0, 1)}
+        relief, hold = longest_hold(account, [each.t for each in claimed])
+        hold += bool(hold) * 0.2 * account.samples.step * account.normal_draws()
+        released = speed - (pull - relief) * hold
+        height = (speed + released) / 2 * hold + released**2 / (2 * pull)
+        found = {"jump_speed": gauge.speed(typed), "jump_height": gauge.of(height, 1)}
+        return gravities(account) | found | {"time_to_apex": gauge.of(hold + released / pull, 0, 1)}
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         return position, complex(velocity.real, values["vy"])

@@ -8,6 +8,7 @@ from trackfit.motion.arrays import Floats, long_runs, middle, runs
 from trackfit.motion.ramps import ramp_time
 from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
+from trackfit.physics.components.gravity import downward_gravity
 from trackfit.physics.components.jump import is_jumper
 from trackfit.physics.components.keys import Keys
 from trackfit.physics.components.running import steady_speed
@@ -24,17 +25,17 @@ class SetSpeed(EventRule):
         if is_jumper(account) or account.law.has(Keys) or _walks(account):
             top = middle(abs(account.path.velocity.real if is_jumper(account) else account.path.velocity), 0.9)
             return [each for each in account.unclaimed if not each.is_last and _is_set(each, top)]
-        return ()
+        return [each for each in account.remembered(_swerves) if each in account.unclaimed]
 
     def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
-        upright = {} if is_jumper(account) else {"vy": account.gauge.speed(transition.after.imag)}
+        upright = {} if _is_side_on(account) else {"vy": account.gauge.speed(transition.after.imag)}
         return {"vx": account.gauge.speed(transition.after.real)} | upright
 
     def quantities(self, claimed: Sequence[Transition], account: Account) -> dict[str, Measured]:
         if account.law.has(Keys) or not (claimed or is_jumper(account)):
             return {}
         velocity = account.path.velocity
-        speed = abs(velocity.real) if is_jumper(account) else np.maximum(abs(velocity.real), abs(velocity.imag))
+        speed = abs(velocity.real) if _is_side_on(account) else np.maximum(abs(velocity.real), abs(velocity.imag))
         top = steady_speed(account, speed) if np.ptp(account.samples.z.real) > 20 * account.samples.noise else None
         return {} if top is None else {"top_speed": account.gauge.speed(top)} | _ramps(account, top)
 
@@ -52,6 +53,22 @@ class SetSpeed(EventRule):
             yield f"A key sets its speed at once, to {show(top)}."
         else:
             yield f"Its speed changes at once, as at a wall, {words.how_often(len(events))}."
+
+
+def _is_side_on(account: Account) -> bool:
+    """Whether the keys set only its sideways speed."""
+    return is_jumper(account) or bool(account.remembered(_swerves))
+
+
+def _swerves(account: Account) -> list[Transition]:
+    """The purely sideways changes of a falling body that is steered among a few set speeds."""
+    flying = [each for each in account.transitions if each.is_flying and downward_gravity(account.law)]
+    level = [each for each in flying if abs(each.change[0].imag) < 0.2 * abs(each.change[0].real)]
+    # A wall would turn it round each time.
+    is_steered = sum(each.after[0].real * each.before[0].real > -0.01 * abs(each.change[0]) ** 2 for each in level) > 2
+    paces = np.array([each.after[0].real for each in level])
+    is_stepped = is_steered and np.mean(np.sum(abs(paces - paces[:, None]) < 0.03 * np.ptp(paces), axis=1) > 1) > 0.7
+    return level if is_stepped else []
 
 
 def _is_set(transition: Transition, top: float) -> bool:

@@ -60,7 +60,7 @@ class SpeedLimit(Constraint):
             return
         for axis in ("whole",) if law.steered else [axis for axis in _WORDS if axis not in taken]:
             cap = SpeedLimit(axis=axis)
-            if (speed := cap._plateau(clues)) and not (taken and axis in ("whole", "each")):
+            if (speed := cap.plateau(clues)) and not (taken and axis in ("whole", "each")):
                 yield clues.rescheduled(law + cap.term(speed=speed), only_controls=True)
 
     def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
@@ -69,7 +69,7 @@ class SpeedLimit(Constraint):
             yield from self.propose(clues, law)
         if law.has_ground and all(term.component.choice("axis") == "x" for term in law.of(SpeedLimit)):
             cap = SpeedLimit(axis="down")
-            yield law + cap.term(speed=cap._plateau(clues) or 0.85 * abs(middle(clues.motion.velocity.imag, 0.003)))
+            yield law + cap.term(speed=cap.plateau(clues) or 0.85 * abs(middle(clues.motion.velocity.imag, 0.003)))
 
     def variants(self, index: int, law: Law) -> Iterator[Law]:
         axis, term = self.choice("axis"), law[index]
@@ -78,7 +78,7 @@ class SpeedLimit(Constraint):
         ):
             yield law.replacing(index, SpeedLimit(axis=other).term(speed=term.size))
 
-    def _plateau(self, clues: Clues) -> float | None:
+    def plateau(self, clues: Clues) -> float | None:
         """The highest speed, if the body keeps to it for a whole segment."""
         segments = clues.segments
         parts = self._parts(segments.velocity)

@@ -14,6 +14,7 @@ from trackfit.physics.clues import Clues
 from trackfit.physics.component import Constraint, Moment, Parameter
 from trackfit.physics.components.gravity import downward_gravity, with_gravity
 from trackfit.physics.components.jump import ledge
+from trackfit.physics.components.speed_limit import SpeedLimit
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.plots import Mark, Mode
@@ -57,9 +58,11 @@ class Surface(Constraint):
                 # On a gentle slope alone, a slight roll of the camera would change gravity a great deal.
                 is_told = abs(slope) > _GENTLEST_ALONE or not clues.samples.is_straight
                 if is_told and all(abs(slope - other) > 0.05 for other in known):
-                    yield self.reschedule(
-                        len(law), clues, law + self.term(["friction_coefficient"] * bool(slope), slope=slope)
-                    )
+                    surface = self.term(["friction_coefficient"] * bool(slope), slope=slope)
+                    yield (carried := self.reschedule(len(law), clues, law + surface))
+                    # Where most of each fall is capped, gravity explains too little without that.
+                    if not slope and not law.has(SpeedLimit) and (speed := SpeedLimit(axis="down").plateau(clues)):
+                        yield carried + SpeedLimit(axis="down").term(speed=speed)
 
     def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
         """It carries the body wherever the height above its line stays the same."""

@@ -1,0 +1,70 @@
+"""A jump that keeps its speed for as long as the key is held, up to a limit."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from trackfit.motion.arrays import long_runs, runs
+from trackfit.physics.account import Account
+from trackfit.physics.clues import Clues
+from trackfit.physics.component import Force, Parameter
+from trackfit.physics.components.gravity import downward_gravity
+from trackfit.physics.digits import show
+from trackfit.physics.law import Law, Term
+from trackfit.physics.plots import Mode
+from trackfit.physics.records import Findings, FittedTerm
+
+
+class JumpHold(Force):
+    """Less gravity, or none, from take-off until the jump key is let go."""
+
+    parameters = (Parameter("accel", 1, -2),)
+    switched = True
+    cost = 0.5
+    noun = "Held jump"
+
+    def acceleration(self, t: Any, position: Any, velocity: Any, accel: Any) -> Any:
+        return 1j * accel
+
+    def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
+        if (gravity := downward_gravity(law)) and law.has_ground and not law.has(JumpHold):
+            held = self.reschedule(len(law), clues, law + self.term(accel=gravity.size))
+            yield from [held] * (not held[-1].is_never_on)
+
+    def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
+        yield from self.propose(clues, law)
+
+    def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
+        """It can only begin as a rise does."""
+        is_rising = clues.motion.velocity.imag > 3 * clues.surroundings.blur
+        is_held = long_runs((clues.modes(law, [{index: 0.0}, {index: 1.0}], 1j) == 1) & is_rising, 3)
+        is_first = (np.diff(clues.samples.piece, prepend=-1) != 0) | ~np.roll(is_rising, 1)
+        for start, end in zip(*runs(is_held), strict=True):
+            is_held[start:end] = is_first[start]
+        return law.replacing(index, law[index].scheduled(clues.schedule_of(is_held)))
+
+    def prior_cost(self, term: Term, law: Law) -> float:
+        gravity = downward_gravity(law)
+        return self.cost if gravity and law.has_ground and 0.8 < term.size / gravity.size < 1.2 else math.inf
+
+    def name(self, term: Term) -> str:
+        return "jumps held"
+
+    def modes(self, term: Term, name: str, start: float, end: float) -> Iterator[Mode]:
+        yield from (Mode("Jump key held", mode.intervals, 1) for mode in super().modes(term, name, start, end))
+
+    @classmethod
+    def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
+        yield f"Holding the jump key takes {show(term.parameters['accel'])} off gravity as the jump begins."
+
+
+def longest_hold(account: Account, take_offs: list[float]) -> tuple[Any, float]:
+    """Draws of the gravity that a held key takes off, and for how many seconds after a take-off it does at most."""
+    for term in account.law.of(JumpHold):
+        ends = np.array([end for _, end in term.schedule.intervals(-math.inf, math.inf)] if term.schedule else [])
+        latest = np.searchsorted(take_offs, ends) - 1
+        if len(spans := (ends - np.array(take_offs)[latest])[(latest >= 0) & np.isfinite(ends)]):
+            return account.draws(term, "accel"), float(np.median(spans[spans > 0.8 * spans.max()]))
+    return 0.0, 0.0
