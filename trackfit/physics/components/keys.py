@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from trackfit.motion.arrays import Floats, long_runs, middle, runs
+from trackfit.motion.ramps import Ramp, read_ramps
 from trackfit.physics import words
 from trackfit.physics.account import Account
 from trackfit.physics.clues import Clues
@@ -71,6 +72,9 @@ class Keys(Force):
         moving = [axis for axis in (1 + 0j, 1j) if np.ptp(dot(clues.samples.z, axis)) > 0.05 * clues.samples.extent]
         if clues.samples.goes_one_way or (clues.samples.is_straight and len(moving) > 1):
             return  # Keys work along the axes, and both ways.
+        if law.has_ground and (runner := _as_runner(clues, law)):
+            yield runner
+            return
         names = ["x"] * (1 in moving) + ["both" if 1 in moving else "y"] * (1j in moving and not len(law))
         for keys in (Keys(axis=name) for name in names):
             for controls in read_controls([clues.along(axis) for axis in keys.axes]):
@@ -106,6 +110,8 @@ class Keys(Force):
 
     def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
         """A key let go and the opposite key look alike. But the one ends at rest, and the other in turning round."""
+        if law.has_ground and not law.has(Keys) and (runner := _as_runner(clues, law)):
+            yield runner
         for index, term in enumerate(law):
             if isinstance(keys := term.component, Keys) and term.schedule and keys.on is None:
                 before = term.schedule.at(clues.samples.t).T
@@ -196,3 +202,32 @@ def _slowdowns(clues: Clues, levels: Floats, axis: complex) -> Iterator[tuple[sl
         goes_on = t[later] - t[end - 1] < 6 * step
         if rate > 0:
             yield slice(start, end), way, goes_on and -way * speed[later] > rate * step, rate
+
+
+def _running(clues: Clues) -> tuple[float, Ramp, Ramp] | None:
+    """The top speed, and the start and the stop that most runs share."""
+    top = SpeedLimit(axis="x").plateau(clues)
+    start, stop = read_ramps(clues.samples, top) if top else (None, None)
+    return (top, start, stop) if top and start and stop and len(start.middles) + len(stop.middles) > 2 else None
+
+
+def _as_runner(clues: Clues, law: Law) -> Law | None:
+    """With keys that are read from whole runs, which jumps and rests would cut into scraps."""
+    if not (running := clues.remembered(_running)) or any(each.component.resists for each in law):
+        return None
+    (top, start, stop), keys, t = running, Keys(axis="x"), clues.samples.t
+    term = keys.term(accel=top / start.seconds, decel=top / stop.seconds)
+    caps = [each for each in law.of(SpeedLimit) if each.component.choice("axis") != "down"]
+    law = keys.reschedule(len(law), clues, law + term if caps else law + term + SpeedLimit(axis="x").term(speed=top))
+    index = next(at for at, each in enumerate(law) if each.component is keys)
+    schedule = law[index].schedule
+    assert schedule is not None
+    levels, speed = schedule.at(t).T.copy(), clues.motion.velocity.real / top
+    edges = [(at, way, start) for at, way in zip(start.middles, start.ways, strict=True)]
+    edges += [(at, way, stop) for at, way in zip(stop.middles, stop.ways, strict=True)]
+    for at, way, ramp in sorted(edges, key=lambda edge: edge[0]):
+        # Each lasts while the speed stays where it was brought.
+        has_left = (t > at + ramp.seconds / 2) & (way * speed < 0.5 if ramp is start else abs(speed) > 0.5)
+        end = t[has_left.argmax()] - start.seconds / 2 * (ramp is stop) if has_left.any() else math.inf
+        levels[(t > at - ramp.seconds / 2) & (t < end)] = way * _KEY if ramp is start else _RELEASE
+    return law.replacing(index, term.scheduled(clues.schedule_of(levels)))

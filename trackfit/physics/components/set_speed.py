@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from trackfit.motion.arrays import Floats, long_runs, middle, runs
-from trackfit.motion.ramps import ramp_time
+from trackfit.motion.arrays import Floats, middle
+from trackfit.motion.ramps import read_ramps
 from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.components.gravity import downward_gravity
@@ -78,17 +78,12 @@ def _is_set(transition: Transition, top: float) -> bool:
 
 
 def _ramps(account: Account, top: Floats) -> dict[str, Measured]:
-    """What seems sudden may yet take a few frames. A stop is a start with time run backwards."""
-    t, velocity, seen = account.samples.t, account.path.velocity.real, account.seen
+    """What seems sudden may yet take a few frames."""
     found: dict[str, Measured] = {}
-    starts, ends = runs(long_runs(abs(abs(velocity) / top[0] - 1) < 0.15, 5))
-    for rate, time, edges, way in (
-        ("run_accel", "time_to_top_speed", starts, 1),
-        ("run_decel", "time_to_stop", ends - 1, -1),
-    ):
-        moments = [(way * t[edge], way * np.sign(velocity[edge]) * top[0]) for edge in edges]
-        if ramp := ramp_time(way * seen.t[::way], seen.z.real[::way], moments, seen.noise, seen.step):
-            draws = ramp[0] * np.exp(ramp[1] / ramp[0] * account.normal_draws())
+    names = ("run_accel", "time_to_top_speed"), ("run_decel", "time_to_stop")
+    for (rate, time), ramp in zip(names, read_ramps(account.seen, top[0]), strict=True):
+        if ramp:
+            draws = ramp.seconds * np.exp(ramp.error / ramp.seconds * account.normal_draws())
             found |= {rate: account.gauge.acceleration(top / draws), time: account.gauge.of(draws, 0, 1)}
     return found
 
