@@ -8,9 +8,10 @@ from scipy.ndimage import uniform_filter1d
 from trackfit.motion.arrays import Floats, long_runs, runs
 from trackfit.motion.samples import Samples
 
+_REACH = 40
 _DURATIONS = np.append(0.01, np.geomspace(1.5, 60, 60))
 _DELAYS = np.linspace(-3, 3, 25)
-"""Both are in samples. A delay is from the moment at which the smoothed speed is half the top one."""
+"""All are in samples. A delay is from the moment at which the smoothed speed is half the top one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +44,8 @@ def read_ramps(samples: Samples, top: float) -> tuple[Ramp | None, Ramp | None]:
         """A stop is a start with time run backwards."""
         sense, totals, delays, kept = 1 - 2 * side, np.zeros(len(_DURATIONS)), [], []
         for run, edge in enumerate(edges[side::2]):
-            near = np.arange(max(bounds[2 * run + side], int(edge) - 40), min(bounds[2 * run + side + 1], edge + 40), 1)
-            if not (len(near := near.astype(np.intp)) > 8 and near[0] + 3 < edge < near[-1] - 3):
+            near = np.arange(*np.clip(bounds[2 * run + side :][:2], int(edge) - _REACH, int(edge) + _REACH).tolist())
+            if not (len(near) > 8 and near[0] + 3 < edge < near[-1] - 3):
                 continue
             squares = np.var(sense * ways[run] * x[near] - _covered(sense * (near - edge)), axis=-1) / noise**2
             if (least := max(squares.min(), 0.5)) < 4:

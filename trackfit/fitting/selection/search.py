@@ -38,7 +38,7 @@ class Search:
             best = best_of([best, self.climber.climbed(second)]) or best
         if best.is_lost:
             best = best_of([best, self._salvaged(screened)]) or best
-        if not best.law.steered and (not best.is_at_noise or self.trials.is_patched(best)):
+        if not (best.law.steered or best.law.has_ground) and (not best.is_at_noise or self.trials.is_patched(best)):
             best = best_of([best, self._before_last_hit(best)]) or best
         return self._plainest(best if best.is_lost else self.extended(best))
 

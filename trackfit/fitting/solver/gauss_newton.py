@@ -110,7 +110,12 @@ class Iterate:
             own, schedule = self.switches.term == index, law[index].schedule
             assert schedule is not None
             times = schedule.times.copy()
-            times[self.switches.which[own]] += fraction * np.clip(delays[own], -3, 3) * self.system.slack
+            moves = fraction * np.clip(delays[own], -3, 3) * self.system.slack
+            # One at a break, where it costs less, leaves only for a clear gain.
+            is_at_break, which = self.switches.is_at_break[own] > 0, self.switches.which[own]
+            leaves = is_at_break & (abs(moves) > 0.4 * grid.step)
+            times[which[leaves]] = grid.t[self.switches.node[own] - (moves < 0)][leaves]
+            times[which] += moves * (leaves | ~is_at_break)
             # Switches that would pass each other meet half way.
             times = (np.maximum.accumulate(times) + np.minimum.accumulate(times[::-1])[::-1]) / 2
             law = law.replacing(index, law[index].scheduled(Schedule(times, schedule.levels)))

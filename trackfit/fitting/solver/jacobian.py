@@ -26,17 +26,22 @@ class Switches:
     """Each one's index in its term's schedule."""
     node: Indices
     """The node from which the step that holds it starts."""
+    is_at_break: Indices
+    """A control's switch between two pieces that adjoin counts as at the start of the second."""
 
     @staticmethod
     def of(law: Law, grid: Grid) -> Switches:
-        found = [np.zeros((3, 0), np.intp)]
+        found = [np.zeros((4, 0), np.intp)]
         for index, term in enumerate(law):
             if term.schedule is not None and term.component.on is None:
                 node = np.searchsorted(grid.t, term.schedule.times, side="right") - 1
+                following = np.minimum(node + 1, len(grid) - 1)
+                is_at_break = ~grid.linked[node] & (node >= 0) & (grid.t[following] - grid.t[node] < 2.5 * grid.step)
+                node = np.where(is_at_break & term.component.switched, following, node)
                 # A constraint puts the body in its place, so the moment at which it takes hold has no gradient.
                 takes_hold = isinstance(term.component, Constraint) and term.schedule.levels[1:] > 0
                 which = np.flatnonzero(grid.linked[node] & np.logical_not(takes_hold))
-                found.append(np.array([np.full(len(which), index), which, node[which]]))
+                found.append(np.array([np.full(len(which), index), which, node[which], is_at_break[which]]))
         return Switches(*np.concatenate(found, axis=1))
 
     def __len__(self) -> int:

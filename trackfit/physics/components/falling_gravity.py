@@ -43,14 +43,17 @@ class FallingGravity(Force):
                     yield self.reschedule(len(law), clues, law + self.term(accel=size - gravity.size))
 
     def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
-        yield from self.propose(clues, law)
+        """A fall that soon reaches its cap has no segment of its own."""
+        if (gravity := downward_gravity(law)) and law.has_ground and not law.has(FallingGravity):
+            blind = self.reschedule(len(law), clues, law + self.term(accel=0.3 * gravity.size))
+            yield next(self.propose(clues, law), blind)
 
     def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
         return law.replacing(index, law[index].scheduled(clues.remembered(_when_not_rising)))
 
     def prior_cost(self, term: Term, law: Law) -> float:
         gravity = downward_gravity(law)
-        return self.cost + 2 * (not law.has_ground) if gravity and term.size > -0.9 * gravity.size else math.inf
+        return self.cost + 2 * (not law.has_ground) if gravity and -0.9 < term.size / gravity.size < 2.5 else math.inf
 
     def doubts(self, term: Term, account: Account) -> Iterator[str]:
         if not (account.law.has_ground or account.samples.is_drawn or len(account.transitions) > 2):

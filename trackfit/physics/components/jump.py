@@ -63,7 +63,6 @@ class Jump(EventRule):
         # Whether gravity acts before or after the jump within a tick does not show in the path.
         typed = speed + pull[0] * (gauge.tick or 0) / 2 * account.normal_draws()
         relief, hold = longest_hold(account, [each.t for each in claimed])
-        hold += bool(hold) * 0.2 * account.samples.step * account.normal_draws()
         released = speed - (pull - relief) * hold
         height = (speed + released) / 2 * hold + released**2 / (2 * pull)
         found = {"jump_speed": gauge.speed(typed), "jump_height": gauge.of(height, 1)}

@@ -10,6 +10,7 @@ from trackfit.motion.arrays import long_runs, runs
 from trackfit.physics.account import Account
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Parameter
+from trackfit.physics.components.falling_gravity import FallingGravity
 from trackfit.physics.components.gravity import downward_gravity
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
@@ -46,8 +47,9 @@ class JumpHold(Force):
         return law.replacing(index, law[index].scheduled(clues.schedule_of(is_held)))
 
     def prior_cost(self, term: Term, law: Law) -> float:
-        gravity = downward_gravity(law)
-        return self.cost if gravity and law.has_ground and 0.8 < term.size / gravity.size < 1.2 else math.inf
+        # With a heavier fall too, gravity on the way up could be anything.
+        gravity = None if law.has(FallingGravity) else downward_gravity(law)
+        return self.cost if gravity and law.has_ground and 0.6 < term.size / gravity.size < 1.4 else math.inf
 
     def name(self, term: Term) -> str:
         return "jumps held"
@@ -60,11 +62,12 @@ class JumpHold(Force):
         yield f"Holding the jump key takes {show(term.parameters['accel'])} off gravity as the jump begins."
 
 
-def longest_hold(account: Account, take_offs: list[float]) -> tuple[Any, float]:
+def longest_hold(account: Account, take_offs: list[float]) -> tuple[Any, Any]:
     """Draws of the gravity that a held key takes off, and for how many seconds after a take-off it does at most."""
     for term in account.law.of(JumpHold):
+        blur = 0.3 * account.samples.step * account.normal_draws()
         ends = np.array([end for _, end in term.schedule.intervals(-math.inf, math.inf)] if term.schedule else [])
         latest = np.searchsorted(take_offs, ends) - 1
         if len(spans := (ends - np.array(take_offs)[latest])[(latest >= 0) & np.isfinite(ends)]):
-            return account.draws(term, "accel"), float(np.median(spans[spans > 0.8 * spans.max()]))
+            return account.draws(term, "accel"), np.median(spans[spans > 0.8 * spans.max()]) + blur
     return 0.0, 0.0

@@ -15,7 +15,7 @@ from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Moment, Parameter
 from trackfit.physics.components.gravity import Gravity
 from trackfit.physics.components.linear_drag import LinearDrag
-from trackfit.physics.components.running import control_doubts, running_quantities
+from trackfit.physics.components.running import control_doubts, ramp_rates, running_quantities, top_speed
 from trackfit.physics.components.speed_limit import SpeedLimit
 from trackfit.physics.components.thrust import Thrust
 from trackfit.physics.controls import Controls, read_controls
@@ -139,10 +139,17 @@ class Keys(Force):
         slows = term.values["decel"] or term.values["drag"] or any(each.component.resists for each in law)
         if term.values["turning"] < 0 or (term.values["turning"] and not slows):
             return math.inf  # The gentlest braking is that of a key let go.
+        if law.has_ground and any(each.component.does_even_work for each in law):
+            return math.inf  # That is its `decel`.
         if law.has(Thrust):
             return math.inf  # A craft that has one engine has others to the side.
         is_odd = (law.has(Gravity) and not law.has_ground) or (law.has_ground and not slows)
-        return super().prior_cost(term, law) + 3 * is_one_way + 2 * is_odd
+        return (
+            super().prior_cost(term, law)
+            + 3 * is_one_way
+            + 2 * is_odd
+            + 0.7 * bool(law.has_ground and term.values["drag"])
+        )
 
     def name(self, term: Term) -> str:
         return "keys"
@@ -167,7 +174,14 @@ class Keys(Force):
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
         decel = account.draws(term, "decel") if term.values["decel"] else None
         speed = np.max([abs(dot(account.path.velocity, axis)) for axis in self.axes], axis=0)
-        return running_quantities(account, account.draws(term, "accel"), decel, speed)
+        accel = account.draws(term, "accel")
+        if account.law.has_ground and (top := top_speed(account, speed)) is not None:
+            start, stop = ramp_rates(account, top)
+            accel, decel = (
+                _allowing_for(accel, start, account),
+                stop if decel is None else _allowing_for(decel, stop, account),
+            )
+        return running_quantities(account, accel, decel, speed)
 
     def doubts(self, term: Term, account: Account) -> Iterator[str]:
         yield from control_doubts(term, account)
@@ -189,6 +203,14 @@ class Keys(Force):
             yield f"Once the key is let go, it slows {words.listed(losses)}."
         if "turning" in values:
             yield f"A key against the motion pushes with {values['turning']} more."
+
+
+def _allowing_for(fitted: Floats, read: Floats | None, account: Account) -> Floats:
+    """Draws that are widened where whole runs tell another value than the fit, as when a key was misread."""
+    if read is None:
+        return fitted
+    surplus = (fitted[0] - read[0]) ** 2 - np.var(fitted) - np.var(read)
+    return fitted + math.sqrt(max(surplus, 0)) * account.normal_draws()
 
 
 def _slowdowns(clues: Clues, levels: Floats, axis: complex) -> Iterator[tuple[slice, float, bool, float]]:

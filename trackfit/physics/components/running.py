@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from trackfit.motion.arrays import Floats, long_runs, middle, runs
+from trackfit.motion.ramps import read_ramps
 from trackfit.physics.account import Account
 from trackfit.physics.components.speed_limit import SpeedLimit
 from trackfit.physics.law import Term
@@ -17,11 +18,23 @@ def running_quantities(account: Account, accel: Floats, decel: Floats | None, sp
     found = {"run_accel": gauge.acceleration(accel)}
     if decel is not None:
         found["run_decel"] = gauge.acceleration(decel)
-    caps = [term for term in account.law.of(SpeedLimit) if term.component.choice("axis") != "down"]
-    if (top := account.draws(caps[0], "speed") if caps else steady_speed(account, speed)) is not None:
+    if (top := top_speed(account, speed)) is not None:
         found |= {"top_speed": gauge.speed(top), "time_to_top_speed": gauge.of(top / accel, 0, 1)}
         found |= {} if decel is None else {"time_to_stop": gauge.of(top / decel, 0, 1)}
     return found
+
+
+def top_speed(account: Account, speed: Floats) -> Floats | None:
+    caps = [term for term in account.law.of(SpeedLimit) if term.component.choice("axis") != "down"]
+    return account.draws(caps[0], "speed") if caps else steady_speed(account, speed)
+
+
+def ramp_rates(account: Account, top: Floats) -> list[Floats | None]:
+    """Draws of the gain and of the loss of speed, as whole runs show them with no law."""
+    return [
+        top / ramp.seconds * np.exp(ramp.error / ramp.seconds * account.normal_draws()) if ramp else None
+        for ramp in read_ramps(account.seen, top[0])
+    ]
 
 
 def steady_speed(account: Account, speed: Floats) -> Floats | None:

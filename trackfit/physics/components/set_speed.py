@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from trackfit.motion.arrays import Floats, middle
-from trackfit.motion.ramps import read_ramps
 from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.components.gravity import downward_gravity
 from trackfit.physics.components.jump import is_jumper
 from trackfit.physics.components.keys import Keys
-from trackfit.physics.components.running import steady_speed
+from trackfit.physics.components.running import ramp_rates, steady_speed
 from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured
@@ -81,10 +80,9 @@ def _ramps(account: Account, top: Floats) -> dict[str, Measured]:
     """What seems sudden may yet take a few frames."""
     found: dict[str, Measured] = {}
     names = ("run_accel", "time_to_top_speed"), ("run_decel", "time_to_stop")
-    for (rate, time), ramp in zip(names, read_ramps(account.seen, top[0]), strict=True):
-        if ramp:
-            draws = ramp.seconds * np.exp(ramp.error / ramp.seconds * account.normal_draws())
-            found |= {rate: account.gauge.acceleration(top / draws), time: account.gauge.of(draws, 0, 1)}
+    for (rate, time), draws in zip(names, ramp_rates(account, top), strict=True):
+        if draws is not None:
+            found |= {rate: account.gauge.acceleration(draws), time: account.gauge.of(top / draws, 0, 1)}
     return found
 
 
