@@ -36,8 +36,8 @@ def roughness_along_path(t: Floats, z: Vectors, width: int) -> tuple[Vectors, Fl
     """
     windows = np.arange(max(len(t) - width + 1, 0)) + np.arange(width)[:, None]
     chord, rough = z[windows[-1]] - z[windows[0]], roughness(t, z, windows)
-    # A leap across the screen is no measure of speed, so the fastest chord must last.
-    fastest = sliding_window_view(abs(chord), min(width + 2, len(chord))).min(axis=1).max() if len(chord) else 0
+    # A leap across the screen is no measure of speed, so the fastest chord must outlast two of those.
+    fastest = sliding_window_view(abs(chord), min(3 * width, len(chord))).min(axis=1).max() if len(chord) else 0
     moves = abs(chord) > max(0.1 * fastest, 10 * middle(abs(rough), 0.3))
     moves |= moves.sum() < 6
     speed = abs(chord) / (t[windows[-1]] - t[windows[0]])

@@ -64,10 +64,11 @@ class JumpHold(Force):
 
 def longest_hold(account: Account, take_offs: list[float]) -> tuple[Any, Any]:
     """Draws of the gravity that a held key takes off, and for how many seconds after a take-off it does at most."""
+    step = account.samples.step
     for term in account.law.of(JumpHold):
-        blur = 0.3 * account.samples.step * account.normal_draws()
-        ends = np.array([end for _, end in term.schedule.intervals(-math.inf, math.inf)] if term.schedule else [])
-        latest = np.searchsorted(take_offs, ends) - 1
-        if len(spans := (ends - np.array(take_offs)[latest])[(latest >= 0) & np.isfinite(ends)]):
-            return account.draws(term, "accel"), np.median(spans[spans > 0.8 * spans.max()]) + blur
+        held = term.schedule.intervals(-math.inf, math.inf) if term.schedule else ()
+        spans = np.array([end - t for start, end in held for t in take_offs if start - 3 * step < t < end < math.inf])
+        if len(spans):
+            longest = np.median(spans[spans > 0.8 * spans.max()])
+            return account.draws(term, "accel"), longest + 0.3 * step * account.normal_draws()
     return 0.0, 0.0
