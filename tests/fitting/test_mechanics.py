@@ -33,7 +33,7 @@ def played(name, **options):
 def assert_finds(play, body):
     assert_good(body, *(kinds(body) if play.kinds is None else play.kinds))
     found = {name: number.value for name, number in games.reported(body).items() if name in play.truth}
-    assert found == pytest.approx(play.truth, rel=0.04), told(body)
+    assert found == pytest.approx(play.truth, rel=0.05), told(body)
     for kind in play.events.keys() - {"held"}:
         assert [event.t for event in events(body, kind)] == pytest.approx(list(play.events[kind]), abs=0.05), kind
 

@@ -178,7 +178,7 @@ def test_more_shots_give_better_constants():
     shots = [studio.record(scene, seed, noise=0.3, fps=30) for seed, scene in enumerate(scenes)]
     together = trackfit.fit(shots, together=True)
     rates = [constant(body, "linear_drag", "rate") for body in together.objects]
-    assert len(set(rates)) == 1
+    assert len({rate.value for rate in rates}) == 1
     assert_measures(rates[0], 0.15, 0.02)
     alone = [constant(trackfit.fit(shot, "gravity+linear_drag")[0], "linear_drag", "rate") for shot in shots]
     assert rates[0].error < np.median([rate.error for rate in alone])

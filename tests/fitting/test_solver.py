@@ -81,8 +81,10 @@ def test_the_banded_solve_agrees_with_a_dense_one(switched, weighted):
     defects = random.normal(0, NOISE, (nodes, 4)) * GRID.linked[:, None]
     by_delay, seen = random.normal(0, NOISE, (len(switched), 4)), random.normal(0, NOISE, (len(SAMPLES), 2))
     jacobian = Jacobian(defects, carry.transpose(2, 0, 1), np.zeros((0, nodes, 4)), by_delay)
-    switches = Switches(np.zeros(len(switched), int), np.arange(len(switched)), np.array(switched, int))
-    system = System(replace(SAMPLES, weight=weight), GRID, jacobian, switches)
+    switches = Switches(
+        np.zeros(len(switched), int), np.arange(len(switched)), np.array(switched, int), np.zeros(len(switched))
+    )
+    system = System(replace(SAMPLES, weight=weight), GRID, jacobian, switches, 2.0, 1e-7)
     response = system.respond(defects[None], (seen @ [1, 1j])[None])
 
     # Single shooting: each state is linear in its piece's first state, in the delays, and in a last unknown of 1.

@@ -13,6 +13,7 @@ from trackfit.fitting.selection.task import Task
 from trackfit.fitting.solver import uncertainty
 from trackfit.fitting.solver.gauss_newton import Fit, Problem, solve
 from trackfit.fitting.solver.grid import Grid
+from trackfit.motion.arrays import middle
 from trackfit.motion.samples import Samples
 from trackfit.physics.clues import Clues
 from trackfit.physics.integrators import AVERAGE_VELOCITY, CONTINUOUS, EXPLICIT, SEMI_IMPLICIT
@@ -22,6 +23,8 @@ from trackfit.thresholds import THRESHOLDS
 
 _GAME_TICK = 1 / 60
 """The commonest. An even recording at 30 frames a second may hide it."""
+_WIDEST_TURN = 0.35
+"""In radians: what one step of Runge-Kutta follows well enough."""
 _LESS_LIKELY = 4.0
 """In chi-squared: the prior cost of a plain way of stepping that is not the likeliest."""
 
@@ -60,6 +63,15 @@ def best_of(candidates: Iterable[Candidate | None]) -> Candidate | None:
     return min(filter(None, candidates), key=lambda each: each.score, default=None)
 
 
+def _substeps(clues: Clues) -> int:
+    """Into how many a step of exact motion must be split, where the path turns far from one sample to the next."""
+    samples = clues.samples
+    strides = np.where(np.diff(samples.piece) == 0, np.diff(samples.z), 0)
+    is_clear = np.minimum(abs(strides[1:]), abs(strides[:-1])) > 10 * samples.noise
+    turn = middle(abs(np.angle(strides[1:][is_clear] / strides[:-1][is_clear])), 0.9)
+    return min(1 + int(turn / _WIDEST_TURN), 4)
+
+
 class Trials:
     def __init__(self, clues: Clues, task: Task, with_lens: bool = True):
         self.clues, self.task = clues, task
@@ -72,9 +84,9 @@ class Trials:
 
     def steppings(self, law: Law) -> dict[Stepping, float]:
         """Each way in which the law may have been stepped, with its prior cost in chi-squared."""
-        samples, exact = self.clues.samples, Stepping(CONTINUOUS)
+        samples, exact = self.clues.samples, Stepping(CONTINUOUS, self.clues.remembered(_substeps))
         if self.task.integrator:
-            return {Stepping(self.task.integrator): 0.0}
+            return {exact if self.task.integrator is CONTINUOUS else Stepping(self.task.integrator): 0.0}
         if not samples.tick:
             return {exact: 0.0}
         hidden = 1 if samples.tick_seen else round(samples.tick / _GAME_TICK)
