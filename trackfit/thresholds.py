@@ -50,7 +50,7 @@ class Thresholds:
     """How many of those in a row may fail to give a new leader."""
     excerpt: int = 1200
     """In samples. The law of a longer track is chosen on this many, and then fitted to all."""
-    long_excerpt: int = 6_000
+    long_excerpt: int = 4_500
     """In samples. No more than three times as many are ever searched, which bounds the memory."""
     misfit_share: float = 0.2
     """A stretch may be left out if the law misses its acceleration by this share, and by far more than elsewhere."""
@@ -66,7 +66,7 @@ class Thresholds:
     """Of the path's extent. A law that misses by more, and by more than the noise, leaves it `unexplained`."""
     finest_tracking: float = 0.06
     """In pixels. The noise of a track from a video is taken to be no less."""
-    tracking_drift: float = 0.06
+    tracking_drift: float = 0.04
     """In pixels. The error bars allow for a tracker's slowest errors to be at least this."""
     heading_error: float = 0.003
     """In radians. The error bars allow for each of a few slow waves of this size in a measured heading."""
@@ -74,8 +74,10 @@ class Thresholds:
     """In pixels. A smaller miss may be the tracker's own, however smooth it is."""
     faintest_effect: float = 0.3
     """In pixels. A term that changes the fitted path by less is not claimed."""
-    loosest_constant: float = 0.2
-    """A constant with a larger relative error is not measured."""
+    loose_constant: float = 0.2
+    """A constant with a larger relative error costs two more in the score."""
+    loosest_constant: float = 0.3
+    """One with a larger relative error is not measured, and the law is doubted."""
     fewest_spare: int = 8
     """Measurements beyond the unknowns, for a law to have been tested."""
     sure: float = 4.0

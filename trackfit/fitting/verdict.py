@@ -77,7 +77,8 @@ def _weak_data(fit: Fit) -> Iterator[str]:
 
 def _loose_constants(choice: Choice) -> Iterator[str]:
     law = choice.fit.law
-    for (index, name), error in uncertainty.unmeasured(choice.fit.iterate.constants, choice.covariance):
+    loose = uncertainty.unmeasured(choice.fit.iterate.constants, choice.covariance, THRESHOLDS.loosest_constant)
+    for (index, name), error in loose:
         what = "size" if name == law[index].component.parameters[0].name else name.replace("_", " ")
         how = f"{error:.0%} of it" if error < 1 else "larger than it"
         yield f"The {what} of the {law[index].name.removeprefix('a ')} is barely constrained: its error is {how}."

@@ -10,7 +10,7 @@ from trackfit.motion.arrays import Floats, Indices, Mask, bounds_of
 from trackfit.motion.polynomials import integrate_twice
 from trackfit.thresholds import THRESHOLDS
 
-_STARTS_AT_ONCE, _JOINS_AT_ONCE = 1500, 400
+_STARTS_AT_ONCE, _JOINS_AT_ONCE, _LABELS_AT_ONCE = 1500, 400, 15_000
 _JOIN_REACHES = (12, 30)
 """In samples. The longer finds a sharp corner in coarse data."""
 _KNOTS = np.array([-2.0, -1.0, -0.4, 0.0, 0.4, 1.0, 2.0])
@@ -36,6 +36,11 @@ def label_modes(
     t: Floats, z: NDArray[Any], piece: Indices, noise: Floats, accelerations: Sequence[NDArray[Any]], price: float
 ) -> Indices:
     """For each sample, the index of the acceleration that the track follows there."""
+    if len(t) > _LABELS_AT_ONCE and (half := int(np.searchsorted(piece, piece[len(t) // 2]))):
+        halves = slice(half), slice(half, None)
+        return np.concatenate(
+            [label_modes(t[at], z[at], piece[at], noise[at], [a[at] for a in accelerations], price) for at in halves]
+        )
     axes, tables = 1 + np.iscomplexobj(z), []
     for acceleration in accelerations:
         blocks = _squared_residuals(t, z - integrate_twice(t, acceleration), piece, noise, degree=1)

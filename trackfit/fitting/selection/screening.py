@@ -175,7 +175,7 @@ class WeakForm:
     def misfits(self, law: Law) -> Mask:
         """The samples of the segments that the law misses grossly, and by far more than the others."""
         clues, segments = self.clues, self.clues.segments
-        miss = abs(clues.unexplained_in_segments(law))
+        miss = np.abs(clues.unexplained_in_segments(law))
         usual, size = middle(self.windows.spread(miss), 0.35), middle(self.windows.spread(abs(segments.acceleration)))
         bad = (miss > 6 * segments.error + 5 * usual) & (miss > THRESHOLDS.misfit_share * size)
         roughness = self.windows.mean(abs(clues.samples.z - clues.motion.position) ** 2 / clues.samples.errors**2)

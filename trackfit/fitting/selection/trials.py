@@ -89,17 +89,15 @@ class Trials:
             return {exact if self.task.integrator is CONTINUOUS else Stepping(self.task.integrator): 0.0}
         if not samples.tick:
             return {exact: 0.0}
-        hidden = 1 if samples.tick_seen else round(samples.tick / _GAME_TICK)
-        hidden = (
-            hidden
-            if 1 < hidden <= THRESHOLDS.most_ticks_a_frame and abs(hidden * _GAME_TICK / samples.tick - 1) < 0.01
-            else 1
-        )
+        # A stutter shows the ticks, unless the capture took just every other one.
+        hidden, most = round(samples.tick / _GAME_TICK), 2 if samples.tick_seen else THRESHOLDS.most_ticks_a_frame
+        hidden = hidden if 1 < hidden <= most and abs(hidden * _GAME_TICK / samples.tick - 1) < 0.01 else 1
         if any(term.component.needs_exact_motion for term in law):
             return {exact: 0.0} | {Stepping(SEMI_IMPLICIT, n): _LESS_LIKELY for n in {1, hidden} if samples.pixel}
         is_game, odd = bool(samples.pixel or samples.tick_seen), 1.5 * self.clues.price
         costs = {Stepping(SEMI_IMPLICIT): _LESS_LIKELY, exact: _LESS_LIKELY * is_game}
-        costs |= {Stepping(SEMI_IMPLICIT, hidden): _LESS_LIKELY * (not is_game)}
+        costs |= {Stepping(SEMI_IMPLICIT, 1 if samples.tick_seen else hidden): _LESS_LIKELY * (not is_game)}
+        costs.setdefault(Stepping(SEMI_IMPLICIT, hidden), _LESS_LIKELY / 2)
         return costs | {Stepping(each, ticks): odd for each in (AVERAGE_VELOCITY, EXPLICIT) for ticks in {1, hidden}}
 
     def fitted(
@@ -124,8 +122,9 @@ class Trials:
         if not math.isfinite(score):
             return None
         if self.task.model is None:
+            spread = uncertainty.own_covariance(fit)
             score += (
-                2 * ledger.price * len(uncertainty.unmeasured(fit.iterate.constants, uncertainty.own_covariance(fit)))
+                2 * ledger.price * len(uncertainty.unmeasured(fit.iterate.constants, spread, THRESHOLDS.loose_constant))
             )
         self.tried.append(Candidate(plain, fit, ledger, score))
         return self.tried[-1]

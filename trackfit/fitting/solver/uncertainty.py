@@ -62,7 +62,7 @@ def spread_from_heading(fit: Fit) -> Floats:
     return shifts @ shifts.T
 
 
-def unmeasured(constants: Constants, spread: Floats) -> list[tuple[Key, float]]:
+def unmeasured(constants: Constants, spread: Floats, loosest: float) -> list[tuple[Key, float]]:
     """The constants that the data do not measure, each with its relative error, given their covariance."""
     found = []
     for column, (key, parameter) in enumerate(zip(constants.keys, constants.parameters, strict=True)):
@@ -76,6 +76,6 @@ def unmeasured(constants: Constants, spread: Floats) -> list[tuple[Key, float]]:
             error /= 2
         elif not parameter.by_ratio:
             error = abs(constants.value(column, error) - value) / (abs(value) + 1e-100)
-        if error > THRESHOLDS.loosest_constant:
+        if error > loosest:
             found.append((key, error))
     return found

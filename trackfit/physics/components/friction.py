@@ -24,5 +24,9 @@ class Friction(Resistance):
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
         yield words.sentence("friction is a constant", words.per_mass(term, "accel"), words.where(term, body))
-        if check := body.quantities.get("work_energy_friction"):
+        # Among several, the check is of the one that is seen best.
+        best = min(
+            (each for each in body.terms if each.kind == cls.kind), key=lambda each: each.parameters["accel"].error
+        )
+        if term is best and (check := body.quantities.get("work_energy_friction")):
             yield f"Work and energy alone give a friction of {show(check, per_mass=True)}."

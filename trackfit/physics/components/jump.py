@@ -7,13 +7,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from trackfit.motion.arrays import Vectors
+from trackfit.motion.arrays import Floats, Vectors
 from trackfit.motion.segments import clusters
 from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.components.falling_gravity import gravities
 from trackfit.physics.components.gravity import downward_gravity
-from trackfit.physics.components.jump_hold import longest_hold
+from trackfit.physics.components.jump_hold import JumpHold
 from trackfit.physics.components.keys import Keys
 from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
@@ -62,11 +62,11 @@ class Jump(EventRule):
         )
         # Whether gravity acts before or after the jump within a tick does not show in the path.
         typed = speed + pull[0] * (gauge.tick or 0) / 2 * account.normal_draws()
-        relief, hold = longest_hold(account, [each.t for each in claimed])
-        released = speed - (pull - relief) * hold
-        height = (speed + released) / 2 * hold + released**2 / (2 * pull)
+        height, time = speed**2 / (2 * pull), speed / pull
+        if account.law.has(JumpHold):
+            height, time = _full_rise([each for each in claimed if _takes_off(each, account)], account)
         found = {"jump_speed": gauge.speed(typed), "jump_height": gauge.of(height, 1)}
-        return gravities(account) | found | {"time_to_apex": gauge.of(hold + released / pull, 0, 1)}
+        return gravities(account) | found | {"time_to_apex": gauge.of(time, 0, 1)}
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         return position, complex(velocity.real, values["vy"])
@@ -164,6 +164,24 @@ class CutJump(EventRule):
             yield f"Letting go cuts a jump short {words.how_often(len(cuts))}, leaving {left} of its speed."
         if len(cuts) < len(factors):
             yield f"A jump is stopped dead, as by a ceiling, {words.how_often(len(factors) - len(cuts))}."
+
+
+def _full_rise(take_offs: Sequence[Transition], account: Account) -> tuple[Floats, Floats]:
+    """Draws of the height and the time of the highest jumps, read off the path, since they are no one parabola."""
+    t, path, rises = account.samples.t, account.path, []
+    for each in take_offs:
+        top = np.argmax((t > each.t + account.samples.step) & (path.velocity.imag <= 0))
+        late = np.clip(path.velocity.imag[top] / (path.acceleration.imag[top] or -np.inf), 0, account.samples.step)
+        rises.append(
+            (path.position.imag[top] - path.velocity.imag[top] * late / 2 - each.place.imag, t[top] - late - each.t)
+        )
+    heights, times = np.array(rises).T
+    is_full = heights >= heights.max() - 0.1 * abs(heights.max())
+    height, time = (
+        np.median(own[is_full]) + np.hypot(np.std(own[is_full]), blur) * account.normal_draws()
+        for own, blur in ((heights, account.blur), (times, 0.3 * account.samples.step))
+    )
+    return height, time
 
 
 def _ends(event: Event) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from trackfit.motion.arrays import long_runs, runs
-from trackfit.physics.account import Account
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Parameter
 from trackfit.physics.components.falling_gravity import FallingGravity
@@ -60,15 +59,3 @@ class JumpHold(Force):
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
         yield f"Holding the jump key takes {show(term.parameters['accel'])} off gravity as the jump begins."
-
-
-def longest_hold(account: Account, take_offs: list[float]) -> tuple[Any, Any]:
-    """Draws of the gravity that a held key takes off, and for how many seconds after a take-off it does at most."""
-    step = account.samples.step
-    for term in account.law.of(JumpHold):
-        held = term.schedule.intervals(-math.inf, math.inf) if term.schedule else ()
-        spans = np.array([end - t for start, end in held for t in take_offs if start - 3 * step < t < end < math.inf])
-        if len(spans):
-            longest = np.median(spans[spans > 0.8 * spans.max()])
-            return account.draws(term, "accel"), longest + 0.3 * step * account.normal_draws()
-    return 0.0, 0.0

@@ -171,17 +171,21 @@ class Keys(Force):
         levels = (held * _KEY + (1 - held) * _RELEASE) * sum(self.axes)
         return term.scheduled(replace(term.schedule, levels=levels))
 
+    def derived(self, term: Term, account: Account) -> dict[str, Measured]:
+        rates = zip(("accel", "decel"), account.remembered(_rates), strict=True)
+        return {
+            name: account.gauge.acceleration(draws) for name, draws in rates if draws is not None and term.values[name]
+        }
+
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
-        decel = account.draws(term, "decel") if term.values["decel"] else None
-        speed = np.max([abs(dot(account.path.velocity, axis)) for axis in self.axes], axis=0)
-        accel = account.draws(term, "accel")
-        if account.law.has_ground and (top := top_speed(account, speed)) is not None:
-            start, stop = ramp_rates(account, top)
-            accel, decel = (
-                _allowing_for(accel, start, account),
-                stop if decel is None else _allowing_for(decel, stop, account),
-            )
-        return running_quantities(account, accel, decel, speed)
+        accel, decel = account.remembered(_rates)
+        for friction in (account.draws(each, "accel") for each in account.law if each.component.does_even_work):
+            accel, decel = accel - friction, friction if decel is None else decel + friction
+        return running_quantities(account, accel, decel, self.speed(account))
+
+    def speed(self, account: Account) -> Floats:
+        """At each sample, on the faster axis."""
+        return np.max([abs(dot(account.path.velocity, axis)) for axis in self.axes], axis=0)
 
     def doubts(self, term: Term, account: Account) -> Iterator[str]:
         yield from control_doubts(term, account)
@@ -203,6 +207,16 @@ class Keys(Force):
             yield f"Once the key is let go, it slows {words.listed(losses)}."
         if "turning" in values:
             yield f"A key against the motion pushes with {values['turning']} more."
+
+
+def _rates(account: Account) -> tuple[Floats, Floats | None]:
+    """Draws of the gain and of the loss of speed."""
+    keys, term = next((each.component, each) for each in account.law if isinstance(each.component, Keys))
+    accel, decel = account.draws(term, "accel"), account.draws(term, "decel") if term.values["decel"] else None
+    if not account.law.has_ground or (top := top_speed(account, keys.speed(account))) is None:
+        return accel, decel
+    start, stop = ramp_rates(account, top)
+    return _allowing_for(accel, start, account), stop if decel is None else _allowing_for(decel, stop, account)
 
 
 def _allowing_for(fitted: Floats, read: Floats | None, account: Account) -> Floats:

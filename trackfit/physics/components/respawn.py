@@ -22,7 +22,7 @@ class Respawn(EventRule):
             travel = max(abs(transition.before[0]), abs(transition.after[0])) * samples.step
             least = 0.04 * samples.extent + 10 * samples.noise
             # Rows that were left out may show it getting there by itself.
-            strides = abs(np.diff(seen.z[abs(seen.t - transition.t) < transition.gap + 2 * samples.step]))
+            strides = np.abs(np.diff(seen.z[abs(seen.t - transition.t) < transition.gap + 2 * samples.step]))
             is_carried = transition.gap < THRESHOLDS.longest_gap * samples.step and strides.max(initial=0) < least
             return abs(transition.leap) > 3 * travel + least and not is_carried
 

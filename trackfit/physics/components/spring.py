@@ -53,7 +53,8 @@ class Spring(Force):
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         if law.steered or len(law):
             return
-        if (bobbing := self.started(clues, law)).size > 0:
+        # Less than a quarter of a bob is any gentle curve.
+        if (bobbing := self.started(clues, law)).size * np.ptp(clues.samples.t) ** 2 > (math.pi / 2) ** 2:
             yield law + bobbing
         if not clues.samples.is_straight:
             yield from self._swinging(clues)

@@ -12,7 +12,7 @@ from trackfit.motion.segments import clusters
 from trackfit.physics import words
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Constraint, Moment, Parameter
-from trackfit.physics.components.gravity import downward_gravity, with_gravity
+from trackfit.physics.components.gravity import Gravity, downward_gravity, with_gravity
 from trackfit.physics.components.jump import ledge
 from trackfit.physics.components.speed_limit import SpeedLimit
 from trackfit.physics.digits import show
@@ -63,6 +63,18 @@ class Surface(Constraint):
                     # Where most of each fall is capped, gravity explains too little without that.
                     if not slope and not law.has(SpeedLimit) and (speed := SpeedLimit(axis="down").plateau(clues)):
                         yield carried + SpeedLimit(axis="down").term(speed=speed)
+
+    def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
+        """A steady pull along a straight and tilted path is the part of gravity that a slope leaves."""
+        pulls, rubs = law.of(Gravity), [term for term in law if term.component.does_even_work]
+        if clues.samples.is_straight and len(pulls) == 1 and len(law) == 1 + len(rubs):
+            pull = cmath.rect(pulls[0].size, pulls[0].values["direction"])
+            slope = math.atan(pull.imag / (pull.real or 1e-300))
+            if pull.imag < 0 and _GENTLEST_ALONE < abs(slope) < _STEEPEST:
+                gravity = abs(pull / math.sin(slope))
+                grip = sum(term.size for term in rubs) / (gravity * math.cos(slope))
+                surface = self.term(slope=slope, friction_coefficient=max(grip, 0.0))
+                yield self.reschedule(1, clues, Law((Gravity().term(accel=gravity), surface)))
 
     def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
         """It carries the body wherever the height above its line stays the same."""
