@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import median
 from typing import Any, ClassVar
 
 import numpy as np
 
-from trackfit.motion.arrays import Floats, long_runs, middle, runs
+from trackfit.motion.arrays import Floats
 from trackfit.motion.ramps import Ramp, read_ramps
 from trackfit.physics import words
 from trackfit.physics.account import Account
@@ -15,25 +16,21 @@ from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Moment, Parameter
 from trackfit.physics.components.gravity import Gravity
 from trackfit.physics.components.linear_drag import LinearDrag
-from trackfit.physics.components.running import control_doubts, ramp_rates, running_quantities, top_speed
+from trackfit.physics.components.running import allowing_for, control_doubts, ramp_rates, running_quantities, top_speed
 from trackfit.physics.components.speed_limit import SpeedLimit
 from trackfit.physics.components.thrust import Thrust
 from trackfit.physics.controls import Controls, read_controls
 from trackfit.physics.digits import show
+from trackfit.physics.keystrokes import KEY, RELEASE, SECOND_KEY, with_runs, with_slowdowns_told_apart
 from trackfit.physics.law import Law, Term
 from trackfit.physics.measured import Measured
 from trackfit.physics.plots import Mode
 from trackfit.physics.records import Findings, FittedTerm
 from trackfit.physics.scalars import dot, dry_friction, larger, unit
 
-_KEY, _SECOND_KEY, _RELEASE = np.eye(3)
-
 
 class Keys(Force):
-    """A push left or right, or up and down too, while a key is held, and friction or drag once it is let go.
-
-    Its level is three vectors: the key that is held, the same for a second pace, and the axes on which it slows.
-    """
+    """A push left or right, or up and down too, while a key is held, and friction or drag once it is let go."""
 
     parameters = (
         Parameter("accel", 1, -2),
@@ -99,8 +96,8 @@ class Keys(Force):
 
     def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
         term, values = law[index], law[index].values
-        options = [_RELEASE] * bool(values["decel"] or values["drag"]) + [_KEY, -_KEY, 0 * _KEY]
-        options += [_SECOND_KEY, -_SECOND_KEY] * bool(values["second_accel"])
+        options = [RELEASE] * bool(values["decel"] or values["drag"]) + [KEY, -KEY, 0 * KEY]
+        options += [SECOND_KEY, -SECOND_KEY] * bool(values["second_accel"])
         # Where slowing down is as quick as speeding up, it is put down to letting go and not to the opposite key.
         wary = law.replacing(index, term.with_values(turning=values["turning"] or 0.08 * term.size))
         levels = np.zeros((len(clues.samples), 3), complex)
@@ -109,22 +106,15 @@ class Keys(Force):
         return law.replacing(index, term.scheduled(clues.schedule_of(levels)))
 
     def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
-        """A key let go and the opposite key look alike. But the one ends at rest, and the other in turning round."""
         if law.has_ground and not law.has(Keys) and (runner := _as_runner(clues, law)):
             yield runner
-        for index, term in enumerate(law):
+        for index, term in enumerate(law if not any(each.component.resists for each in law) else ()):
             if isinstance(keys := term.component, Keys) and term.schedule and keys.on is None:
                 before = term.schedule.at(clues.samples.t).T
-                levels, rates = before.copy(), {False: list[float](), True: list[float]()}
-                for axis in keys.axes:
-                    for some, way, turns_round, rate in _slowdowns(clues, dot(before, axis), axis):
-                        level = -way * _KEY if turns_round else _RELEASE
-                        levels[some] += axis * (level - dot(levels[some], axis))
-                        rates[turns_round].append(rate)
-                if rates[False] and np.any(levels != before) and not any(each.component.resists for each in law):
-                    values = {"accel": term.size, "decel": np.median(rates[False])}
-                    values["second_accel"] = term.values["second_accel"]
-                    if (turning := np.median(rates[True] or [0]) - term.size) > 0.15 * term.size:
+                levels, stops, turns = with_slowdowns_told_apart(before, clues, keys.axes)
+                if stops and np.any(levels != before):
+                    values = {"accel": term.size, "decel": median(stops), "second_accel": term.values["second_accel"]}
+                    if (turning := median(turns or [0]) - term.size) > 0.15 * term.size:
                         values["turning"] = turning
                     yield law.replacing(index, keys.term(**values).scheduled(clues.schedule_of(levels)))
 
@@ -168,7 +158,7 @@ class Keys(Force):
         if term.schedule is None:
             return term
         held = term.schedule.levels[:, None]
-        levels = (held * _KEY + (1 - held) * _RELEASE) * sum(self.axes)
+        levels = (held * KEY + (1 - held) * RELEASE) * sum(self.axes)
         return term.scheduled(replace(term.schedule, levels=levels))
 
     def derived(self, term: Term, account: Account) -> dict[str, Measured]:
@@ -216,28 +206,7 @@ def _rates(account: Account) -> tuple[Floats, Floats | None]:
     if not account.law.has_ground or (top := top_speed(account, keys.speed(account))) is None:
         return accel, decel
     start, stop = ramp_rates(account, top)
-    return _allowing_for(accel, start, account), stop if decel is None else _allowing_for(decel, stop, account)
-
-
-def _allowing_for(fitted: Floats, read: Floats | None, account: Account) -> Floats:
-    """Draws that are widened where whole runs tell another value than the fit, as when a key was misread."""
-    if read is None:
-        return fitted
-    surplus = (fitted[0] - read[0]) ** 2 - np.var(fitted) - np.var(read)
-    return fitted + math.sqrt(max(surplus, 0)) * account.normal_draws()
-
-
-def _slowdowns(clues: Clues, levels: Floats, axis: complex) -> Iterator[tuple[slice, float, bool, float]]:
-    """Each stretch in which the keys slow it on this axis: its way, whether it then turns round, and the rate."""
-    t, step, motion = clues.samples.t, clues.samples.step, clues.motion
-    speed, (key, _, release) = dot(motion.velocity, axis), levels.T
-    is_slowing = ((key * speed < 0) | (release > 0)) & (abs(speed) > clues.surroundings.blur)
-    for start, end in zip(*runs(long_runs(is_slowing, 3)), strict=True):
-        way, later = float(np.sign(speed[start])), min(end + 3, len(t) - 1)
-        rate = middle(-way * dot(motion.acceleration[start:end], axis))
-        goes_on = t[later] - t[end - 1] < 6 * step
-        if rate > 0:
-            yield slice(start, end), way, goes_on and -way * speed[later] > rate * step, rate
+    return allowing_for(accel, start, account), stop if decel is None else allowing_for(decel, stop, account)
 
 
 def _running(clues: Clues) -> tuple[float, Ramp, Ramp] | None:
@@ -251,19 +220,11 @@ def _as_runner(clues: Clues, law: Law) -> Law | None:
     """With keys that are read from whole runs, which jumps and rests would cut into scraps."""
     if not (running := clues.remembered(_running)) or any(each.component.resists for each in law):
         return None
-    (top, start, stop), keys, t = running, Keys(axis="x"), clues.samples.t
+    (top, start, stop), keys, index = running, Keys(axis="x"), len(law)
     term = keys.term(accel=top / start.seconds, decel=top / stop.seconds)
-    caps = [each for each in law.of(SpeedLimit) if each.component.choice("axis") != "down"]
-    law = keys.reschedule(len(law), clues, law + term if caps else law + term + SpeedLimit(axis="x").term(speed=top))
-    index = next(at for at, each in enumerate(law) if each.component is keys)
+    is_capped = any(each.component.choice("axis") != "down" for each in law.of(SpeedLimit))
+    law = keys.reschedule(index, clues, law + term if is_capped else law + term + SpeedLimit(axis="x").term(speed=top))
     schedule = law[index].schedule
     assert schedule is not None
-    levels, speed = schedule.at(t).T.copy(), clues.motion.velocity.real / top
-    edges = [(at, way, start) for at, way in zip(start.middles, start.ways, strict=True)]
-    edges += [(at, way, stop) for at, way in zip(stop.middles, stop.ways, strict=True)]
-    for at, way, ramp in sorted(edges, key=lambda edge: edge[0]):
-        # Each lasts while the speed stays where it was brought.
-        has_left = (t > at + ramp.seconds / 2) & (way * speed < 0.5 if ramp is start else abs(speed) > 0.5)
-        end = t[has_left.argmax()] - start.seconds / 2 * (ramp is stop) if has_left.any() else math.inf
-        levels[(t > at - ramp.seconds / 2) & (t < end)] = way * _KEY if ramp is start else _RELEASE
+    levels = with_runs(schedule.at(clues.samples.t).T, clues, *running)
     return law.replacing(index, term.scheduled(clues.schedule_of(levels)))

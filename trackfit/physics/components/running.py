@@ -37,6 +37,14 @@ def ramp_rates(account: Account, top: Floats) -> list[Floats | None]:
     ]
 
 
+def allowing_for(fitted: Floats, read: Floats | None, account: Account) -> Floats:
+    """Draws that are widened where whole runs tell another value than the fit, as when a key was misread."""
+    if read is None:
+        return fitted
+    surplus = (fitted[0] - read[0]) ** 2 - np.var(fitted) - np.var(read)
+    return fitted + np.sqrt(max(surplus, 0)) * account.normal_draws()
+
+
 def steady_speed(account: Account, speed: Floats) -> Floats | None:
     """Draws of the highest speed that the body keeps for a while, from its fitted speed at each sample."""
     is_steady = long_runs(abs(np.diff(speed, prepend=np.inf)) < 0.002 * speed, 8)
