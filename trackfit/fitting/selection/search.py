@@ -132,7 +132,7 @@ class Search:
         """Without a term or a constant that does not win its place clearly, or whose effect is too faint to trust."""
 
         def will_do(law: Law, score: float, miss: float) -> bool:
-            is_close = score < best.score + THRESHOLDS.clear_lead / 2
+            is_close = score < best.score + THRESHOLDS.clear_lead
             is_close |= is_faint(miss, best.plain.miss, best.samples) and law.kinds != best.law.kinds
             return is_close and 0 < len(law.free) < len(best.law.free) and law.is_within(best.law)
 

@@ -53,7 +53,9 @@ class FallingGravity(Force):
 
     def prior_cost(self, term: Term, law: Law) -> float:
         gravity = downward_gravity(law)
-        return self.cost + 2 * (not law.has_ground) if gravity and -0.9 < term.size / gravity.size < 2.5 else math.inf
+        # A difference of a few percent is nobody's design.
+        is_likely = gravity and -0.9 < (share := term.size / gravity.size) < 2.5 and abs(share) > 0.08
+        return self.cost + 2 * (not law.has_ground) if is_likely else math.inf
 
     def doubts(self, term: Term, account: Account) -> Iterator[str]:
         if not (account.law.has_ground or account.samples.is_drawn or len(account.transitions) > 2):

@@ -109,6 +109,8 @@ class Gravity(Force):
             sides = ("to the right", "upwards", "to the left")
             towards = f"at {show(direction)} from the x axis" if quarters is None else sides[quarters]
             yield words.sentence("the uniform acceleration is", size, towards, words.where(term, body))
+            if math.sin(direction.value) > math.cos(_UPRIGHT):
+                yield "If y counts downwards in the file, that is gravity."
 
 
 def size_and_direction(term: Term, account: Account) -> dict[str, Measured]:

@@ -62,4 +62,5 @@ def _attempts(clues: Clues) -> list[tuple[float, Schedule]]:
     is_new = (np.diff(samples.piece) != 0) & (abs(np.diff(samples.z)) > 0.1 * samples.extent)
     attempt = np.append(0, np.cumsum(is_new))
     count = attempt[-1] + 1 if 0 < attempt[-1] < _MOST_ATTEMPTS and not samples.is_straight else 0
-    return [(samples.t[attempt == each][0], clues.schedule_of(attempt == each)) for each in range(count)]
+    spans, margin = (samples.t[attempt == each] for each in range(count)), 1e-3 * samples.step
+    return [(t[0], Schedule.on_during([(t[0] - margin, t[-1] + margin)])) for t in spans]

@@ -22,7 +22,12 @@ class Wrap(EventRule):
     in_headline = True
 
     def claims(self, account: Account) -> Sequence[Transition]:
-        return [each for each in account.unclaimed if each.is_flying and _periods(each, account)]
+        """Once one wrap is plain, another may have a change of speed hidden in it, while the body is out of view."""
+        leaps = [each for each in account.unclaimed if each.is_flying and _periods(each, account)]
+        plain = any(_keeps_velocity(each, account) for each in leaps)
+        return [
+            each for each in leaps if plain and (each.gap > 3 * account.samples.step or _keeps_velocity(each, account))
+        ]
 
     def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
         blur = abs(transition.change[0]) * transition.gap / 2 + account.samples.noise
@@ -57,12 +62,16 @@ class Wrap(EventRule):
         yield f"It wraps round a screen that is {words.listed(sizes)}, {words.how_often(len(events))}."
 
 
+def _keeps_velocity(transition: Transition, account: Account) -> bool:
+    speed = abs(transition.before[0] + transition.after[0]) / 2
+    push = middle(abs(account.path.acceleration), 0.95) * transition.gap
+    return bool(abs(transition.change[0]) <= 0.2 * speed + min(push, 0.5 * speed))
+
+
 def _periods(transition: Transition, account: Account) -> dict[str, float]:
     """The width or height of the screen that this transition crosses. Empty if it is no wrap."""
     velocity, z = (transition.before[0] + transition.after[0]) / 2, account.samples.z
     push = middle(abs(account.path.acceleration), 0.95) * transition.gap
-    if abs(transition.change[0]) > 0.2 * abs(velocity) + min(push, 0.5 * abs(velocity)):
-        return {}
     periods = {}
     for name, axis in (("x", 1 + 0j), ("y", 1j)):
         leap, span = dot(transition.leap, axis), float(np.ptp(dot(z, axis)))
