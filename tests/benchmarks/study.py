@@ -19,16 +19,14 @@ from tests.fitting.lawless import LAWLESS
 from tests.fitting.paths import events, kinds, told
 from tests.studio.scene import Term
 
-FIRST_SEED, TRACKS_PER_SYSTEM = 1000, 10
+FIRST_SEED, TRACKS_PER_SYSTEM = 20_000, 10
 UNKNOWN = ["glider", *LAWLESS]
 KNOWN = [name for name in studio.SCENES | GAMES if name not in UNKNOWN]
 METHOD = (
-    "Each track is a pymunk game, a small game loop or an exact motion, with drawn constants, recorded at 30 or 60 "
-    "frames a second with 0.03 to 0.3 px of correlated noise. Some are drawn on whole or coarse pixels, stutter, shift "
-    "with a sprite's pose, pass through a lens, start with idle time, or have gaps and outliers. A third obey no law "
-    "that trackfit knows, so every law is wrong for them. A law is right if it has the true terms and no constant is "
-    "missing, or off by both 10% and four errors. "
-    "Intervals are the value ± 1.96 errors, counted wherever the terms are right."
+    "The tracks are games and exact motions with drawn constants, on seeds that were not used in development. They "
+    "have up to 0.3 px of correlated noise, and some have coarse pixels, stutter, shifting poses, a lens, idle time, "
+    "gaps or outliers. A law is right if it has the true terms, and no constant is missing or off by both 10% and four "
+    "errors."
 )
 _PIXELS_ACROSS = 600
 RESISTANCES = [{}, {"friction": (0.5, 3)}, {"linear": (0.05, 0.3)}, {"quadratic": (0.002, 0.01)}]

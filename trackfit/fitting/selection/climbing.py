@@ -8,6 +8,7 @@ from trackfit.fitting.selection import revisions
 from trackfit.fitting.selection.neighbours import is_linear
 from trackfit.fitting.selection.prospect import Prospect
 from trackfit.fitting.selection.trials import Candidate, Trials, best_of
+from trackfit.physics.component import Constraint
 from trackfit.physics.law import Law
 from trackfit.thresholds import THRESHOLDS
 
@@ -67,8 +68,10 @@ class Climber:
             yield from (fitted(each, fit.samples, best) for each in revisions.with_switches_at_breaks(fit))
         if once("join"):
             yield from self._joined(best)
-        if fit.excess > 5 and once("drift"):
+        has_corner = 0 < len(fit.iterate.switches) < 3 and law.has(Constraint)
+        if (fit.excess > 5 or has_corner) and once("stepping"):
             yield from self._restepped(best)
+        if fit.excess > 5 and once("drift"):
             yield from self._without_drift(best)
         if once("hunches"):
             hunches = (each for component in task.considered(law) for each in component.hunches(clues, law))
@@ -106,7 +109,7 @@ class Climber:
                 yield self.trials.fitted(each.law, near.samples, near, each.stepping)
 
     def _restepped(self, best: Candidate) -> Iterator[Candidate | None]:
-        """The other plain ways of stepping, which over several orbits drift too far apart for a linearisation."""
+        """The other plain ways of stepping, which no linearisation foresees at a corner or over several orbits."""
         form = self.trials.screening.form(best.law)
         if not any(term.component.switched for term in best.law) and form.explains(form.scored(best.law)):
             for stepping, cost in self.trials.steppings(best.law).items():
