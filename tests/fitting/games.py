@@ -92,6 +92,19 @@ def held_jumper(random):
     return Play(z, None, truth | {"jump_height": z.imag.max()})
 
 
+def jetpack(random):
+    """A key gives a steady climb. Once it is let go, the fall soon reaches its cap."""
+    gravity, climb, cap = random.uniform(50, 65), random.uniform(3.5, 4.5), random.uniform(7, 9)
+    keys = presses(random, [1] * 6, (0.5, 0.9), (0.4, 0.55))
+    z = stepped(
+        lambda tick, z, v: 2 + 1j * (climb if keys[tick] else max(v.imag - gravity * TICK, -cap)),
+        0j,
+        0j,
+        len(keys) * TICK,
+    )
+    return Play(z, ("gravity", "jump_hold", "speed_limit"), {"gravity.accel": gravity, "max_fall_speed": cap})
+
+
 def hopper(random):
     """It bounces for ever to one height, and is steered in the air."""
     gravity, speed, top = random.uniform(26, 34), random.uniform(12, 14), random.uniform(4, 5)
@@ -280,6 +293,7 @@ GAMES = {
     for game in (
         platformer,
         held_jumper,
+        jetpack,
         hopper,
         walker,
         flapper,

@@ -81,3 +81,23 @@ def test_a_long_gap_between_attempts_adds_no_path():
     t, z = integrated(lambda t, z, v: -9.81j, 0, 6 + 9j, 1.8)
     body = trackfit.fit(tracks_of(np.append(t, t + 8), np.append(z, z), 0.002))[0]
     assert quantity(body, "path_length").value == pytest.approx(2 * abs(np.diff(z)).sum(), rel=0.02)
+
+
+def test_a_jump_that_is_held_for_a_moment_takes_off_no_faster_than_is_seen():
+    def control(tick, z, v):
+        return complex(4, 12 if 20 <= tick % 70 < 26 else max(v.imag - 1, -z.imag * 60))
+
+    z = games.stepped(control, 0j, 0j, 7)[::2]
+    body = trackfit.fit(tracks_of(np.arange(len(z)) / 30, z, 0.02))[0]
+    assert quantity(body, "jump_speed").value == pytest.approx(12, rel=0.12)
+
+
+def test_an_engine_that_turns_unseen_is_not_sure_to_be_two():
+    burns = [(1, 0.9), (3, 2.2), (5, 0.9), (7, 2.2)]
+
+    def push(t, z, v):
+        return sum(6 * np.exp(1j * aim) * (start < t < start + 0.8) for start, aim in burns) - 1.6j
+
+    t = np.arange(9 * 60) / 60
+    body = trackfit.fit(tracks_of(t, games.stepped(lambda n, z, v: v + push(n / 60, z, v) / 60, 0j, 0j, 9), 0.003))[0]
+    assert kinds(body) == ["gravity", "thrust", "thrust"] and "one engine that turns" in " ".join(body.reasons)

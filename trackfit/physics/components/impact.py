@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.components.central import Central
 from trackfit.physics.digits import show
@@ -15,6 +17,8 @@ from trackfit.physics.world import Prop, Replayed, Rock, Wall
 
 _GENTLE = 0.08
 """Of the top speed."""
+_SOON = 1.0
+"""In seconds."""
 
 
 class Stop(EventRule):
@@ -57,6 +61,13 @@ class Impact(EventRule):
     def summary(self, events: Sequence[Event]) -> dict[str, Measured]:
         return {f"impact_{name}": number for name, number in events[-1].parameters.items()}
 
+    def doubts(self, claimed: Sequence[Transition], account: Account) -> Iterator[str]:
+        # A jumper meets ledges and ceilings.
+        if (
+            count := sum(each.is_last and _carries_on(each, account) for each in claimed)
+        ) > 1 + 2 * account.law.has_ground:
+            yield f"The law stops holding {count} times while the body carries on, so a force may be missing."
+
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         return position, 0j
 
@@ -75,3 +86,13 @@ class Impact(EventRule):
     def sentences(self, events: Sequence[Event], body: Findings) -> Iterator[str]:
         if radius := events[-1].parameters.get("radius"):
             yield f"It hits {show(radius)} from the centre."
+
+
+def _carries_on(transition: Transition, account: Account) -> bool:
+    """Whether it is soon under the law again, without having been put somewhere else."""
+    samples, seen = account.samples, account.seen
+    again = samples.t[samples.t > transition.t + 2 * samples.step][:1]
+    if not len(again) or again[0] - transition.t > _SOON:
+        return False
+    strides = np.abs(np.diff(seen.z[(seen.t >= transition.t) & (seen.t <= again[0])]))
+    return bool(strides.max(initial=0) < 0.05 * samples.extent)

@@ -47,7 +47,12 @@ class Impulse(EventRule):
         # A kick that hardly changes the motion is more likely a patch on a law that is not quite right.
         top = np.abs(account.path.velocity).max()
         faint = sum(abs(each.change[0]) < 0.15 * top for each in claimed)
-        if count > 1 + len(account.samples) / 120 or min(count, faint) > 1 + len(account.transitions) / 5:
+        # An engine that switches freely explains much already.
+        is_driven = any(term.component.switched for term in account.law) and not account.law.has_ground
+        if (
+            count > 1 + len(account.samples) / (300 if is_driven else 120)
+            or min(count, faint) > 1 + len(account.transitions) / 5
+        ):
             yield f"The motion starts afresh {count} times for no cause that shows, so the law is hardly tested."
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:

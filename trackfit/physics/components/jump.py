@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from trackfit.motion.arrays import Floats, Vectors
+from trackfit.motion.arrays import Floats, Vectors, middle
 from trackfit.motion.segments import clusters
 from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
@@ -62,6 +62,7 @@ class Jump(EventRule):
         )
         # Whether gravity acts before or after the jump within a tick does not show in the path.
         typed = speed + pull[0] * (gauge.tick or 0) / 2 * account.normal_draws()
+        typed = _as_seen(typed, pull[0], [each for each in claimed if _takes_off(each, account)], account)
         height, time = speed**2 / (2 * pull), speed / pull
         if account.law.has(JumpHold):
             height, time = _full_rise([each for each in claimed if _takes_off(each, account)], account)
@@ -164,6 +165,18 @@ class CutJump(EventRule):
             yield f"Letting go cuts a jump short {words.how_often(len(cuts))}, leaving {left} of its speed."
         if len(cuts) < len(factors):
             yield f"A jump is stopped dead, as by a ceiling, {words.how_often(len(factors) - len(cuts))}."
+
+
+def _as_seen(speed: Floats, gravity: float, take_offs: Sequence[Transition], account: Account) -> Floats:
+    """Draws of the take-off speed. A jump that keeps its speed for a moment never has that of its parabola."""
+    seen, step = account.seen, account.seen.step
+    climbs = np.diff(seen.z.imag) / np.diff(seen.t)
+    starts = np.searchsorted(seen.t, [each.t - 2 * step for each in take_offs])
+    fastest = middle(np.array([climbs[start : start + 6].max(initial=0) for start in starts]))
+    blur = 1.5 * seen.noise / step
+    if speed[0] < fastest + 1.6 * gravity * step:
+        return speed
+    return fastest + np.hypot(blur, gravity * step / 2) * account.normal_draws()
 
 
 def _full_rise(take_offs: Sequence[Transition], account: Account) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""A jump that keeps its speed for as long as the key is held, up to a limit."""
+"""A jump, or a jet's climb, that keeps its speed for as long as the key is held."""
 
 import math
 from collections.abc import Iterator
@@ -10,7 +10,8 @@ from trackfit.motion.arrays import long_runs, runs
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Parameter
 from trackfit.physics.components.falling_gravity import FallingGravity
-from trackfit.physics.components.gravity import downward_gravity
+from trackfit.physics.components.gravity import downward_gravity, with_gravity
+from trackfit.physics.components.speed_limit import SpeedLimit
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.plots import Mode
@@ -29,7 +30,10 @@ class JumpHold(Force):
         return 1j * accel
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
-        if (gravity := downward_gravity(law)) and law.has_ground and not law.has(JumpHold):
+        if not len(law) and (speed := SpeedLimit(axis="down").plateau(clues)):
+            # With a jet, the body is mostly at a steady climb or at its cap, and gravity alone explains too little.
+            law = with_gravity(clues, law) + SpeedLimit(axis="down").term(speed=speed)
+        if (gravity := downward_gravity(law)) and _can_hold(law) and not law.has(JumpHold):
             held = self.reschedule(len(law), clues, law + self.term(accel=gravity.size))
             yield from [held] * (not held[-1].is_never_on)
 
@@ -48,7 +52,7 @@ class JumpHold(Force):
     def prior_cost(self, term: Term, law: Law) -> float:
         # With a heavier fall too, gravity on the way up could be anything.
         gravity = None if law.has(FallingGravity) else downward_gravity(law)
-        return self.cost if gravity and law.has_ground and 0.6 < term.size / gravity.size < 1.4 else math.inf
+        return self.cost if gravity and _can_hold(law) and 0.6 < term.size / gravity.size < 1.4 else math.inf
 
     def name(self, term: Term) -> str:
         return "jumps held"
@@ -59,3 +63,7 @@ class JumpHold(Force):
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
         yield f"Holding the jump key takes {show(term.parameters['accel'])} off gravity as the jump begins."
+
+
+def _can_hold(law: Law) -> bool:
+    return law.has_ground or law.has(SpeedLimit)

@@ -9,6 +9,7 @@ from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.components.gravity import downward_gravity
 from trackfit.physics.components.jump import is_jumper
+from trackfit.physics.components.jump_hold import JumpHold
 from trackfit.physics.components.keys import Keys
 from trackfit.physics.components.running import ramp_rates, steady_speed
 from trackfit.physics.digits import show
@@ -67,7 +68,7 @@ def _swerves(account: Account) -> list[Transition]:
     is_steered = sum(each.after[0].real * each.before[0].real > -0.01 * abs(each.change[0]) ** 2 for each in level) > 2
     paces = np.array([each.after[0].real for each in level])
     is_stepped = is_steered and np.mean(np.sum(abs(paces - paces[:, None]) < 0.03 * np.ptp(paces), axis=1) > 1) > 0.7
-    return level if is_stepped else []
+    return level if is_stepped or account.law.has(JumpHold) else []
 
 
 def _is_set(transition: Transition, top: float) -> bool:

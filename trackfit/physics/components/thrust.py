@@ -149,6 +149,9 @@ class Thrust(Force):
 
     def doubts(self, term: Term, account: Account) -> Iterator[str]:
         yield from control_doubts(term, account)
+        askew = [each for each in account.law.of(Thrust) if "direction" not in each.held]
+        if len(askew) > 1:
+            yield "Its engines point in odd directions, so they may be one engine that turns."
 
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
