@@ -34,7 +34,8 @@ class Search:
             return None
         best = self.climber.climbed(leader)
         second = best_of(finalists[1:]) if finalists[0] is leader else finalists[0]
-        if second and (self._is_within_reach(second, best) or not (best.is_at_noise or second.is_lost)):
+        will_do = best.is_at_noise and best.is_measured
+        if second and (self._is_within_reach(second, best) or not (will_do or second.is_lost)):
             best = best_of([best, self.climber.climbed(second)]) or best
         if best.is_lost:
             best = best_of([best, self._salvaged(screened)]) or best

@@ -36,6 +36,8 @@ class Candidate:
     """The same through a lens, as laws are compared unless the track is known to come from a screen."""
     ledger: Ledger
     score: float
+    is_measured: bool
+    """The data measure all its constants."""
 
     @property
     def law(self) -> Law:
@@ -121,12 +123,11 @@ class Trials:
         score += edge_misfit(fit.law, samples)
         if not math.isfinite(score):
             return None
+        loose = 0
         if self.task.model is None:
             spread = uncertainty.own_covariance(fit)
-            score += (
-                2 * ledger.price * len(uncertainty.unmeasured(fit.iterate.constants, spread, THRESHOLDS.loose_constant))
-            )
-        self.tried.append(Candidate(plain, fit, ledger, score))
+            loose = len(uncertainty.unmeasured(fit.iterate.constants, spread, THRESHOLDS.loose_constant))
+        self.tried.append(Candidate(plain, fit, ledger, score + 2 * ledger.price * loose, not loose))
         return self.tried[-1]
 
     def entered(self, law: Law, stepping: Stepping | None = None) -> Candidate | None:
