@@ -51,12 +51,17 @@ def camera_doubts(passes: Passes, target: Target) -> list[str]:
             f"In {counted(len(blind), 'frame')} from frame {blind[0]} on, no scenery showed how the camera moved. "
             "It was taken to keep its pace, so x and y may be off from there on."
         ]
-    for first, last in passes.skyline.shifts:
-        if passes.views[first] == passes.views[last] and ((first <= frames) & (frames <= last)).any():
+    for first, last in passes.skyline.unexplained_shifts(passes.views):
+        if ((first <= frames) & (frames <= last)).any():
             return [
                 f"The scenery shifts between frames {first} and {last}, but has too little detail to show how the "
                 "camera moved, so x and y may be off. If the camera is still, give --camera still."
             ]
+    if passes.camera.parallax.is_ambiguous():
+        return [
+            "A few things scroll faster than the rest of the scenery, and were taken for objects. If they are the "
+            "ground, every speed and force is too small. Record with more of the ground in view."
+        ]
     screen = np.array([seen.pose.position for seen in target.sightings])
     world = np.array([passes.views[seen.frame].undo(seen.pose.position) for seen in target.sightings])
     if passes.camera.parallax.has_depth() or is_own_layer(passes.video, frames, screen, world, target.template.radius):

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from trackfit.tracking.camera.motion import Moment
-from trackfit.tracking.geometry import View, step_for
+from trackfit.tracking.geometry import View, as_pairs, step_for
 from trackfit.video import Frame, Pixels
 
 _LONGEST_SIDE = 2400
@@ -57,6 +57,15 @@ class Panorama:
         image = np.full((max(round(size.imag * shrink), 1), max(round(size.real * shrink), 1), 3), 128, np.uint8)
         for number in (*reversed(numbers), first.number):
             step, pixels = tiles[number]
-            matrix = to_picture.after(views[number].inverse()).after(View.of_step(step)).matrix()
-            cv2.warpAffine(pixels, matrix, image.shape[1::-1], image, borderMode=cv2.BORDER_TRANSPARENT)
+            _paste(pixels, to_picture.after(views[number].inverse()).after(View.of_step(step)), image)
         return image, to_picture
+
+
+def _paste(tile: Pixels, to_image: View, image: Pixels) -> None:
+    height, width = tile.shape[:2]
+    corners = to_image.show(np.array([0, width, 1j * height, width + 1j * height]))
+    left, top, across, down = cv2.boundingRect(as_pairs(corners))
+    part = image[max(top, 0) : max(top + down, 0), max(left, 0) : max(left + across, 0)]
+    if part.size:
+        matrix = View(1, -complex(max(left, 0), max(top, 0))).after(to_image).matrix()
+        cv2.warpAffine(tile, matrix, part.shape[1::-1], part, borderMode=cv2.BORDER_TRANSPARENT)

@@ -54,6 +54,8 @@ class Passes:
         self.panorama, self.skyline = Panorama(), Skyline()
         self._progress = progress
         self._moments: dict[int, Views] = {}
+        self._opening: list[Frame] = []
+        """The frames up to the last start, if they are few enough to keep for the way back."""
         self._occupied: defaultdict[int, dict[Target, complex]] = defaultdict(dict)
 
     def report(self, stage: str, done: int) -> None:
@@ -67,7 +69,12 @@ class Passes:
         but guesses, which get less effort.
         """
         waiting = _grouped(targets, lambda target: target.frame)
-        self._follow(self._forwards(), waiting, partial(self._start, is_on_trial=bool(trial)), trial)
+        self._follow(
+            self._forwards(max(waiting, default=self.first)),
+            waiting,
+            partial(self._start, is_on_trial=bool(trial)),
+            trial,
+        )
         self.views = self.camera.views()
         self._moments = {number: one._replace(world=self.views[number]) for number, one in self._moments.items()}
         for target in targets:
@@ -93,17 +100,21 @@ class Passes:
             target.sightings.reverse()
         waiting = _grouped(late, lambda target: target.frame)
         while waiting:
-            moments = self._again(self.video.frames_backwards(max(waiting), self.first), "Tracking backwards")
+            kept = [frame for frame in reversed(self._opening) if frame.number <= max(waiting)]
+            moments = self._again(kept or self.video.frames_backwards(max(waiting), self.first), "Tracking backwards")
             self._follow(moments, waiting, partial(self._resume, on_trial=on_trial), trial)
         for target in late:
             target.sightings.reverse()
         for target in targets:
             target.sightings = credible(target.sightings, target.frame, target.template.radius)
 
-    def _forwards(self) -> Iterator[Moment]:
+    def _forwards(self, last_start: int) -> Iterator[Moment]:
+        keeps_opening = self.video.fits_in_memory(last_start - self.first + 1)
         for now in self.camera.watch(self.video.frames(self.first, self.last)):
             self.report("Tracking", now.frame.number - self.first)
             self._moments[now.frame.number] = now.views
+            if keeps_opening and now.frame.number <= last_start:
+                self._opening.append(now.frame)
             self.panorama.watch(now)
             if not self.is_still:
                 self.skyline.watch(now.frame, now.shot)

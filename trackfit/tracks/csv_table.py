@@ -12,6 +12,8 @@ from trackfit.text import cell
 type Columns = Mapping[str, NDArray[Any]]
 """A table as columns of equal length under their headers. A column holds numbers or text."""
 
+HEADER_START = "object,frame,t_s,"
+"""How tracks.csv begins."""
 _ROWS_AT_ONCE = 20_000
 
 

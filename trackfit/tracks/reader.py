@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from trackfit.output import PathLike
 from trackfit.tracks.ranges import RangeLike
-from trackfit.tracks.readers.files import load
 from trackfit.tracks.record import Tracks
 
 if TYPE_CHECKING:
@@ -25,4 +24,6 @@ def read(
     `columns` says what each column of a table is, as in "t_ms,x,y". `fps` turns frame numbers into times. `frames` and
     `time` choose a part, as "A:B" or (A, B). The result's `notes` say what was assumed or left out.
     """
+    from trackfit.tracks.readers.files import load
+
     return Tracks(**load(path, columns=columns, fps=fps, frames=frames, time=time))

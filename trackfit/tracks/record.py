@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from trackfit.tracks.csv_table import Columns
-from trackfit.tracks.readers.files import load
 from trackfit.tracks.reading import DOUBT_SEPARATOR
 from trackfit.tracks.track import Floats, Scene, Track
 
@@ -91,4 +90,6 @@ class Tracks:
     @staticmethod
     def from_dataframe(table: pd.DataFrame, **options: Any) -> Tracks:
         """Tracks from any table that `trackfit.read` would take as a file, with the same options."""
+        from trackfit.tracks.readers.files import load
+
         return Tracks(**load(table, **options))

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import IO
 
 from trackfit.output import PathLike, atomic_file, check_file
-from trackfit.tracks.csv_table import write_csv
-from trackfit.tracks.readers.tracks_csv import HEADER_START
+from trackfit.tracks.csv_table import HEADER_START, write_csv
 from trackfit.tracks.record import Tracks
 
 

@@ -102,7 +102,7 @@ class Video:
                 return
 
     def glances(self, first: int, last: int, stride: int) -> Generator[Frame]:
-        """About one frame in every `stride`. If that is few, only those that others depend on are decoded."""
+        """About one frame in every `stride`. If that is few, only those that others depend on are decoded, roughly."""
         due = first
         is_hasty = stride >= _LEAST_HASTY_STRIDE and self._can_skip
         for number, picture in self._pictures(first, threads=True, only_references=is_hasty):
@@ -117,11 +117,15 @@ class Video:
         longest = max(_STRETCH_BYTES // self._frame_bytes, 1)
         while last >= first:
             start = max(first, last - longest + 1, self._key_frame_before(last))
-            if (last - start + 1) * self._frame_bytes <= _STRETCH_BYTES_IN_MEMORY:
+            if self.fits_in_memory(last - start + 1):
                 yield from reversed(list(self.frames(start, last)))
             else:
                 yield from self._reversed_on_disk(self.frames(start, last))
             last = start - 1
+
+    def fits_in_memory(self, count: int) -> bool:
+        """Whether this many frames are few enough to keep."""
+        return count * self._frame_bytes <= _STRETCH_BYTES_IN_MEMORY
 
     def _reversed_on_disk(self, frames: Iterator[Frame]) -> Iterator[Frame]:
         with tempfile.TemporaryFile() as store:
@@ -257,6 +261,8 @@ class Video:
             decoder = _decoder(stream)
             decoder.thread_type = "AUTO" if threads else "NONE"
             decoder.thread_count = _DECODER_THREADS if threads else 1
+            if only_references:
+                decoder.options = {"skip_loop_filter": "bidir"}
             if key:
                 container.seek(int(self._stamps[key]), stream=stream)
             wanted_from = math.inf if only_references else int(self._stamps[first]) if first else -math.inf

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from trackfit.tracking.camera.layers import find_layers
 from trackfit.tracking.geometry import Indices, Points, as_pairs, sample
@@ -12,6 +13,7 @@ _HALF = 4
 _OFFSETS = (np.arange(-_HALF, _HALF + 1) + 1j * np.arange(-_HALF, _HALF + 1)[:, None]).ravel().astype(np.complex64)
 _MOST_CORNERS = 200
 _CELLS = 8
+_NEIGHBOURS = cv2.getStructuringElement(cv2.MORPH_CROSS, (5, 5)) | np.pad(np.ones((3, 3), np.uint8), 1)
 _LEAST_SLOPE = 0.15
 """The mean squared gradient that a corner needs in its weakest direction. Compression alone makes less."""
 _POOR_FIT = 0.45
@@ -38,11 +40,9 @@ class Corners:
             distances = abs(points[:, None] - earlier.paths[-1][kept])
             is_same, nearest = distances.min(axis=1) < 3, kept[distances.argmin(axis=1)]
             steps, labels = earlier._steps[nearest], np.where(is_same, earlier.labels[nearest], UNLABELLED)
-        patches = _patches(grey, points)
-        slopes = [_patches(grey, points + way) - _patches(grey, points - way) for way in (1, 1j)]
-        gradients = np.stack(slopes, axis=1) / 2
-        products = gradients @ gradients.transpose(0, 2, 1)
-        weakest, strongest = np.linalg.eigvalsh(products).T
+        gradients = _gradients(grey, points)
+        products = np.vecdot(gradients[:, :, None], gradients[:, None])
+        weakest, strongest = _eigenvalues(products[:, 0, 0], products[:, 0, 1], products[:, 1, 1])
         chosen = np.flatnonzero((weakest > _LEAST_SLOPE * len(_OFFSETS)) & (weakest > 0.04 * strongest))
         chosen = chosen[_spread_first(points[chosen], grey.shape)[:_MOST_CORNERS]]
         self.paths: list[Points] = [points[chosen]]
@@ -50,7 +50,7 @@ class Corners:
         self.labels = labels[chosen]
         """The layer that each was last seen to move with."""
         self.alive: Indices = np.arange(len(chosen))
-        self._steps, self._patches = steps[chosen], patches[chosen]
+        self._steps, self._patches = steps[chosen], _patches(grey, points[chosen])
         self._energies = (self._patches**2).sum(axis=1)
         self._solvers = np.linalg.inv(products[chosen]) @ gradients[chosen]
 
@@ -83,7 +83,7 @@ class Corners:
         for _ in range(4):
             some = which[active]
             residuals = _patches(grey, places[active]) - self._patches[some]
-            moves = (self._solvers[some] @ residuals[..., None])[..., 0].view(np.complex64)[:, 0]
+            moves = np.vecdot(self._solvers[some], residuals[:, None]).view(np.complex64)[:, 0]
             places[active] -= moves
             errors[active] = np.sqrt(np.vecdot(residuals, residuals) / self._energies[some])
             active = active[abs(moves) > 0.12]
@@ -106,7 +106,7 @@ class Corners:
             pace = self._steps[alive[far]]
             places, misfits = self._align(grey, alive[far], _pyramid_flow(self._grey, grey, last[far], pace))
             proposed[far] = np.where(misfits < _POOR_FIT, places, np.nan)
-        layers = find_layers(np.array([last, proposed]))[:4]
+        layers = find_layers(np.array([last, proposed]), most=4)
         options = np.array([last, *(layer.motion.view(-1).show(last) for layer in layers)])
         residuals = _patches(grey, options.ravel()).reshape(-1, *self._patches[alive].shape) - self._patches[alive]
         misfits = np.sqrt(np.vecdot(residuals, residuals) / self._energies[alive])
@@ -129,12 +129,36 @@ def _patches(grey: Pixels, points: Points) -> Pixels:
     return values - cv2.reduce(values, 1, cv2.REDUCE_AVG)
 
 
+def _gradients(grey: Pixels, points: Points) -> Pixels:
+    """How the patch round each whole pixel changes with a step across and a step down: (points, 2, pixels)."""
+    side = 2 * _HALF + 3
+    if not len(points):
+        return np.empty((0, 2, len(_OFFSETS)), np.float32)
+    rows, columns = (axis.astype(int) - side // 2 for axis in (points.imag, points.real))
+    wide = sliding_window_view(grey, (side, side))[rows, columns].astype(np.float32) / 2
+    slopes = np.stack([wide[:, 1:-1, 2:] - wide[:, 1:-1, :-2], wide[:, 2:, 1:-1] - wide[:, :-2, 1:-1]], axis=1)
+    slopes = slopes.reshape(len(points), 2, -1)
+    return slopes - slopes.mean(axis=2, keepdims=True)
+
+
+def _eigenvalues(xx: Pixels, xy: Pixels, yy: Pixels) -> tuple[Pixels, Pixels]:
+    """The lesser and the greater, for each of many symmetric 2x2 matrices."""
+    mean, spread = (xx + yy) / 2, np.sqrt(((xx - yy) / 2) ** 2 + xy * xy)
+    return mean - spread, mean + spread
+
+
 def _detect(grey: Pixels) -> Points:
-    """Shi-Tomasi corners, strongest first."""
-    found = cv2.goodFeaturesToTrack(grey, 900, 0.0005, 6, blockSize=5)
-    if found is None:
+    """Shi-Tomasi corners, strongest first. They are sought at every other pixel, as a patch need not be centred."""
+    if min(grey.shape) <= 2 * _HALF + 2:
         return np.empty(0, np.complex64)
-    points = found.reshape(-1, 2).astype(np.float32).view(np.complex64)[:, 0]
+    across, down = (slopes.astype(np.float32) for slopes in cv2.spatialGradient(grey))
+    strength, _ = _eigenvalues(*(cv2.pyrDown(one) for one in (across * across, across * down, down * down)))
+    # Of equal neighbours, as in pixel art, the last is the peak.
+    strength *= np.linspace(1, 1.1, strength.size, dtype=np.float32).reshape(strength.shape)
+    is_peak = (strength == cv2.dilate(strength, _NEIGHBOURS)) & (strength > 64 * _LEAST_SLOPE)
+    cells = np.flatnonzero(is_peak)
+    rows, columns = np.divmod(cells[np.argsort(-strength.take(cells))[:900]], strength.shape[1])
+    points = (2 * (columns + 1j * rows)).astype(np.complex64)
     return points[_is_inside(points, grey.shape)]
 
 
@@ -145,7 +169,7 @@ def _spread_first(points: Points, shape: tuple[int, ...]) -> Indices:
     rank = np.empty(len(points))
     rank[order] = np.arange(len(points)) - cells[order].searchsorted(cells[order])
     # Strength counts too, so that a lone planet has enough of them to make a layer.
-    return np.argsort(rank + 6 * np.sqrt(np.arange(len(points)) / 100), kind="stable")
+    return np.argsort(rank + 3 * np.sqrt(np.arange(len(points)) / 100), kind="stable")
 
 
 def _is_inside(points: Points, shape: tuple[int, ...]) -> Pixels:

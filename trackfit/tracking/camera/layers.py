@@ -12,7 +12,6 @@ STILL = 0.3
 FEWEST_CORNERS = 4
 _TOLERANCE = 0.45
 """How far, in pixels, a corner may stray from its layer."""
-_MOST_LAYERS = 6
 _HYPOTHESES = 24
 
 
@@ -29,8 +28,8 @@ class Motion(NamedTuple):
     def view(self, index: int) -> View:
         return View(complex(self.factors[index]), complex(self.shifts[index]))
 
-    def moves(self, point: complex) -> Points:
-        """How far it has carried this point, in each picture."""
+    def moves(self, point: complex | Points) -> Points:
+        """How far it has carried a point, or each of a column of them, in each picture."""
         return (self.factors - 1) * point + self.shifts
 
     def scaled(self, rate: float) -> Motion:
@@ -58,18 +57,24 @@ class Layer(NamedTuple):
 
     def rate_over(self, other: Layer) -> float | None:
         """How many times as fast as the other it moves, if it keeps in step with it as parallax would have it."""
-        own, others = (np.ravel([one.motion.moves(z) for z in self.points[[0, -1]]]) for one in (self, other))
-        rate = np.vdot(others, own).real / (np.vdot(others, others).real + 1e-9)
-        allowed = 0.06 * self.travel + STILL * max(rate, 1)
-        return float(rate) if 0 < rate < 25 and abs(own - rate * others).max() < allowed else None
+        own, others = (one.motion.moves(self.points[[0, -1], None]) for one in (self, other))
+        # Pixel art moves a slow layer by a whole pixel now and then, so any one place of it may be off, even the first.
+        swift = max(own, others, key=lambda moves: abs(moves).max())
+        swift = swift - swift.mean(axis=1, keepdims=True)
+        rate = np.vdot(swift, own).real / (np.vdot(swift, others).real or 1e-9)
+        misses = own - rate * others
+        jerks = np.sort(abs(np.diff(misses[0], 2)))
+        rounding = jerks[len(jerks) * 3 // 4] if len(jerks) > 2 else 0.0
+        allowed = 0.06 * self.travel + STILL * max(rate, 1) + 0.8 * rounding
+        return float(rate) if 0 < rate < 25 and abs(misses).max() < allowed else None
 
 
-def find_layers(paths: Points) -> list[Layer]:
+def find_layers(paths: Points, most: int = 6) -> list[Layer]:
     """The layers among (pictures, corners) paths, largest first, by RANSAC. Corners that got lost are left out."""
     layers: list[Layer] = []
     left = np.flatnonzero(np.isfinite(paths[-1]))
     some = paths[sorted({0, *((len(paths) - 1) * quarter // 4 for quarter in (1, 2, 3, 4))})]
-    while len(left) >= FEWEST_CORNERS and len(layers) < _MOST_LAYERS:
+    while len(left) >= FEWEST_CORNERS and len(layers) < most:
         misses = _consensus(some[:, left])
         if np.count_nonzero(misses < _TOLERANCE) < FEWEST_CORNERS:
             break

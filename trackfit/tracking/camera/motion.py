@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import batched, count
 from typing import NamedTuple
 
 import cv2
@@ -78,22 +78,8 @@ class Camera:
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[Moment]:
         """Each frame with a provisional view. They come in bursts, which suits the processor's caches too."""
-        ready: list[Moment] = []
-        for frame in frames:
-            if not self._shots:
-                ready.append(self._start_shot(frame))
-            elif self._is_still or self._rests(frame):
-                self._latest = Moment(frame, *self._latest.views)
-                self._times = {frame.number: frame.time}
-                ready.append(self._latest)
-            else:
-                self._probes = None
-                ready += self._advance(frame)
-            self._shots[frame.number] = self._latest.shot
-            if len(ready) >= self._burst or (ready and not self._probes):
-                yield from ready
-                ready = []
-        yield from ready
+        for burst in batched(frames, self._burst, strict=False):
+            yield from [now for frame in burst for now in self._take(frame)]
         if len(self._times) > 1:
             yield from self._release(self._close())
 
@@ -101,7 +87,7 @@ class Camera:
         """For each frame that was watched, from the first frame of its scene to its own pixels, with hindsight."""
         since_key: dict[int, tuple[int, View]] = {}
         pace, end, self.unmeasured = 0j, -1, []
-        for segment in self._segments:
+        for segment in [] if self.parallax.is_formation(self._segments) else self._segments:
             motion = self.parallax.world(segment)
             if motion is None and abs(pace) > STILL and segment.numbers[0] == end and len(segment.fixed) < 40:
                 motion = Motion.steady(len(segment.numbers), pace)
@@ -120,6 +106,20 @@ class Camera:
         far = complex(*self._shape[::-1]) * self._step
         has_moved = any(abs(view.show(z) - z) > self._step for view in set(views.values()) for z in (0j, far))
         return views if has_moved else dict.fromkeys(views, View())
+
+    def _take(self, frame: Frame) -> list[Moment]:
+        """The moments that are ready once this frame has been looked at."""
+        if not self._shots:
+            ready = [self._start_shot(frame)]
+        elif self._is_still or self._rests(frame):
+            self._latest = Moment(frame, *self._latest.views)
+            self._times = {frame.number: frame.time}
+            ready = [self._latest]
+        else:
+            self._probes = None
+            ready = self._advance(frame)
+        self._shots[frame.number] = self._latest.shot
+        return ready
 
     def _start_shot(self, frame: Frame) -> Moment:
         self._latest = Moment(frame, shot=frame.number)

@@ -5,7 +5,9 @@ not at all, so the world is the fastest layer of scenery. Evidence is pooled ove
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,10 @@ DISTINCT = 3.0
 _FEWEST_CORNERS = 7
 _LEAST_RATE = 0.04
 """A backdrop that is slower than this, beside the world, is too coarse a measure of it."""
+_DENSE_CELLS = 8
+"""A layer that fills this many cells is more than a few enemies who walk in step."""
+_PASSING, _LASTING = 0.15, 0.6
+"""A sparse layer that leads another for less than the first share of its way is objects; past the second, scenery."""
 _OVERLAY_CELL = 24
 _BORDER = 0.2
 """The share of the picture, along each edge, in which what stays put may be the score line."""
@@ -38,42 +44,43 @@ class Segment(NamedTuple):
     """The first and the last place of each of the others."""
 
 
+class _Lead(NamedTuple):
+    """A faster layer, seen from a slower one in one segment."""
+
+    travel: float
+    front: int
+    rate: float
+    """Of the slower, over the faster."""
+
+
 @dataclass
 class _Evidence:
     """What one layer has done. Each sum is weighted by how far the layer travelled."""
 
+    cells: int = 0
     travel: float = 0.0
     as_scenery: float = 0.0
     in_front: float = 0.0
     """While it kept its lead on a backdrop through a change of the camera's pace, as an object would not."""
-    behind: list[tuple[float, int, float]] = field(default_factory=list)
-    """The weight, the label of a nearer layer, and this one's rate over it."""
+    behind: list[_Lead] = field(default_factory=list)
+    ahead_of: dict[int, float] = field(default_factory=dict)
+    """The labels of the slower layers, with their rates over this one."""
     velocities: list[complex] = field(default_factory=list)
-    shifts: list[complex] = field(default_factory=lambda: [0j])
-    """How far it had moved by each key frame, and below, the two corners of the box that it then filled."""
-    boxes: list[tuple[complex, complex]] = field(default_factory=list)
 
-    def add(self, layer: Layer, seconds: float) -> None:
-        move, x, y = layer.motion.moves(layer.middle)[-1], layer.points.real, layer.points.imag
-        self.travel += layer.travel
-        self.velocities.append(move / seconds)
-        self.shifts.append(self.shifts[-1] + move)
-        self.boxes.append((complex(x.min(), y.min()), complex(x.max(), y.max())))
+    @property
+    def is_solid(self) -> bool:
+        """Whether it cannot be a few objects that go the same way."""
+        return self.cells >= _DENSE_CELLS or self.in_front > 0.2 * self.travel
+
+    def share_behind(self, rate: float) -> float:
+        """For how much of its way it had about this rate over some faster layer."""
+        return sum(lead.travel for lead in self.behind if 0.8 < lead.rate / rate < 1.25) / self.as_scenery
 
     def is_drift(self, size: complex) -> bool:
         """Whether it has crept along at one pace, like a cloud."""
         speed = abs(np.mean(self.velocities))
         is_steady = len(self.velocities) > 1 and np.std(self.velocities) < 0.1 * speed
         return bool(is_steady and speed < _SLOWEST_CAMERA * abs(size))
-
-    def is_formation(self, size: complex) -> bool:
-        """Whether it has marched about within the picture. Scenery comes in at one edge and leaves at another."""
-        shifts, boxes = np.array(self.shifts[:-1]), np.array(self.boxes)
-        axis = np.real if np.ptp(shifts.real) > np.ptp(shifts.imag) else np.imag
-        shifts, (low, high), length = axis(shifts), axis(boxes).T, axis(size)
-        growth = (high - shifts).max() - (low - shifts).min() - (high - low).max()
-        is_inside = low.min() > 0.02 * length + 4 and high.max() < 0.98 * length - 4
-        return bool(is_inside and np.ptp(shifts) > 0.08 * length and growth < 0.15 * np.ptp(shifts))
 
 
 class Parallax:
@@ -93,17 +100,22 @@ class Parallax:
             if layer.travel <= STILL:
                 continue
             evidence = self._evidence[label]
-            evidence.add(layer, segment.seconds)
+            evidence.travel += layer.travel
+            evidence.velocities.append(layer.motion.moves(layer.middle)[-1] / segment.seconds)
+            evidence.cells = max(evidence.cells, self._cells(layer.points))
             if label in scenery and front is not None and scenery[label] <= 1.1 * scenery[front]:
                 evidence.as_scenery += layer.travel
                 if scenery[label] < 0.9 * scenery[front] and segment.layers[front].travel > layer.travel + DISTINCT:
-                    evidence.behind.append((layer.travel, front, scenery[label] / scenery[front]))
+                    evidence.behind.append(lead := _Lead(layer.travel, front, scenery[label] / scenery[front]))
+                    self._evidence[front].ahead_of[label] = lead.rate
         if front is not None and segment.layers[front].travel > DISTINCT:
             self._scrolled += segment.layers[front].travel
             for cell in set(_overlay_cells(segment.fixed)):
                 self._overlay[cell] += segment.layers[front].travel
         self._rates.clear()
-        self._verdicts = {label: is_it for label, is_it in self._verdicts.items() if label not in segment.layers}
+        for label in segment.layers:
+            for affected in {label, *(lead.front for lead in self._evidence[label].behind)}:
+                self._verdicts.pop(affected, None)
 
     def world(self, segment: Segment) -> Motion | None:
         """The world's motion, from its own layer or else from a backdrop's. None if no layer is known as scenery."""
@@ -133,6 +145,30 @@ class Parallax:
     def has_depth(self) -> bool:
         """Whether scenery was seen in front of other scenery."""
         return any(self._is_scenery(label) and self._rate(label) < 1 for label in list(self._evidence))
+
+    def is_formation(self, segments: Iterable[Segment]) -> bool:
+        """Whether all that passes for scenery goes to and fro within the picture, with nothing coming in or leaving."""
+        seen = [(one, next(iter(one.layers.values()))) for one in segments if self.world(one) is not None]
+        if not seen or self.has_depth():
+            return False
+        steps = [np.diff(one.motion.moves(one.middle)) for _, one in seen]
+        path = np.cumulative_sum(np.concatenate(steps), include_initial=True)
+        axis = np.real if np.ptp(path.real) > np.ptp(path.imag) else np.imag
+        length, travels = axis(self._size), np.array([abs(axis(one)).sum() for one in steps])
+        is_inside = [abs(axis(one.points) / length - 0.5).max() < 0.47 for _, one in seen]
+        # Where corners come and go at the edges, their middle does not keep up with them.
+        middles = np.array([np.median(axis(one.points)) for _, one in seen])
+        lags = abs(np.diff(middles) - [axis(one.sum()) for one in steps[:-1]])
+        is_joined = [before.numbers[-1] == after.numbers[0] for (before, _), (after, _) in pairwise(seen)]
+        return bool(
+            0.08 * length < np.ptp(axis(path)) < 0.7 * travels.sum()
+            and travels @ is_inside > 0.75 * travels.sum()
+            and lags @ is_joined <= 0.5 * travels[:-1] @ is_joined
+        )
+
+    def is_ambiguous(self) -> bool:
+        """Whether a sparse layer outran the rest for too long to be surely objects, and too briefly to be the world."""
+        return any(_PASSING < self._support(label) < _LASTING for label in self._evidence)
 
     def is_wide(self, layer: Layer) -> bool:
         """Whether it is spread out, unlike a few objects that travel together."""
@@ -191,10 +227,18 @@ class Parallax:
         if label not in self._verdicts:
             one = self._evidence[label]
             is_own_motion = one.as_scenery <= 0.4 * one.travel or (
-                not (one.behind or one.in_front) and (one.is_drift(self._size) or one.is_formation(self._size))
+                not (one.behind or one.in_front) and one.is_drift(self._size)
             )
-            self._verdicts[label] = not is_own_motion
+            self._verdicts[label] = not is_own_motion and self._support(label) >= _LASTING
         return self._verdicts[label]
+
+    def _support(self, label: int) -> float:
+        """For a sparse layer that outruns others, the share of the main one's way that bears out its lead. Otherwise 1."""
+        one = self._evidence[label]
+        if one.is_solid or not one.ahead_of:
+            return 1.0
+        slower = max(one.ahead_of, key=lambda other: self._evidence[other].as_scenery)
+        return self._evidence[slower].share_behind(one.ahead_of[slower])
 
     def _rate(self, label: int) -> float:
         """How fast a layer moves, over the world."""

@@ -1,24 +1,34 @@
 """A second opinion on a still camera, for scenery such as smooth hills that has long edges but no corners."""
 
+from collections import deque
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
-from trackfit.tracking.geometry import step_for
+from trackfit.tracking.geometry import View, step_for
 from trackfit.video import Frame, Pixels
 
 _LONGEST_SIDE = 500
 _INTERVAL_SECONDS = 0.6
 _REMEMBERED = 3
+_MOST_UNCOMPARED = 50
 _SQUARE = np.ones((3, 3), np.uint8)
+
+
+class _Still(NamedTuple):
+    number: int
+    grey: Pixels
 
 
 class Skyline:
     """Notices when most of the edges that run right across the picture are no longer where they were."""
 
     def __init__(self) -> None:
-        self.shifts: list[tuple[int, int]] = []
-        """Pairs of frames between which that happened."""
-        self._earlier: list[tuple[int, Pixels]] = []
+        self._shifts: list[tuple[int, int]] = []
+        self._earlier: list[_Still] = []
+        self._uncompared: deque[tuple[_Still, _Still]] = deque()
+        """Pairs wait as long as memory allows, since those between which the camera moved need no comparing."""
         self._due = -np.inf
 
     def watch(self, frame: Frame, shot: int) -> None:
@@ -26,10 +36,24 @@ class Skyline:
             return
         self._due = frame.time + _INTERVAL_SECONDS
         grey = cv2.GaussianBlur(frame.grey(step_for(max(frame.width, frame.height), _LONGEST_SIDE)), (3, 3), 0)
-        self._earlier = [one for one in self._earlier[-_REMEMBERED:] if one[0] >= shot]
-        if self._earlier and _have_moved(self._earlier[0][1], grey):
-            self.shifts.append((self._earlier[0][0], frame.number))
-        self._earlier.append((frame.number, grey))
+        self._earlier = [one for one in self._earlier[-_REMEMBERED:] if one.number >= shot]
+        self._earlier.append(_Still(frame.number, grey))
+        if len(self._earlier) > 1:
+            self._uncompared.append((self._earlier[0], self._earlier[-1]))
+        if len(self._uncompared) > _MOST_UNCOMPARED:
+            self._compare(*self._uncompared.popleft())
+
+    def unexplained_shifts(self, views: dict[int, View]) -> list[tuple[int, int]]:
+        """The pairs of frames between which the edges moved, though by `views` the camera did not."""
+        while self._uncompared:
+            before, after = self._uncompared.popleft()
+            if views[before.number] == views[after.number]:
+                self._compare(before, after)
+        return [(first, last) for first, last in self._shifts if views[first] == views[last]]
+
+    def _compare(self, before: _Still, after: _Still) -> None:
+        if _have_moved(before.grey, after.grey):
+            self._shifts.append((before.number, after.number))
 
 
 def _have_moved(before: Pixels, after: Pixels) -> bool:

@@ -67,7 +67,7 @@ def _glances(moments: Iterable[Moment]) -> Iterator[_Glance]:
     last = None
     for frame, view, _, shot, steps in moments:
         window = frame.whole(step_for(max(frame.width, frame.height), _LONGEST_SIDE))
-        window = Window(cv2.blur(window.pixels, (2, 2)), window.corner - window.step * (0.5 + 0.5j), window.step)
+        window = _softened(window)
         far = complex(frame.width, frame.height)
         is_moving = any(abs(step.show(z) - z) > 0.3 * window.step for step in steps for z in (0j, far))
         steps = tuple(step.within(View(window.step, window.corner)) for step in steps if is_moving)
@@ -77,6 +77,13 @@ def _glances(moments: Iterable[Moment]) -> Iterator[_Glance]:
             activity = _differs(window.pixels, last.window.pixels)
             last = _Glance(frame.number, window, view, steps, frame.number if steps else last.stretch, activity)
         yield last
+
+
+def _softened(window: Window) -> Window:
+    """The mean of each 2x2 pixels, to within two levels. OpenCV's box filter is several times slower at this size."""
+    halves = cv2.copyMakeBorder(window.pixels, 1, 0, 1, 0, cv2.BORDER_REFLECT_101) >> 1
+    halves = (halves[1:] + halves[:-1]) >> 1
+    return Window(halves[:, 1:] + halves[:, :-1], window.to_frame(-0.5 - 0.5j), window.step)
 
 
 class _Plates:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from trackfit.tracking.geometry import Pose, View
+from trackfit.tracking.templates.silhouette import difference
 from trackfit.tracking.templates.template import Template
 from trackfit.video import Frame, Pixels, Window
 
@@ -40,11 +41,11 @@ class Searcher:
         weight, colour = (weight / weight.sum(axis=1, keepdims=True))[:, used, None], colour[:, used]
         # The weighted squared difference, multiplied out.
         self._weights = weight[..., 0].T.astype(np.float32)
-        self._products = (-2 * weight * colour * _CHROMA_WEIGHT).reshape(len(weight), -1).T.astype(np.float32)
+        self._products = (-2 * weight * colour * _CHROMA_WEIGHT).T.astype(np.float32, order="C")
         self._energies = (weight * colour**2).sum(axis=(1, 2))
         self._core = 2 * int(0.6 * width / self._step) + 1
         core = abs(first.solid) * zoom <= max(0.56 * self._core * self._step, abs(first.solid).min() * zoom)
-        self._core_colour = (*first.colours[core].mean(axis=0).tolist(), 0)
+        self._core_colour = first.colours[core].mean(axis=0).round().astype(np.uint8)
 
     def candidates(
         self, frame: Frame, expected: Pose, reach: float, count: int, mask: Window | None = None
@@ -65,12 +66,14 @@ class Searcher:
         if not len(rows):
             return []
         half = self._half
-        padded = cv2.copyMakeBorder(window.pixels, half, half, half, half, cv2.BORDER_REPLICATE)
+        # With a fourth channel, a pixel is one word, which is far quicker to gather.
+        padded = cv2.copyMakeBorder(cv2.cvtColor(window.pixels, cv2.COLOR_RGB2RGBA), *[half] * 4, cv2.BORDER_REPLICATE)
         width = padded.shape[1]
         cells = (rows * width + columns)[:, None] + (self._rows * width + self._columns)
-        seen = padded.reshape(-1, 3).take(cells, axis=0).astype(np.float32) - 128
-        costs = _product(cv2.transform(seen * seen, _CHROMA_WEIGHT[None] ** 2), self._weights)
-        costs += _product(seen.reshape(len(rows), -1), self._products) + self._energies
+        luma, blue, red, _ = cv2.split(padded.view(np.uint32).take(cells)[..., None].view(np.uint8))
+        seen = [np.subtract(channel, 128, dtype=np.float32) for channel in (luma, blue, red)]
+        squares = cv2.scaleAdd(seen[1] ** 2 + seen[2] ** 2, float(_CHROMA_WEIGHT[1]) ** 2, seen[0] ** 2)
+        costs = sum(map(_product, [*seen, squares], [*self._products, self._weights]), self._energies)
         turns = (self._angles - expected.angle + math.pi) % math.tau - math.pi
         costs *= 1 + 0.1 * abs(turns)  # Of the angles at which a symmetrical object fits, take the nearest.
         best, places = costs.min(axis=1), columns + 1j * rows
@@ -89,8 +92,9 @@ class Searcher:
 
     def _promising(self, window: Window, count: int, mask: Window | None) -> tuple[Pixels, Pixels]:
         """The pixels whose surroundings have about the colour of the object's middle, which no turn alters."""
-        unlike = cv2.absdiff(cv2.blur(window.pixels, (self._core, self._core)), self._core_colour)  # type: ignore[call-overload]
-        distance = cv2.transform(unlike, _CHROMA_WEIGHT[None] / 2)
+        height, width, _ = window.pixels.shape
+        plain = cv2.repeat(np.tile(self._core_colour, (1, width, 1)), height, 1)
+        distance = difference(cv2.blur(window.pixels, (self._core, self._core)), plain)
         allowed = None
         if mask:
             to_mask = View(window.step / mask.step, mask.from_frame(window.corner))

@@ -11,7 +11,7 @@ from trackfit.video import Pixels, Window
 SQUARE = np.ones((3, 3), np.uint8)
 CHANGE = 14
 """The least difference between two pictures that compression does not make."""
-_CHANNEL_WEIGHTS = np.array([[1.0, 1.3, 1.3]])
+_CHROMA_WEIGHT = 1.3
 
 
 class Silhouette(NamedTuple):
@@ -64,7 +64,8 @@ def smoothed(pixels: Pixels) -> Pixels:
 
 def difference(one: Pixels, other: Pixels) -> Pixels:
     """How unlike two pictures are at each pixel, on the scale of the luma."""
-    return cv2.transform(cv2.absdiff(one, other), _CHANNEL_WEIGHTS)
+    luma, blue, red = cv2.split(cv2.absdiff(one, other))
+    return cv2.addWeighted(luma, 1, cv2.add(blue, red), _CHROMA_WEIGHT, 0)
 
 
 def enclosed(walls: Pixels) -> Pixels:

@@ -6,6 +6,7 @@ each frame, so a change of background does not pull on the position.
 
 import cmath
 import math
+from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple
 
@@ -24,8 +25,11 @@ _LARGEST_RADIUS = 40
 """Larger objects are shrunk, by powers of two."""
 _MOST_POINTS = 520
 _MOST_STEPS = 10
+_MOST_GAIN = 2.5
 _SETTLED, _UNSETTLED = 0.2, 0.3
 """A step this short, in pixels, leaves an error well under the noise. A last step this long found no match."""
+_SAME = 0.7
+"""Descents that come this near to each other, in pixels, end alike."""
 _STALLED = 0.985
 """A step that leaves this share of the error has got nowhere."""
 _NOISE = 30.0
@@ -112,17 +116,19 @@ class Template:
         flipped = Pose(-pose.position.conjugate(), -pose.angle, pose.zoom)
         return Template(_flip(window), Silhouette(_flip(silhouette.cover)), flipped, self.turns)
 
-    def align(self, frame: Frame, start: Pose, may_turn: bool = True) -> Match:
-        """The best pose within a few pixels of `start`."""
+    def align(self, frame: Frame, start: Pose, may_turn: bool = True, known: Iterable[Match] = ()) -> Match:
+        """The best pose within a few pixels of `start`. That may be one that is `known` already in this frame."""
         window = self._surroundings(frame, start)
         pose, score, errors, is_settled = self._descend(window, start, start.position, False, may_turn)
+        for match in known:
+            if match.template is self and match.score > 0 and self._distance(match.pose, pose) < _SAME:
+                return match
         if _HOPELESS < score < SHARP:
             pose, score, errors, is_settled = self._descend(window, pose, start.position, True, may_turn)
         if not (is_settled and frame.holds(pose.position)):
             return Match(pose, 0.0, self)
         fits_in_part = 0 < score < 0.9 and np.mean((errors * self._strictness)[: self._count // 2] < 2 * _NOISE) > 0.4
-        # In the open there is nothing to hide behind, so it is the object that has changed.
-        return Match(pose, score, self, bool(fits_in_part and not self.is_in_the_open(frame, pose)))
+        return Match(pose, score, self, bool(fits_in_part))
 
     def align_visible(self, frame: Frame, pose: Pose, empty: Frame, to_empty: View) -> Match | None:
         """A match on the points that differ from a frame without the object, if they are enough and fit well."""
@@ -153,6 +159,7 @@ class Template:
         """
         position, angle, zoom = pose
         before = stride = math.inf
+        last, gain = [0.0], 1.0
         for _ in range(_MOST_STEPS):
             turn = cmath.rect(zoom, angle)
             residuals, errors, expected, background = self._compare(window, position, turn)
@@ -161,12 +168,16 @@ class Template:
                 return Pose(position, angle, zoom), score, errors, False
             before = total
             move = self._correction(residuals, errors, background, self._strictness if is_wary else None, 2 + may_turn)
-            position += complex(move[0], move[1]) * turn
-            angle += move[2] / self.radius if len(move) > 2 else 0.0
             stride = math.hypot(*move) / self.step
+            last, gain = move, min(_secant_gain(last, gain, move), max(2 / (stride + 1e-9), 1))
+            position += gain * complex(move[0], move[1]) * turn
+            angle += gain * move[2] / self.radius if len(move) > 2 else 0.0
             if stride < (_SETTLED / 3 if is_wary else _SETTLED) or abs(position - start) > 7 * self.step:
                 break
         return Pose(position, angle, zoom), _score(errors, expected, background), errors, stride <= _UNSETTLED
+
+    def _distance(self, one: Pose, other: Pose) -> float:
+        return math.hypot(abs(one.position - other.position), (one.angle - other.angle) * self.radius) / self.step
 
     def resized(self, frame: Frame, match: Match, wanted: float) -> Match:
         """The match a little larger or smaller, if that scores as wanted: the object is coming nearer, or leaving."""
@@ -213,9 +224,18 @@ class Template:
             weights *= trust
         motions = (self._own_motions + self._clear_motions * background.ravel())[:freedoms]
         weighted = motions * weights.repeat(3)
-        _, move = cv2.solve(weighted @ motions.T, weighted @ residuals.reshape(-1, 1), flags=cv2.DECOMP_CHOLESKY)
+        products = np.vecdot(weighted[:, None], motions)
+        _, move = cv2.solve(products, weighted @ residuals.reshape(-1, 1), flags=cv2.DECOMP_CHOLESKY)
         limit = 2.0 * self.step
         return [min(max(-value, -limit), limit) for value in move.ravel().tolist()]
+
+
+def _secant_gain(last: list[float], last_gain: float, move: list[float]) -> float:
+    """By how much to stretch a step, from how little the last one shortened it. Reweighted steps fall short."""
+    if not any(last):
+        return 1.0
+    left = math.sumprod(move, last) / math.sumprod(last, last)
+    return min(max(last_gain / max(1 - left, 1e-3), 0.6), _MOST_GAIN)
 
 
 def _score(errors: Pixels, expected: Pixels, background: Pixels) -> float:

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from trackfit.tracks.cells.grid import Grid
+from trackfit.tracks.csv_table import HEADER_START
 from trackfit.tracks.readers import plain
 from trackfit.tracks.table.section import Section
-
-HEADER_START = "object,frame,t_s,"
 
 
 def sections(grid: Grid) -> list[Section]:
