@@ -36,6 +36,8 @@ class Problem:
     grid: Grid
     surroundings: Surroundings
     stepping: Stepping
+    switch_slack: float = 2.0
+    """How many samples a switch time may easily move by in one iteration."""
 
     @cached_property
     def tick_surroundings(self) -> Surroundings:
@@ -64,7 +66,8 @@ class Iterate:
         jacobian = differentiate(
             self.constants, self.switches, problem.stepping, grid, problem.tick_surroundings, at.z, at.v, samples.extent
         )
-        self.system = System(samples, grid, jacobian, self.switches, 1e-2 if at.law.has(Constraint) else 1e-7)
+        damping = 1e-2 if at.law.has(Constraint) else 1e-7
+        self.system = System(samples, grid, jacobian, self.switches, problem.switch_slack, damping)
         differences = [self._defects_under(other) - jacobian.defects for other in others]
         pushes = np.concatenate(
             [jacobian.by_constant, np.reshape(differences, (-1, len(grid), 4)), jacobian.defects[None]]
@@ -107,7 +110,12 @@ class Iterate:
             own, schedule = self.switches.term == index, law[index].schedule
             assert schedule is not None
             times = schedule.times.copy()
-            times[self.switches.which[own]] += fraction * np.clip(delays[own], -3, 3) * self.system.slack
+            moves = fraction * np.clip(delays[own], -3, 3) * self.system.slack
+            # One at a break, where it costs less, leaves only for a clear gain.
+            is_at_break, which = self.switches.is_at_break[own] > 0, self.switches.which[own]
+            leaves = is_at_break & (abs(moves) > 0.4 * grid.step)
+            times[which[leaves]] = grid.t[self.switches.node[own] - (moves < 0)][leaves]
+            times[which] += moves * (leaves | ~is_at_break)
             # Switches that would pass each other meet half way.
             times = (np.maximum.accumulate(times) + np.minimum.accumulate(times[::-1])[::-1]) / 2
             law = law.replacing(index, law[index].scheduled(Schedule(times, schedule.levels)))
