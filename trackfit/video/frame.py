@@ -27,6 +27,11 @@ class Window(NamedTuple):
     def from_frame(self, point: complex) -> complex:
         return (point - self.corner) / self.step
 
+    def holds(self, point: complex, margin: float) -> bool:
+        """Whether it reaches at least `margin` to each side of a point of the frame."""
+        near, far = point - self.corner, self.to_frame(complex(*self.pixels.shape[1::-1]) - 1 - 1j) - point
+        return min(near.real, near.imag, far.real, far.imag) >= margin
+
 
 class Frame:
     """A picture with its number in display order and its time in seconds."""

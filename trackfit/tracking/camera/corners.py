@@ -34,23 +34,24 @@ class Corners:
         """`earlier` has been followed up to this picture, and hands on its corners with their paces and labels."""
         self._grey_before = self._grey = grey
         points = _detect(grey)
-        steps: Points = np.zeros(len(points), np.complex64)
-        labels = np.full(len(points), UNLABELLED)
-        if earlier and len(kept := earlier.alive) and len(points):
-            distances = abs(points[:, None] - earlier.paths[-1][kept])
-            is_same, nearest = distances.min(axis=1) < 3, kept[distances.argmin(axis=1)]
-            steps, labels = earlier._steps[nearest], np.where(is_same, earlier.labels[nearest], UNLABELLED)
         gradients = _gradients(grey, points)
         products = np.vecdot(gradients[:, :, None], gradients[:, None])
         weakest, strongest = _eigenvalues(products[:, 0, 0], products[:, 0, 1], products[:, 1, 1])
         chosen = np.flatnonzero((weakest > _LEAST_SLOPE * len(_OFFSETS)) & (weakest > 0.04 * strongest))
         chosen = chosen[_spread_first(points[chosen], grey.shape)[:_MOST_CORNERS]]
-        self.paths: list[Points] = [points[chosen]]
+        points = points[chosen]
+        steps: Points = np.zeros(len(points), np.complex64)
+        labels = np.full(len(points), UNLABELLED)
+        if earlier and len(kept := earlier.alive) and len(points):
+            nearest = kept[abs(points[:, None] - earlier.paths[-1][kept]).argmin(axis=1)]
+            is_same = abs(points - earlier.paths[-1][nearest]) < 3
+            steps, labels = earlier._steps[nearest], np.where(is_same, earlier.labels[nearest], UNLABELLED)
+        self.paths: list[Points] = [points]
         """For each picture, where each corner is. NaN once it is lost."""
-        self.labels = labels[chosen]
+        self.labels = labels
         """The layer that each was last seen to move with."""
         self.alive: Indices = np.arange(len(chosen))
-        self._steps, self._patches = steps[chosen], _patches(grey, points[chosen])
+        self._steps, self._patches = steps, _patches(grey, points)
         self._energies = (self._patches**2).sum(axis=1)
         self._solvers = np.linalg.inv(products[chosen]) @ gradients[chosen]
 
@@ -118,7 +119,10 @@ class Corners:
             # Where most of its corners fit a better motion too, it is that motion plus the pattern's period.
             if np.count_nonzero(fits[index] & (abs(best - option) > _BASIN)) > 0.75 * fits[index].sum():
                 best[abs(best - option) < _BASIN] = np.nan
-        return self._align(grey, alive, np.where(np.isnan(best), last, best))
+        best = np.where(np.isnan(best), last, best)
+        if len(again := np.flatnonzero(~is_near | (abs(best - found) > 1))):
+            found[again], errors[again] = self._align(grey, alive[again], best[again])
+        return found, errors
 
 
 def _patches(grey: Pixels, points: Points) -> Pixels:

@@ -233,7 +233,7 @@ class Parallax:
         return self._verdicts[label]
 
     def _support(self, label: int) -> float:
-        """For a sparse layer that outruns others, the share of the main one's way that bears out its lead. Otherwise 1."""
+        """If it is sparse and outruns others, the share of the main one's way that bears out its lead. Otherwise 1."""
         one = self._evidence[label]
         if one.is_solid or not one.ahead_of:
             return 1.0

@@ -67,13 +67,14 @@ class Searcher:
             return []
         half = self._half
         # With a fourth channel, a pixel is one word, which is far quicker to gather.
-        padded = cv2.copyMakeBorder(cv2.cvtColor(window.pixels, cv2.COLOR_RGB2RGBA), *[half] * 4, cv2.BORDER_REPLICATE)
+        words = cv2.cvtColor(window.pixels, cv2.COLOR_RGB2RGBA)
+        padded = cv2.copyMakeBorder(words, half, half, half, half, cv2.BORDER_REPLICATE)
         width = padded.shape[1]
         cells = (rows * width + columns)[:, None] + (self._rows * width + self._columns)
         luma, blue, red, _ = cv2.split(padded.view(np.uint32).take(cells)[..., None].view(np.uint8))
         seen = [np.subtract(channel, 128, dtype=np.float32) for channel in (luma, blue, red)]
         squares = cv2.scaleAdd(seen[1] ** 2 + seen[2] ** 2, float(_CHROMA_WEIGHT[1]) ** 2, seen[0] ** 2)
-        costs = sum(map(_product, [*seen, squares], [*self._products, self._weights]), self._energies)
+        costs = sum(map(_product, [*seen, squares], [*self._products, self._weights], strict=True), self._energies)
         turns = (self._angles - expected.angle + math.pi) % math.tau - math.pi
         costs *= 1 + 0.1 * abs(turns)  # Of the angles at which a symmetrical object fits, take the nearest.
         best, places = costs.min(axis=1), columns + 1j * rows

@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -37,6 +38,8 @@ _NOISE = 30.0
 _LEAST_TURN_SHARE = 0.012
 _ONES = np.ones(3, np.float32)
 _numbers = count()
+_latest_surroundings: WeakKeyDictionary[Frame, Window] = WeakKeyDictionary()
+"""One pose after another is tried at much the same place."""
 
 
 class Match(NamedTuple):
@@ -201,8 +204,11 @@ class Template:
 
     def _surroundings(self, frame: Frame, pose: Pose) -> Window:
         reach = (self.radius + abs(self.centre)) * pose.zoom + 7 * self.step
-        pixels, corner, step = frame.around(pose.position, reach, self.step)
-        return Window(smoothed(pixels.astype(np.float32)), corner, step)
+        latest = _latest_surroundings.get(frame)
+        if not (latest and latest.step == self.step and latest.holds(pose.position, reach - 3 * self.step)):
+            pixels, corner, step = frame.around(pose.position, reach, self.step)
+            latest = _latest_surroundings[frame] = Window(smoothed(pixels.astype(np.float32)), corner, step)
+        return latest
 
     def _compare(self, window: Window, position: complex, turn: complex) -> tuple[Pixels, Pixels, Pixels, Pixels]:
         """For each point: its residual in colour, the square of that, the colour expected, and the colour behind it."""
