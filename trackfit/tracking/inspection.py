@@ -9,7 +9,6 @@ import numpy as np
 from trackfit.errors import UsageError
 from trackfit.output import PathLike, atomic_file
 from trackfit.text import counted
-from trackfit.tracking.detection.survey import find_objects
 from trackfit.tracking.drawing import colour_of, draw_line, draw_ring, draw_text
 from trackfit.tracking.notes import camera_notes, clip_notes
 from trackfit.tracking.options import Click, default_name, frame_range
@@ -79,6 +78,8 @@ def inspect(
     video: PathLike, *, frames: RangeLike | None = None, time: RangeLike | None = None, progress: Progress | None = None
 ) -> Inspection:
     """Find what moves in a clip. Print the result for its facts, and `save` its picture."""
+    from trackfit.tracking.detection.survey import find_objects
+
     clip = Video(video)
     passes = Passes(clip, *frame_range(clip, frames, time), progress)
     targets, _ = find_objects(passes)

@@ -13,10 +13,11 @@ from trackfit.tracking.camera.motion import Camera, Moment, Views
 from trackfit.tracking.camera.skyline import Skyline
 from trackfit.tracking.geometry import Pose, View, step_for
 from trackfit.tracking.panorama import Panorama
+from trackfit.tracking.reel import Reel
 from trackfit.tracking.templates.bank import Bank
 from trackfit.tracking.templates.silhouette import Silhouette
 from trackfit.tracking.templates.template import Template
-from trackfit.video import Frame, Video, Window
+from trackfit.video import Frame, Video, Window, read_ahead
 
 type Progress = Callable[[str, int, int | None], None]
 
@@ -48,14 +49,13 @@ type Verdict = Callable[[Target, Follower, int], bool]
 class Passes:
     def __init__(self, video: Video, first: int, last: int, progress: Progress | None, is_still: bool = False) -> None:
         self.video, self.first, self.last, self.is_still = video, first, last, is_still
+        self.reel = Reel(video, first, last, self._watched())
         self.camera = Camera(video.width, video.height, is_still)
         self.views: dict[int, View] = {}
         """For each frame, from the pixels of the first frame of its scene to its own."""
         self.panorama, self.skyline = Panorama(), Skyline()
         self._progress = progress
         self._moments: dict[int, Views] = {}
-        self._opening: list[Frame] = []
-        """The frames up to the last start, if they are few enough to keep for the way back."""
         self._occupied: defaultdict[int, dict[Target, complex]] = defaultdict(dict)
 
     def report(self, stage: str, done: int) -> None:
@@ -70,7 +70,7 @@ class Passes:
         """
         waiting = _grouped(targets, lambda target: target.frame)
         self._follow(
-            self._forwards(max(waiting, default=self.first)),
+            self.reel.play(max(waiting, default=self.first)),
             waiting,
             partial(self._start, is_on_trial=bool(trial)),
             trial,
@@ -100,21 +100,17 @@ class Passes:
             target.sightings.reverse()
         waiting = _grouped(late, lambda target: target.frame)
         while waiting:
-            kept = [frame for frame in reversed(self._opening) if frame.number <= max(waiting)]
-            moments = self._again(kept or self.video.frames_backwards(max(waiting), self.first), "Tracking backwards")
+            moments = self._again(self.reel.backwards(max(waiting)), "Tracking backwards")
             self._follow(moments, waiting, partial(self._resume, on_trial=on_trial), trial)
         for target in late:
             target.sightings.reverse()
         for target in targets:
             target.sightings = credible(target.sightings, target.frame, target.template.radius)
 
-    def _forwards(self, last_start: int) -> Iterator[Moment]:
-        keeps_opening = self.video.fits_in_memory(last_start - self.first + 1)
-        for now in self.camera.watch(self.video.frames(self.first, self.last)):
+    def _watched(self) -> Iterator[Moment]:
+        for now in self.camera.watch(read_ahead(self.video.frames(self.first, self.last))):
             self.report("Tracking", now.frame.number - self.first)
             self._moments[now.frame.number] = now.views
-            if keeps_opening and now.frame.number <= last_start:
-                self._opening.append(now.frame)
             self.panorama.watch(now)
             if not self.is_still:
                 self.skyline.watch(now.frame, now.shot)

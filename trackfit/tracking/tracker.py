@@ -7,7 +7,6 @@ import numpy as np
 from trackfit.errors import InputError, UsageError
 from trackfit.output import PathLike
 from trackfit.tracking import options
-from trackfit.tracking.detection.survey import MOST_OBJECTS, find_objects
 from trackfit.tracking.notes import camera_doubts, camera_notes, clip_notes, gap_notes
 from trackfit.tracking.options import Click, ClicksLike, PointLike
 from trackfit.tracking.overlay import write_overlay
@@ -111,7 +110,7 @@ def _follow_clicks(passes: Passes, clicks: list[Click]) -> tuple[dict[str, Targe
         by_frame.setdefault(number, []).append(click)
     targets = {}
     for number, together in by_frame.items():
-        shapes = outline(video, range(passes.first, passes.last + 1), number, [one.point for one in together])
+        shapes = outline(passes.reel, number, [one.point for one in together])
         for click, shape in zip(together, shapes, strict=True):
             if shape is None:
                 raise InputError(
@@ -150,6 +149,8 @@ def _is_still(target: Target) -> bool:
 
 
 def _follow_movers(passes: Passes) -> tuple[dict[str, Target], list[str]]:
+    from trackfit.tracking.detection.survey import MOST_OBJECTS, find_objects
+
     targets, has_more = find_objects(passes)
     if not targets:
         raise InputError(

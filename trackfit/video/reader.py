@@ -4,9 +4,10 @@ import math
 import os
 import tempfile
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,9 +30,10 @@ _ADVICE = "trackfit reads MP4, MOV, MKV, WebM, AVI and GIF."
 
 # Going backwards, a stretch is decoded forwards and kept: in memory if it is short, or else in a temporary file.
 _STRETCH_BYTES = 2**30
-_STRETCH_BYTES_IN_MEMORY = 100 * 2**20
+_STRETCH_BYTES_IN_MEMORY = 320 * 2**20
 _DECODER_THREADS = min(max(os.cpu_count() or 1, 6), 16)
 """Each holds one frame. With several in hand, even two cores go on decoding while a frame is looked at."""
+_BATCH = 8
 _LEAST_HASTY_STRIDE = 4
 """Encoders seldom put more than three frames that no other depends on in a row."""
 _SKIPPING_DECODERS = ("h264", "hevc")
@@ -282,6 +284,15 @@ class Video:
 
     def _note_damage(self, missing: range) -> None:
         self._damaged.update(n for n in missing if not n or self._stamps[n] != self._stamps[n - 1])
+
+
+def read_ahead(frames: Generator[Frame]) -> Generator[Frame]:
+    """The same frames, from a thread that keeps the decoder busy while they are looked at."""
+    with closing(frames), ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(tuple, islice(frames, _BATCH))
+        while batch := coming.result():
+            coming = reader.submit(tuple, islice(frames, _BATCH))
+            yield from batch
 
 
 def _packets(container: InputContainer, *streams: av.VideoStream) -> Iterator[av.Packet]:

@@ -78,7 +78,7 @@ def find_layers(paths: Points, most: int = 6) -> list[Layer]:
         misses = _consensus(some[:, left])
         if np.count_nonzero(misses < _TOLERANCE) < FEWEST_CORNERS:
             break
-        misses = _misses(_fit(some[:, left[misses < _TOLERANCE]]), some[:, left], some[0, left])
+        misses = _misses(_fit(some[:, left[misses < _TOLERANCE]], rounds=1), some[:, left], some[0, left])
         if len(members := left[misses < _TOLERANCE]) < FEWEST_CORNERS:
             break
         layers.append(layer_of(paths, members))
@@ -110,10 +110,10 @@ def _consensus(paths: Points) -> Floats:
     return misses[votes.argmax()]
 
 
-def _fit(paths: Points) -> Motion:
+def _fit(paths: Points, rounds: int = 2) -> Motion:
     """The motion that best fits these paths, by reweighted least squares. It zooms or rolls only if they say so."""
     paths, weights = paths.astype(complex), np.ones(paths.shape[1])
-    for _ in range(2):
+    for _ in range(rounds):
         weights /= weights.sum()
         middles = paths @ weights
         arms = paths[0] - middles[0]

@@ -16,7 +16,7 @@ from trackfit.tracking.detection.ranking import are_alike, distinct, moves_with_
 from trackfit.tracking.geometry import step_for
 from trackfit.tracking.passes import Passes, Target
 from trackfit.tracking.templates.silhouette import Silhouette
-from trackfit.video import Frame
+from trackfit.video import Frame, read_ahead
 
 MOST_OBJECTS = 40
 _GLANCES_PER_SECOND = 12
@@ -65,7 +65,7 @@ def _glances(passes: Passes) -> Iterator[Moment]:
     video = passes.video
     stride = max(min(round(video.fps / _GLANCES_PER_SECOND), (passes.last - passes.first) // 30), 1)
     for now in Camera(video.width, video.height, passes.is_still).watch(
-        video.glances(passes.first, passes.last, stride)
+        read_ahead(video.glances(passes.first, passes.last, stride))
     ):
         passes.report("Finding what moves", now.frame.number - passes.first)
         yield now

@@ -12,8 +12,9 @@ import numpy as np
 from trackfit.tracking.camera.corners import Corners
 from trackfit.tracking.camera.layers import STILL, find_layers
 from trackfit.tracking.geometry import step_for
+from trackfit.tracking.reel import Reel
 from trackfit.tracking.templates.silhouette import CHANGE, SQUARE, Silhouette, difference, disc, enclosed, smoothed
-from trackfit.video import Frame, Pixels, Video
+from trackfit.video import Frame, Pixels
 
 _EDGES = (7, 14, 28, 56)
 _SMALLEST_AREA = 7
@@ -26,15 +27,15 @@ _DELAYS = (1, 2, 4, 7, 11, 16, 21, 28, 36, 48, 64, 96, 128)
 _LEAST_DELAY = 16
 
 
-def outline(video: Video, frames_in_use: range, number: int, points: Sequence[complex]) -> list[Silhouette | None]:
+def outline(reel: Reel, number: int, points: Sequence[complex]) -> list[Silhouette | None]:
     """The silhouettes at these points of one frame, told from the scenery by what happens next."""
-    end = min(frames_in_use[-1], number + round(_LONGEST_WAIT_SECONDS * video.fps))
-    frames = video.frames(number, end)
-    start = next(frames, None) or video.frame(number)
+    end = min(reel.last, number + round(_LONGEST_WAIT_SECONDS * reel.video.fps))
+    frames = reel.preview(number)
+    start = next(frames, None) or reel.video.frame(number)
     outliners = [Outliner(start, point) for point in points]
-    if end - number < 4 <= number - frames_in_use[0]:
-        end = max(frames_in_use[0], number - _LEAST_DELAY)
-        frames = video.frames_backwards(number - 1, end)
+    if end - number < 4 <= number - reel.first:
+        end = max(reel.first, number - _LEAST_DELAY)
+        frames = reel.backwards(number - 1)
     changed: dict[Outliner, int] = {}
     waiting = list(outliners)
     for count, frame in enumerate(frames):
@@ -46,7 +47,7 @@ def outline(video: Video, frames_in_use: range, number: int, points: Sequence[co
                 is_sure = outliner.compare(frame) and delay >= _LEAST_DELAY
                 if is_sure or delay == _DELAYS[-1]:
                     waiting.remove(outliner)
-        if not waiting:
+        if not waiting or frame.number == end:
             break
     frames.close()
     return [outliner.silhouette() for outliner in outliners]

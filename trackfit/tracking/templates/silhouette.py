@@ -11,7 +11,6 @@ from trackfit.video import Pixels, Window
 SQUARE = np.ones((3, 3), np.uint8)
 CHANGE = 14
 """The least difference between two pictures that compression does not make."""
-_CHROMA_WEIGHT = 1.3
 
 
 class Silhouette(NamedTuple):
@@ -63,9 +62,10 @@ def smoothed(pixels: Pixels) -> Pixels:
 
 
 def difference(one: Pixels, other: Pixels) -> Pixels:
-    """How unlike two pictures are at each pixel, on the scale of the luma."""
+    """How unlike two pictures are at each pixel, on the scale of the luma. The chromas count 1.25 times."""
     luma, blue, red = cv2.split(cv2.absdiff(one, other))
-    return cv2.addWeighted(luma, 1, cv2.add(blue, red), _CHROMA_WEIGHT, 0)
+    chroma = cv2.add(blue, red)
+    return cv2.add(cv2.add(luma, chroma), chroma >> 2)
 
 
 def enclosed(walls: Pixels) -> Pixels:

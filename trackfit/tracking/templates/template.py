@@ -223,9 +223,10 @@ class Template:
     ) -> list[float]:
         """One Gauss-Newton step, in which points that fit far worse than most count for little."""
         errors = errors * self._strictness
-        steep = errors[: self._count // 2]
-        tolerated = 6 * float(np.partition(steep, len(steep) // 2)[len(steep) // 2]) + _NOISE
-        weights = (tolerated / (tolerated + errors)) ** 2
+        steep = errors[: self._count // 2].copy()
+        steep.partition(len(steep) // 2)
+        tolerated = 6 * steep.item(len(steep) // 2) + _NOISE
+        weights = np.square(tolerated / (tolerated + errors))
         if trust is not None:
             weights *= trust
         motions = (self._own_motions + self._clear_motions * background.ravel())[:freedoms]

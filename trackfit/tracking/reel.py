@@ -1,0 +1,45 @@
+"""The moments of a range of frames, played through once, with an opening that is decoded only once."""
+
+from collections import deque
+from collections.abc import Generator, Iterator
+from itertools import chain
+
+from trackfit.tracking.camera.motion import Moment
+from trackfit.video import Frame, Video
+
+
+class Reel:
+    """Keeps the first frames, as far as memory allows, for a look ahead before `play` and for the way back after it."""
+
+    def __init__(self, video: Video, first: int, last: int, moments: Iterator[Moment]) -> None:
+        self.video, self.first, self.last, self._unread = video, first, last, moments
+        self._kept: list[Moment] = []
+
+    def preview(self, start: int) -> Generator[Frame]:
+        """The frames from `start` on."""
+        yield from [now.frame for now in self._kept if now.frame.number >= start]
+        due = max(start, self._kept[-1].frame.number + 1) if self._kept else start
+        while self._may_keep(due) and (now := next(self._unread, None)):
+            self._kept.append(now)
+            if now.frame.number >= due:
+                due = now.frame.number + 1
+                yield now.frame
+        yield from self.video.frames(due, self.last)
+
+    def play(self, turn: int) -> Iterator[Moment]:
+        """All the moments. `turn` is the latest frame that `backwards` will start from."""
+        seen, self._kept = deque(self._kept), []
+        for now in chain((seen.popleft() for _ in range(len(seen))), self._unread):
+            if now.frame.number <= turn and self._may_keep(turn):
+                self._kept.append(now)
+            yield now
+
+    def backwards(self, start: int) -> Generator[Frame]:
+        """The frames from `start` down to the first."""
+        if self._kept and start <= self._kept[-1].frame.number:
+            yield from (now.frame for now in reversed(self._kept) if now.frame.number <= start)
+        else:
+            yield from self.video.frames_backwards(start, self.first)
+
+    def _may_keep(self, number: int) -> bool:
+        return self.video.fits_in_memory(number - self.first + 1)
