@@ -174,7 +174,7 @@ class Passes:
         pose, target.marker = Pose(shape.centre), shape.marker
         window = now.frame.around(shape.centre, 3 * shape.radius, step_for(shape.radius, 48))
         target.surroundings = window._replace(pixels=now.frame.in_rgb(window.pixels))
-        target.bank = Bank(Template.of(now.frame, shape, pose))
+        target.bank = Bank(Template.of(now.frame, shape, pose), shape.is_in_a_row)
         target.sightings = [Sighting(now.frame.number, now.frame.time, pose, now.view, 1.0, target.template.number)]
         return self._resume(target, now, followers, [target] if is_on_trial else [])
 

@@ -94,7 +94,8 @@ class Follower:
         poses = predictions(self.sightings, now)
         if not (bank.has_turned or self._turns):
             poses[0] = poses[0]._replace(angle=self.sightings[-1].pose.angle)
-        expected, matches = poses[0], []
+        expected = poses[0]
+        matches: list[Match] = []
         is_same_shot = now.shot == self._background.last.moment.shot
         is_fresh = self.missed <= _BRIEF and is_same_shot
         if is_fresh:
@@ -102,7 +103,8 @@ class Follower:
             for template, pose in tries + [(other, expected) for other in bank.likely_after(self._template)]:
                 if frame.holds(pose.position):
                     matches.append(match := template.align(frame, pose, known=matches))
-                    if match.score >= _CLEAN * self._usual and self._is_possible(match, now, pose is expected):
+                    least = FAIR if bank.is_in_a_row else _CLEAN * self._usual
+                    if match.score >= least and self._is_possible(match, now, pose is expected):
                         return self._preferring_main(self._levelled(match, now), now), True
         self.searches += 1
         pace = stride(self.sightings)
@@ -207,6 +209,8 @@ class Follower:
         """Whether it is neither the scenery, nor another object that is being followed."""
         if self._is_taken(now.frame.number, match.pose.position, self.radius):
             return False
+        if self.bank.is_in_a_row and self.missed <= _BRIEF:
+            return abs(match.pose.position - self._background.last.position) < self.radius + stride(self.sightings)
         if is_predicted and match.score > SHARP and match.template is self._template and not self.missed:
             return True
         if self.missed > _SEARCH_EVERY + _BRIEF:

@@ -83,6 +83,8 @@ class Learner:
     def improve(self, now: Moment, match: Match, is_clean: bool) -> complex | None:
         """Learn from a match. If the main template is replaced, gives the new origin in the old axes."""
         bank = self._bank
+        if bank.is_in_a_row:
+            return None
         self._frames_as_part = self._frames_as_part + 1 if match.template in bank.parts and is_clean else 0
         if self._frames_as_part == _PROVEN_PART:
             shape = self._background.foreground(now, match.pose, bank.main, bank.palette)

@@ -47,6 +47,9 @@ def predictions(sightings: Sequence[Sighting], now: Moment) -> list[Pose]:
     base = run[max(-1 - round(ahead / interval + 0.6), -len(run))]
     angle = resting.angle + (last.pose.angle - base.pose.angle) * ahead / (last.time - base.time)
     poses = [Pose(now.view.show(last.world + move), angle, resting.zoom), resting]
+    on_screen = last.pose.position + (last.pose.position - run[-2].pose.position) * ahead / interval
+    if now.view != run[-2].view and abs(on_screen - poses[0].position) > 4:
+        poses.append(poses[0]._replace(position=on_screen))  # The camera's jerk may have been a mistake.
     if len(run) > 2 and abs(before := run[-2].world - run[-3].world) > 2 and 0.7 < abs(step / before) < 1.4:
         bend = cmath.phase(step / before)
         poses.append(Pose(now.view.show(last.world + step * cmath.rect(1, bend)), resting.angle + bend, resting.zoom))

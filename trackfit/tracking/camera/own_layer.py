@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from trackfit.tracking.geometry import Indices, Points
 from trackfit.tracking.templates.silhouette import CHANGE, SQUARE, difference
+from trackfit.tracks.record import Floats
 from trackfit.video import Video
 
 _WINDOW_SECONDS = 0.5
@@ -56,7 +57,7 @@ def _is_kicked(world: Points, fps: float) -> bool:
 def _rests_on_something(video: Video, frames: Indices, screen: Points, world: Points, radius: float) -> bool:
     """Whether it is ever at rest with scenery close round it."""
     length = max(round(_REST_SECONDS * video.fps), 3)
-    moves = abs(world[length:] - world[:-length])
+    moves: Floats = abs(world[length:] - world[:-length])
     if not moves.size or moves.min() > 1:
         return False
     row = int((moves <= 1).argmax())

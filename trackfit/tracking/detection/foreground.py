@@ -10,7 +10,7 @@ import numpy as np
 
 from trackfit.tracking.camera.motion import Moment
 from trackfit.tracking.geometry import View, step_for
-from trackfit.tracking.templates.segmentation import completed
+from trackfit.tracking.templates.segmentation import ball_in_a_row, completed
 from trackfit.tracking.templates.silhouette import SQUARE, Silhouette, difference, disc, filled
 from trackfit.video import Frame, Pixels, Window
 
@@ -35,7 +35,10 @@ class Blob(NamedTuple):
         rough = Silhouette(self.mask._replace(pixels=self.mask.pixels.astype(np.float32)))
         step = step_for(rough.radius, 100)
         window = frame.around(rough.centre, 1.5 * rough.radius + 8 * step, step)
-        return Silhouette.of(window, completed(window.pixels, (rough.over(window) > 0.4).view(np.uint8)))
+        if ball := ball_in_a_row(window, self.point):
+            return ball
+        body = completed(window.pixels, (rough.over(window) > 0.4).view(np.uint8))
+        return Silhouette.of(window, body)
 
 
 class _Glance(NamedTuple):

@@ -16,10 +16,12 @@ _MOST_TEMPLATES = 20
 
 
 class Bank:
-    def __init__(self, main: Template) -> None:
+    def __init__(self, main: Template, is_in_a_row: bool = False) -> None:
+        self.is_in_a_row = is_in_a_row
+        """Its neighbours take its place when it leaves, so other frames do not show what is behind it."""
         self.has_turned = False
         """Until then it is taken to be upright, and to face either way."""
-        self.is_sketch = True
+        self.is_sketch = not is_in_a_row
         """Whether the main template is still the one from a single frame."""
         self.parts: set[Template] = set()
         """The templates that show the main pose without something, which may be a flame or may be hidden."""

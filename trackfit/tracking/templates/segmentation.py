@@ -14,7 +14,7 @@ from trackfit.tracking.camera.layers import STILL, find_layers
 from trackfit.tracking.geometry import step_for
 from trackfit.tracking.reel import Reel
 from trackfit.tracking.templates.silhouette import CHANGE, SQUARE, Silhouette, difference, disc, enclosed, smoothed
-from trackfit.video import Frame, Pixels
+from trackfit.video import Frame, Pixels, Window
 
 _EDGES = (7, 14, 28, 56)
 _SMALLEST_AREA = 7
@@ -25,6 +25,8 @@ _LONGEST_WAIT_SECONDS = 20.0
 _DELAYS = (1, 2, 4, 7, 11, 16, 21, 28, 36, 48, 64, 96, 128)
 """The frames, counted from its first move, with which an object's place is compared."""
 _LEAST_DELAY = 16
+_PATCH_EDGES = 200
+"""How many pixels of edge a patch needs, when the object has no outline."""
 
 
 def outline(reel: Reel, number: int, points: Sequence[complex]) -> list[Silhouette | None]:
@@ -50,7 +52,10 @@ def outline(reel: Reel, number: int, points: Sequence[complex]) -> list[Silhouet
         if not waiting or frame.number == end:
             break
     frames.close()
-    return [outliner.silhouette() for outliner in outliners]
+    return [
+        one.silhouette() or (Outliner(start, point, 3).silhouette() or one.patch() if one in changed else None)
+        for one, point in zip(outliners, points, strict=True)
+    ]
 
 
 def completed(pixels: Pixels, rough: Pixels) -> Pixels:
@@ -72,11 +77,31 @@ def completed(pixels: Pixels, rough: Pixels) -> Pixels:
     return rough
 
 
+def ball_in_a_row(window: Window, point: complex) -> Silhouette | None:
+    """The ball at a point, if it touches others of its size and colour. The row may run out of the window."""
+    local = window.from_frame(point)
+    _, parts = cv2.connectedComponents(enclosed(_unlike(smoothed(window.pixels), local) < 3 * CHANGE))
+    if not (own := parts[round(local.imag), round(local.real)]):
+        return None
+    row = (parts == own).view(np.uint8)
+    depth = cv2.distanceTransform(row, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    count, cores, _, centres = cv2.connectedComponentsWithStats((depth > max(0.8 * depth.max(), 4)).view(np.uint8))
+    if count < 3:
+        return None
+    nearest = 1 + abs(centres[1:] @ [1, 1j] - local).argmin()
+    centre, radius = complex(*centres[nearest]), float(depth[cores == nearest].max())
+    beyond = _distances(row, centre) - radius
+    is_whole = window.holds(window.to_frame(centre), (radius + 4) * window.step)
+    if not is_whole or row[(beyond > 1.5) & (beyond < 3 + radius / 8)].mean() > 0.35:
+        return None
+    return Silhouette.of(window, (beyond < 2).view(np.uint8))._replace(is_in_a_row=True)
+
+
 class Outliner:
     """Outlines the object at one point of one frame."""
 
-    def __init__(self, frame: Frame, point: complex) -> None:
-        self._reach = max(min(frame.width, frame.height) / 6, 90)
+    def __init__(self, frame: Frame, point: complex, widening: float = 1) -> None:
+        self._reach = widening * max(min(frame.width, frame.height) / 6, 90)
         self._point = point
         self._window = frame.around(point, self._reach, step_for(self._reach, 200))
         self._smooth = smoothed(self._window.pixels)
@@ -115,9 +140,20 @@ class Outliner:
         mask = self._enclosed(None)
         return None if mask is None else Silhouette.of(self._window, mask)
 
+    def patch(self) -> Silhouette | None:
+        """Whatever is round the point, out to where that holds enough edges to follow."""
+        distances = _distances(self._edges, self._local)
+        on_edges = np.sort(distances[self._edges > _EDGES[2]])
+        if len(on_edges) <= _PATCH_EDGES or on_edges[_PATCH_EDGES] > len(distances) / 4:
+            return None
+        cover = (distances < max(on_edges[_PATCH_EDGES], 12)).astype(np.float32)
+        return Silhouette(self._window._replace(pixels=cover))
+
     def silhouette(self) -> Silhouette | None:
         """The silhouette that the compared frames agree on, or else the best that this frame shows."""
         masks = self._masks
+        if ball := ball_in_a_row(self._window, self._point):
+            return ball
         if not masks:
             return self._alone() or self._off_its_line()
         # The later the frame, the likelier it is that the object has left its place.
@@ -181,7 +217,7 @@ class Outliner:
     def _marker(self, body: Silhouette) -> complex | None:
         """A round spot that was clicked in its middle and is far smaller than its body, such as a sticker on a cart."""
         x, y = round(self._local.real), round(self._local.imag)
-        unlike = difference(self._smooth, np.broadcast_to(self._smooth[y, x], self._smooth.shape).copy())
+        unlike = _unlike(self._smooth, self._local)
         half = round(1.5 * _MARKER_SHARE * body.radius / self._window.step)
         around = float(np.median(unlike[max(y - half, 0) : y + half + 1, max(x - half, 0) : x + half + 1]))
         mask = self._part_at_point(enclosed(unlike < around / 2))
@@ -191,6 +227,16 @@ class Outliner:
         radius = spot.radius
         is_round = spot.area > 0.55 * np.pi * radius**2 and abs(spot.centre - self._point) < radius / 2
         return spot.centre if is_round and 4 < radius < _MARKER_SHARE * body.radius else None
+
+
+def _unlike(pixels: Pixels, point: complex) -> Pixels:
+    """How much each pixel differs from the one at a point."""
+    return difference(pixels, np.full_like(pixels, pixels[round(point.imag), round(point.real)]))
+
+
+def _distances(picture: Pixels, point: complex) -> Pixels:
+    rows, columns = np.indices(picture.shape)
+    return np.hypot(columns - point.real, rows - point.imag)
 
 
 def _edges(pixels: Pixels) -> Pixels:

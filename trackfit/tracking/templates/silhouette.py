@@ -19,6 +19,8 @@ class Silhouette(NamedTuple):
     cover: Window
     marker: complex | None = None
     """The centre of a small spot on it that the user pointed at."""
+    is_in_a_row: bool = False
+    """Whether it was cut from touching balls that look the same."""
 
     @property
     def area(self) -> float:
