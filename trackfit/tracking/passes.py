@@ -8,6 +8,7 @@ from itertools import groupby
 
 from trackfit.tracking.association.follower import Follower
 from trackfit.tracking.association.motion_model import Sighting
+from trackfit.tracking.association.relay import Relay
 from trackfit.tracking.association.runs import credible
 from trackfit.tracking.camera.motion import Camera, Moment, Views
 from trackfit.tracking.camera.skyline import Skyline
@@ -101,7 +102,7 @@ class Passes:
         waiting = _grouped(late, lambda target: target.frame)
         while waiting:
             moments = self._again(self.reel.backwards(max(waiting)), "Tracking backwards")
-            self._follow(moments, waiting, partial(self._resume, on_trial=on_trial), trial)
+            self._follow(moments, waiting, partial(self._resume, on_trial=on_trial), trial, is_backwards=True)
         for target in late:
             target.sightings.reverse()
         for target in targets:
@@ -129,20 +130,28 @@ class Passes:
         waiting: dict[int, list[Target]],
         start: Callable[[Target, Moment, dict[Target, Follower]], Follower | None],
         trial: Verdict | None = None,
+        is_backwards: bool = False,
     ) -> None:
         followers: dict[Target, Follower] = {}
+        relays: dict[Follower, Relay] = {}
         for now in moments:
             for target, follower in list(followers.items()):
                 follower.step(now)
+                if follower in relays:
+                    relays[follower].step(now)
                 self._occupy(target, now)
                 if trial and follower.is_on_trial and not trial(target, follower, now.frame.number):
                     del followers[target]
             for target in waiting.pop(now.frame.number, ()):
                 if new := start(target, now, followers):
                     followers[target] = new
+                    if not (trial or is_backwards or target.bank.is_in_a_row):
+                        relays[new] = Relay(new)
                     self._occupy(target, now)
             if self.views and not followers:
                 break
+        for follower in relays.keys() & followers.values():
+            relays[follower].finish()
 
     def _occupy(self, target: Target, now: Moment) -> None:
         if (seen := target.sightings[-1]).frame == now.frame.number:

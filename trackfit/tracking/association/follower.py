@@ -52,7 +52,7 @@ class Follower:
         self._learner = Learner(bank, self._background)
         self._skipped: deque[Moment] = deque(maxlen=_SEARCH_EVERY)
         self._twins: list[Match] | None = None
-        self._was_partial = False
+        self._was_partial = self._has_let_go = False
 
     @property
     def radius(self) -> float:
@@ -62,7 +62,8 @@ class Follower:
         """Measure the object in the next frame, if it can be seen."""
         last = self.sightings[-1]
         match, is_on_course = None, False
-        if self.missed <= _BRIEF or now.frame.number % _SEARCH_EVERY == 0:
+        is_waiting = self._has_let_go and self.missed <= _SEARCH_EVERY + _BRIEF
+        if self.missed <= _BRIEF or (now.frame.number % _SEARCH_EVERY == 0 and not is_waiting):
             match, is_on_course = self._find(now)
         if match is None:
             self.missed += 1
@@ -73,6 +74,16 @@ class Follower:
             self.sightings += self._retrace(now, match, run)
         self._accept(now, match, run)
 
+    def let_go(self) -> None:
+        """Take the object for lost, and look only for what moves."""
+        self.missed, self._has_let_go = _BRIEF + 1, True
+
+    def heir(self, now: Moment) -> Follower:
+        """A follower with sightings of its own, that has let go of this one's object."""
+        heir = Follower(self.bank, self.sightings[-1:], now, self._is_taken)
+        heir.let_go()
+        return heir
+
     def _accept(self, now: Moment, match: Match, run: int) -> None:
         bank = self.bank
         is_clean = match.score >= _CLEAN * self._usual
@@ -82,7 +93,9 @@ class Follower:
         self._skipped.clear()
         self._was_partial = match.is_partial and match.score < _CONVINCING * self._usual
         self._usual += (0.1 if is_clean else 0.03) * (max(match.score, 0.7) - self._usual)
-        if (offset := self._learner.improve(now, match, match.score >= 0.88 * self._usual)) is not None:
+        # An heir shares its templates, so it may not move their origin.
+        offset = None if self._has_let_go else self._learner.improve(now, match, match.score >= 0.88 * self._usual)
+        if offset is not None:
             self._template = bank.main
             self.sightings[:] = [_renumbered(seen.moved(offset), match, bank) for seen in self.sightings]
         self._whole = self._template if bank.is_whole(self._template) else self._whole
@@ -232,7 +245,7 @@ class Follower:
             twins = self._twins_near(place, astray)
         else:
             twins = self._twins = self._twins_near(was_at, math.inf) if self._twins is None else self._twins
-        is_late = self._is_long_gone(now)
+        is_late = self._has_let_go or self._is_long_gone(now)
         for twin in twins:
             distance = abs(twin.pose.position - place)
             if distance < 2 * self.radius:

@@ -87,7 +87,8 @@ class Learner:
             return None
         self._frames_as_part = self._frames_as_part + 1 if match.template in bank.parts and is_clean else 0
         if self._frames_as_part == _PROVEN_PART:
-            shape = self._background.foreground(now, match.pose, bank.main, bank.palette)
+            # In any colours, since what hides the rest may be another object.
+            shape = self._background.foreground(now, match.pose, bank.main, None)
             if shape and shape.area < 1.3 * match.template.area * match.pose.zoom**2:
                 bank.restart(match.template.centred())
                 return match.template.centre

@@ -8,10 +8,25 @@ import numpy as np
 from trackfit.tracking.association.motion_model import Sighting
 
 _FEWEST_ROWS = 4
+SPENT_SECONDS = 0.5
+"""After a flight and a rest this long, a look-alike that sets off is the next attempt, and was not knocked away."""
 
 
 def split(sightings: Sequence[Sighting]) -> list[list[Sighting]]:
     return [list(run) for _, run in groupby(sightings, lambda seen: seen.run)]
+
+
+def until_spent(sightings: Sequence[Sighting], radius: float) -> list[Sighting]:
+    """Without most of the rest that it ends in, if it ends in one."""
+    path = np.array([seen.world for seen in sightings])
+    away = np.flatnonzero(abs(path - path[-1]) > rest_reach(radius))
+    landing = sightings[away[-1] + 1 if len(away) else -1].time
+    return [seen for seen in sightings if seen.time <= landing + SPENT_SECONDS]
+
+
+def rest_reach(radius: float) -> float:
+    """How far an object may seem to move while it lies still, as when something is drawn over it."""
+    return 1 + 0.15 * radius
 
 
 def credible(sightings: Sequence[Sighting], start: int, radius: float) -> list[Sighting]:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from trackfit.tracking.association.follower import Follower
+from trackfit.tracking.association.motion_model import Sighting
+from trackfit.tracking.association.runs import until_spent
 from trackfit.tracking.camera.motion import Camera, Moment
 from trackfit.tracking.detection.foreground import Blob, find_blobs
 from trackfit.tracking.detection.linking import Tracklet, link, most_promising
@@ -49,10 +51,12 @@ def find_objects(passes: Passes) -> tuple[list[Target], bool]:
         return [], False
     subject, others = chosen[0][0], [piece for group in chosen[1:] for piece in group]
     passes.keep_only({subject, *others})
+    if chosen[0][1:]:
+        subject.sightings = _flight(subject)
     passes.onwards([subject])
     passes.backwards([subject, *others], others, trial.is_easy)
-    seen = {one.frame for one in subject.sightings}
-    chosen[0][1:] = [piece for piece in chosen[0][1:] if seen.isdisjoint(one.frame for one in piece.sightings)]
+    seen = {one.frame for one in _flight(subject)}
+    chosen[0][1:] = [piece for piece in chosen[0][1:] if seen.isdisjoint(one.frame for one in _flight(piece))]
     first, *rest = (_joined(group) for group in chosen)
     targets = [
         first,
@@ -127,10 +131,10 @@ def _outline(blob: Blob, tries: list[Blob], most_tries: int, frame: Frame) -> Si
 
 
 def _attempts(pieces: list[Target]) -> list[list[Target]]:
-    """Groups of look-alikes that are never seen together, each in the order given."""
+    """Groups of look-alikes that are never seen together but for those that are spent, each in the order given."""
     groups: list[tuple[list[Target], set[int]]] = []
     for piece in pieces:
-        frames = {seen.frame for seen in piece.sightings}
+        frames = {seen.frame for seen in _flight(piece)}
         for group, taken in groups:
             if are_alike(piece, group[0]) and taken.isdisjoint(frames):
                 group.append(piece)
@@ -144,8 +148,11 @@ def _attempts(pieces: list[Target]) -> list[list[Target]]:
 def _joined(group: list[Target]) -> Target:
     """The first of them, with the sightings of the others as more runs."""
     whole = copy(group[0])
-    more = [seen._replace(run=seen.run or -one.frame - 1) for one in group[1:] for seen in one.sightings]
-    whole.sightings = sorted(
-        {seen.frame: seen for seen in more + whole.sightings}.values(), key=lambda seen: seen.frame
-    )
+    if more := [seen._replace(run=seen.run or -one.frame - 1) for one in group[1:] for seen in _flight(one)]:
+        by_frame = {seen.frame: seen for seen in more + _flight(whole)}
+        whole.sightings = [by_frame[number] for number in sorted(by_frame)]
     return whole
+
+
+def _flight(target: Target) -> list[Sighting]:
+    return until_spent(target.sightings, target.template.radius)

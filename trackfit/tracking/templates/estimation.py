@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 
 from trackfit.tracking.geometry import Pose, View
-from trackfit.tracking.templates.segmentation import completed
 from trackfit.tracking.templates.silhouette import SQUARE, Silhouette, disc, filled
 from trackfit.tracking.templates.template import Template
 from trackfit.video import Frame, Pixels, Window
@@ -76,8 +75,9 @@ class Estimator:
         del self._samples[::2]
 
     def template(self, shape: Silhouette) -> Template:
+        picture = self._canvas._replace(pixels=_middle([sample.picture for sample in self._samples]))
         return Template(
-            self._picture(), shape, Pose(0j), self._template.turns if shape.area < 1.4 * self._template.area else None
+            picture, shape, Pose(0j), self._template.turns if shape.area < 1.4 * self._template.area else None
         )
 
     def silhouette(self, is_tight: bool = False) -> Silhouette | None:
@@ -102,20 +102,7 @@ class Estimator:
             cover = np.maximum(np.minimum(cover, share), cv2.erode(solid, _CROSS, iterations=2)).astype(np.float32)
         if not cover.sum() / self._first_area > 0.45 or (solid.sum() > 0.9 * self._near_first.sum() and not is_whole):
             return None
-        return self._completed(solid) or Silhouette(self._canvas._replace(pixels=cover))
-
-    def _completed(self, solid: Pixels) -> Silhouette | None:
-        """All of a plain ball that is so slow that a part of it was in the frames that stood for the scenery."""
-        if solid.sum() > 0.65 * np.pi * cv2.minEnclosingCircle(cv2.findNonZero(solid))[1] ** 2:
-            return None
-        picture = self._picture()
-        picture = picture._replace(pixels=picture.pixels.clip(0, 255).astype(np.uint8))
-        body = completed(picture.pixels, solid)
-        whole = None if body is solid else Silhouette.of(picture, body)
-        return whole if whole and whole.area > 0.8 * np.pi * whole.radius**2 else None
-
-    def _picture(self) -> Window:
-        return self._canvas._replace(pixels=_middle([sample.picture for sample in self._samples]))
+        return Silhouette(self._canvas._replace(pixels=cover))
 
     def _was_a_part(self, cover: Pixels) -> bool:
         """Whether the first outline cut through a larger body. A flame or a wake joins it along much less."""
