@@ -25,7 +25,7 @@ _GLANCES_PER_SECOND = 12
 _LEAST_SHARE = 0.1
 """Of the subject's substance."""
 _PATIENCE = 9
-"""For how many frames an object on trial may be missing."""
+"""For how many frames an object on trial may be missing, once it has been seen in a few."""
 _FREE_SEARCHES = (4, 40)
 """How many searches a trial may need, from the least promising to the most."""
 _SEARCH_SHARE = 0.15
@@ -116,7 +116,8 @@ class _Trial:
     def is_easy(self, target: Target, follower: Follower, number: int) -> bool:
         promise = np.sqrt(self.guesses[target].promise)
         allowed = np.interp(promise, (0, 1), _FREE_SEARCHES) + _SEARCH_SHARE * abs(number - target.frame)
-        return follower.missed < _PATIENCE and bool(follower.searches < allowed)
+        patience = min(2 * len(target.sightings), _PATIENCE)
+        return follower.missed < patience and bool(follower.searches < allowed)
 
 
 def _outline(blob: Blob, tries: list[Blob], most_tries: int, frame: Frame) -> Silhouette | None:
