@@ -80,3 +80,36 @@ def test_a_backdrop_alone_is_doubted_unless_the_camera_is_said_to_be_still(tmp_p
     still = trackfit.track(file, at=click(path), camera="still", origin="0,0")
     assert not still.doubts
     assert still[0].position == pytest.approx(still[0].screen * (1, -1), abs=1e-3)
+
+
+def _level(ground_step, pixel=1):
+    """A runner before hills a quarter as fast as the ground, which move by whole pixels of this size."""
+    hills, ground, bird = backdrop("stars"), sprite("ground", 270), sprite("bird", 24)
+    crate, path = sprite("crate", 40), 150 + 190j - 70j * abs(np.sin(np.arange(90) / 9))
+
+    def stamps(n):
+        tiles = [(ground, 270 * k + 355j) for k in range(6)] + [
+            (crate, 110 * k + 10j * (k % 3) + 50j) for k in range(12)
+        ]
+        return [*((one, place - ground_step * n) for one, place in tiles), (bird, path[n])]
+
+    return stamps, lambda n: np.roll(hills, -(ground_step * n // (4 * pixel)) * pixel, axis=1), path
+
+
+def test_a_backdrop_that_moves_in_whole_game_pixels_is_not_the_world(tmp_path):
+    stamps, behind, path = _level(4, pixel=4)
+    tracks = trackfit.track(draw(tmp_path / "clip.mp4", 90, stamps, behind), at=click(path))
+    assert scatter(tracks[0].position[:, :1] - 4 * tracks[0].frame[:, np.newaxis]) < 0.5
+    assert not tracks.doubts
+
+
+@pytest.mark.parametrize(("frames", "doubts"), [(range(40, 50), 0), (range(30, 62), 1)])
+def test_enemies_that_walk_in_step_are_not_a_nearer_layer(tmp_path, frames, doubts):
+    (level, behind, path), pig = _level(4), sprite("pig", 26, 0.3)
+
+    def stamps(n):
+        return level(n) + [(pig, place - 6 * (n - 30)) for place in (230 + 105j, 340 + 150j, 450 + 110j) if n in frames]
+
+    tracks = trackfit.track(draw(tmp_path / "clip.mp4", 90, stamps, behind), at=click(path))
+    assert scatter(tracks[0].position[:, :1] - 4 * tracks[0].frame[:, np.newaxis]) < 0.5
+    assert sum("taken for objects" in doubt for doubt in tracks.doubts) == doubts

@@ -128,7 +128,9 @@ class Follower:
         gate = 0.7 * self.radius + (2 + self.missed / 2) * pace + 4 if len(self.sightings) > 1 else near
         gated = [one for one in matches if one.score >= convincing or abs(one.pose.position - expected.position) < gate]
         best = self._choose(gated, FAIR, now, expected)
-        if (best is None or best.score < convincing) and not (self.is_on_trial and (self.missed or self.sightings[3:4])):
+        if (best is None or best.score < convincing) and not (
+            self.is_on_trial and (self.missed or self.sightings[3:4])
+        ):
             leap = (max(frame.width, frame.height) / 5 + 3 * pace) * (is_fresh and not self.missed)
             far = self._redetect(now, expected, leap or math.inf)
             if far and (not is_same_shot or abs(far.pose.position - expected.position) > near + leap):

@@ -53,7 +53,7 @@ def outline(reel: Reel, number: int, points: Sequence[complex]) -> list[Silhouet
             break
     frames.close()
     return [
-        one.silhouette() or (Outliner(start, point, 3).silhouette() or one.patch() if one in changed else None)
+        one.silhouette() or Outliner(start, point, 3).silhouette() or (one.patch() if one in changed else None)
         for one, point in zip(outliners, points, strict=True)
     ]
 

@@ -11,6 +11,7 @@ from trackfit.video import Pixels, Window
 SQUARE = np.ones((3, 3), np.uint8)
 CHANGE = 14
 """The least difference between two pictures that compression does not make."""
+_CHROMA_WEIGHT = 1.3
 
 
 class Silhouette(NamedTuple):
@@ -64,10 +65,9 @@ def smoothed(pixels: Pixels) -> Pixels:
 
 
 def difference(one: Pixels, other: Pixels) -> Pixels:
-    """How unlike two pictures are at each pixel, on the scale of the luma. The chromas count 1.25 times."""
+    """How unlike two pictures are at each pixel, on the scale of the luma."""
     luma, blue, red = cv2.split(cv2.absdiff(one, other))
-    chroma = cv2.add(blue, red)
-    return cv2.add(cv2.add(luma, chroma), chroma >> 2)
+    return cv2.addWeighted(luma, 1, cv2.add(blue, red), _CHROMA_WEIGHT, 0)
 
 
 def enclosed(walls: Pixels) -> Pixels:
