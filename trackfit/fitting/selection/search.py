@@ -34,7 +34,8 @@ class Search:
             return None
         best = self.climber.climbed(leader)
         second = best_of(finalists[1:]) if finalists[0] is leader else finalists[0]
-        if second and (self._is_within_reach(second, best) or not (best.is_at_noise or second.is_lost)):
+        will_do = best.is_at_noise and best.is_measured
+        if second and (self._is_within_reach(second, best) or not (will_do or second.is_lost)):
             best = best_of([best, self.climber.climbed(second)]) or best
         if best.is_lost:
             best = best_of([best, self._salvaged(screened)]) or best
@@ -132,7 +133,7 @@ class Search:
         """Without a term or a constant that does not win its place clearly, or whose effect is too faint to trust."""
 
         def will_do(law: Law, score: float, miss: float) -> bool:
-            is_close = score < best.score + THRESHOLDS.clear_lead / 2
+            is_close = score < best.score + THRESHOLDS.clear_lead
             is_close |= is_faint(miss, best.plain.miss, best.samples) and law.kinds != best.law.kinds
             return is_close and 0 < len(law.free) < len(best.law.free) and law.is_within(best.law)
 

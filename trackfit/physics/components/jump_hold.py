@@ -1,4 +1,4 @@
-"""A jump that keeps its speed for as long as the key is held, up to a limit."""
+"""A jump, or a jet's climb, that keeps its speed for as long as the key is held."""
 
 import math
 from collections.abc import Iterator
@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from trackfit.motion.arrays import long_runs, runs
-from trackfit.physics.account import Account
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Parameter
 from trackfit.physics.components.falling_gravity import FallingGravity
-from trackfit.physics.components.gravity import downward_gravity
+from trackfit.physics.components.gravity import downward_gravity, with_gravity
+from trackfit.physics.components.speed_limit import SpeedLimit
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.plots import Mode
@@ -30,7 +30,10 @@ class JumpHold(Force):
         return 1j * accel
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
-        if (gravity := downward_gravity(law)) and law.has_ground and not law.has(JumpHold):
+        if not len(law) and (speed := SpeedLimit(axis="down").plateau(clues)):
+            # With a jet, the body is mostly at a steady climb or at its cap, and gravity alone explains too little.
+            law = with_gravity(clues, law) + SpeedLimit(axis="down").term(speed=speed)
+        if (gravity := downward_gravity(law)) and _can_hold(law) and not law.has(JumpHold):
             held = self.reschedule(len(law), clues, law + self.term(accel=gravity.size))
             yield from [held] * (not held[-1].is_never_on)
 
@@ -49,7 +52,7 @@ class JumpHold(Force):
     def prior_cost(self, term: Term, law: Law) -> float:
         # With a heavier fall too, gravity on the way up could be anything.
         gravity = None if law.has(FallingGravity) else downward_gravity(law)
-        return self.cost if gravity and law.has_ground and 0.6 < term.size / gravity.size < 1.4 else math.inf
+        return self.cost if gravity and _can_hold(law) and 0.6 < term.size / gravity.size < 1.4 else math.inf
 
     def name(self, term: Term) -> str:
         return "jumps held"
@@ -62,13 +65,5 @@ class JumpHold(Force):
         yield f"Holding the jump key takes {show(term.parameters['accel'])} off gravity as the jump begins."
 
 
-def longest_hold(account: Account, take_offs: list[float]) -> tuple[Any, Any]:
-    """Draws of the gravity that a held key takes off, and for how many seconds after a take-off it does at most."""
-    step = account.samples.step
-    for term in account.law.of(JumpHold):
-        held = term.schedule.intervals(-math.inf, math.inf) if term.schedule else ()
-        spans = np.array([end - t for start, end in held for t in take_offs if start - 3 * step < t < end < math.inf])
-        if len(spans):
-            longest = np.median(spans[spans > 0.8 * spans.max()])
-            return account.draws(term, "accel"), longest + 0.3 * step * account.normal_draws()
-    return 0.0, 0.0
+def _can_hold(law: Law) -> bool:
+    return law.has_ground or law.has(SpeedLimit)
