@@ -103,12 +103,12 @@ def test_a_backdrop_that_moves_in_whole_game_pixels_is_not_the_world(tmp_path):
     assert not tracks.doubts
 
 
-@pytest.mark.parametrize(("frames", "doubts"), [(range(40, 50), 0), (range(30, 62), 1)])
+@pytest.mark.parametrize(("frames", "doubts"), [(range(30, 62), 0), (range(20, 62), 1)])
 def test_enemies_that_walk_in_step_are_not_a_nearer_layer(tmp_path, frames, doubts):
     (level, behind, path), pig = _level(4), sprite("pig", 26, 0.3)
 
     def stamps(n):
-        return level(n) + [(pig, place - 6 * (n - 30)) for place in (230 + 105j, 340 + 150j, 450 + 110j) if n in frames]
+        return level(n) + [(pig, place - 6 * (n - 30)) for place in (210 + 105j, 320 + 150j, 425 + 110j) if n in frames]
 
     tracks = trackfit.track(draw(tmp_path / "clip.mp4", 90, stamps, behind), at=click(path))
     assert scatter(tracks[0].position[:, :1] - 4 * tracks[0].frame[:, np.newaxis]) < 0.5

@@ -6,7 +6,7 @@ be convincing and new: neither the scenery nor a twin of the object may account 
 
 import math
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from trackfit.tracking.association.background import Background, activity, is_in
 from trackfit.tracking.association.learning import FAIR, Learner
@@ -115,7 +115,7 @@ class Follower:
             tries = [(self._template, pose) for pose in poses]
             for template, pose in tries + [(other, expected) for other in bank.likely_after(self._template)]:
                 if frame.holds(pose.position):
-                    matches.append(match := template.align(frame, pose, known=matches))
+                    matches.append(match := template.align(frame, pose))
                     least = FAIR if bank.is_in_a_row else _CLEAN * self._usual
                     if match.score >= least and self._is_possible(match, now, pose is expected):
                         return self._preferring_main(self._levelled(match, now), now), True
@@ -123,7 +123,7 @@ class Follower:
         pace = stride(self.sightings)
         near = 2 * self.radius + 1.5 * pace + 4
         if is_same_shot and frame.holds(expected.position, -near) and not self._is_long_gone(now):
-            matches += self._search(now, expected, near, 2, known=matches)
+            matches += self._search(now, expected, near, 2)
         # A weak match counts only where a stop or a bounce could have taken it.
         gate = 0.7 * self.radius + (2 + self.missed / 2) * pace + 4 if len(self.sightings) > 1 else near
         gated = [one for one in matches if one.score >= convincing or abs(one.pose.position - expected.position) < gate]
@@ -187,22 +187,14 @@ class Follower:
                         return match
         return None
 
-    def _search(
-        self,
-        now: Moment,
-        around: Pose,
-        reach: float,
-        count: int,
-        mask: Window | None = None,
-        known: Sequence[Match] = (),
-    ) -> list[Match]:
+    def _search(self, now: Moment, around: Pose, reach: float, count: int, mask: Window | None = None) -> list[Match]:
         """Matches of each pose as it was seen, and if it may have turned, of two of them at any angle."""
         bank = self.bank
         matches: list[Match] = []
         is_upright = not bank.has_turned and len(self.sightings) > _SETTLED_SIGHTINGS
         turned = dict.fromkeys([self._whole, bank.main] if bank.main.turns else [])
         for template in [None, *turned] if len(bank) > 1 or not bank.has_turned else turned or [None]:
-            matches += bank.search(now.frame, around, reach, count, template, mask, [*known, *matches])
+            matches += bank.search(now.frame, around, reach, count, template, mask)
             enough = FAIR if is_upright else _CLEAN * self._usual
             if count < 3 and any(match.score >= enough for match in matches):
                 break

@@ -1,7 +1,7 @@
 """All the templates of one object: a main one, and one for each other pose that it has been seen in."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from trackfit.tracking.geometry import Pose
 from trackfit.tracking.templates.estimation import Estimator
@@ -86,24 +86,15 @@ class Bank:
         return [one for one, _ in self._successors[template].most_common(3) if one in self._uses]
 
     def search(
-        self,
-        frame: Frame,
-        around: Pose,
-        reach: float,
-        count: int,
-        turned: Template | None,
-        mask: Window | None = None,
-        known: Sequence[Match] = (),
-    ) -> list[Match]:
+        self, frame: Frame, around: Pose, reach: float, count: int, turned: Template | None, mask: Window | None = None
+    ) -> Iterator[Match]:
         """The best matches within reach: of the template `turned` at any angle, or else of any pose as it was seen."""
         searcher = self._searchers.get(turned)
         if searcher is None or abs(searcher.zoom / around.zoom - 1) > 0.1:
             variants = [(turned, angle) for angle in ANGLES] if turned else self._as_seen()
             searcher = self._searchers[turned] = Searcher(variants, around.zoom)
-        found: list[Match] = []
         for template, pose in searcher.candidates(frame, around, reach, count, mask):
-            found.append(template.align(frame, pose, known=[*known, *found]))
-        return found
+            yield template.align(frame, pose)
 
     def _as_seen(self) -> list[Variant]:
         poses = list(dict.fromkeys([self.main, *self.poses]))

@@ -6,7 +6,6 @@ each frame, so a change of background does not pull on the position.
 
 import cmath
 import math
-from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -29,8 +28,6 @@ _MOST_STEPS = 10
 _MOST_GAIN = 2.5
 _SETTLED, _UNSETTLED = 0.2, 0.3
 """A step this short, in pixels, leaves an error well under the noise. A last step this long found no match."""
-_SAME = 0.7
-"""Descents that come this near to each other, in pixels, end alike."""
 _STALLED = 0.985
 """A step that leaves this share of the error has got nowhere."""
 _NOISE = 30.0
@@ -119,13 +116,10 @@ class Template:
         flipped = Pose(-pose.position.conjugate(), -pose.angle, pose.zoom)
         return Template(_flip(window), Silhouette(_flip(silhouette.cover)), flipped, self.turns)
 
-    def align(self, frame: Frame, start: Pose, may_turn: bool = True, known: Iterable[Match] = ()) -> Match:
-        """The best pose within a few pixels of `start`. That may be one that is `known` already in this frame."""
+    def align(self, frame: Frame, start: Pose, may_turn: bool = True) -> Match:
+        """The best pose within a few pixels of `start`."""
         window = self._surroundings(frame, start)
         pose, score, errors, is_settled = self._descend(window, start, start.position, False, may_turn)
-        for match in known:
-            if match.template is self and match.score > 0 and self._distance(match.pose, pose) < _SAME:
-                return match
         if _HOPELESS < score < SHARP:
             pose, score, errors, is_settled = self._descend(window, pose, start.position, True, may_turn)
         if not (is_settled and frame.holds(pose.position)):
@@ -178,9 +172,6 @@ class Template:
             if stride < (_SETTLED / 3 if is_wary else _SETTLED) or abs(position - start) > 7 * self.step:
                 break
         return Pose(position, angle, zoom), _score(errors, expected, background), errors, stride <= _UNSETTLED
-
-    def _distance(self, one: Pose, other: Pose) -> float:
-        return math.hypot(abs(one.position - other.position), (one.angle - other.angle) * self.radius) / self.step
 
     def resized(self, frame: Frame, match: Match, wanted: float) -> Match:
         """The match a little larger or smaller, if that scores as wanted: the object is coming nearer, or leaving."""
