@@ -53,12 +53,12 @@ def test_a_click_on_something_large_follows_it(tmp_path, size):
 
 
 def test_a_ball_that_is_long_half_hidden_keeps_its_size(tmp_path):
-    ball, other, path = sprite("disc", 18, 0.6), sprite("disc", 18, 0.8), arc(110, 30 + 110j, 3.8 - 2.2j, 0.04)
-    passing = path + 8j + 0.45 * (np.arange(110) - 65)
-    sky = np.full((*SIZE[::-1], 3), 200, np.uint8)
+    ball, other = (art.sprite("disc", 16 + 16j, np.random.default_rng(0), rgb) for rgb in ((0, 45, 105), (110, 0, 180)))
+    path, sky = arc(110, 30 + 110j, 3.8 - 2.2j, 0.04), np.full((*SIZE[::-1], 3), 185, np.uint8)
+    passing = path + 7j + 0.8 * (np.arange(110) - 75)
     file = draw(tmp_path / "clip.mp4", 110, lambda n: [(ball, path[n]), (other, passing[n])], lambda n: sky)
     (track,) = trackfit.track(file, at=click(path))
-    assert track.height == pytest.approx(18, abs=2)
+    assert track.height == pytest.approx(16, abs=2)
     assert np.median(misses(track, as_pixels(path))) < 0.5
 
 

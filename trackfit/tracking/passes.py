@@ -1,7 +1,7 @@
 """Pass through the frames with the camera and all the followers: forwards, and then backwards."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
@@ -18,7 +18,7 @@ from trackfit.tracking.reel import Reel
 from trackfit.tracking.templates.bank import Bank
 from trackfit.tracking.templates.silhouette import Silhouette
 from trackfit.tracking.templates.template import Template
-from trackfit.video import Frame, Video, Window, read_ahead
+from trackfit.video import Frame, Video, Window
 
 type Progress = Callable[[str, int, int | None], None]
 
@@ -108,8 +108,8 @@ class Passes:
         for target in targets:
             target.sightings = credible(target.sightings, target.frame, target.template.radius)
 
-    def _watched(self) -> Iterator[Moment]:
-        for now in self.camera.watch(read_ahead(self.video.frames(self.first, self.last))):
+    def _watched(self) -> Generator[Moment]:
+        for now in self.camera.watch(self.video.ahead(self.video.frames(self.first, self.last))):
             self.report("Tracking", now.frame.number - self.first)
             self._moments[now.frame.number] = now.views
             self.panorama.watch(now)

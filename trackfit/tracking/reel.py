@@ -11,7 +11,7 @@ from trackfit.video import Frame, Video
 class Reel:
     """Keeps the first frames, as far as memory allows, for a look ahead before `play` and for the way back after it."""
 
-    def __init__(self, video: Video, first: int, last: int, moments: Iterator[Moment]) -> None:
+    def __init__(self, video: Video, first: int, last: int, moments: Generator[Moment]) -> None:
         self.video, self.first, self.last, self._unread = video, first, last, moments
         self._kept: list[Moment] = []
 
@@ -40,6 +40,11 @@ class Reel:
             yield from (now.frame for now in reversed(self._kept) if now.frame.number <= start)
         else:
             yield from self.video.frames_backwards(start, self.first)
+
+    def close(self) -> None:
+        """Let go of the file and the frames."""
+        self._unread.close()
+        self._kept = []
 
     def _may_keep(self, number: int) -> bool:
         return self.video.fits_in_memory(number - self.first + 1)

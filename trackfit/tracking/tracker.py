@@ -1,5 +1,6 @@
 """`track`: from a video and its options to tracks."""
 
+from contextlib import closing
 from functools import partial
 
 import numpy as np
@@ -56,7 +57,8 @@ def track(
     passes = Passes(clip, *options.frame_range(clip, frames, time, times), progress, is_still)
     for end in (rule.start, rule.end) if rule else ():
         options.check_inside(clip, end, f"The end {options.format_point(end)} of --ruler", option="ruler")
-    targets, notes = _follow_clicks(passes, clicks) if clicks else _follow_movers(passes)
+    with closing(passes.reel):
+        targets, notes = _follow_clicks(passes, clicks) if clicks else _follow_movers(passes)
 
     world = World.of(passes, targets.values(), zero, rule.scale if rule else scale or 1.0, rectangle)
     pixel = game_pixel(clip.frame(world.reference.start))

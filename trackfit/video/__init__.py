@@ -2,6 +2,6 @@
 
 from trackfit.video.animation import write_animation
 from trackfit.video.frame import Frame, Pixels, Window
-from trackfit.video.reader import Video, read_ahead
+from trackfit.video.reader import Video
 
-__all__ = ["Frame", "Pixels", "Video", "Window", "read_ahead", "write_animation"]
+__all__ = ["Frame", "Pixels", "Video", "Window", "write_animation"]

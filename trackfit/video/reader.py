@@ -33,7 +33,7 @@ _STRETCH_BYTES = 2**30
 _STRETCH_BYTES_IN_MEMORY = 320 * 2**20
 _DECODER_THREADS = min(max(os.cpu_count() or 1, 6), 16)
 """Each holds one frame. With several in hand, even two cores go on decoding while a frame is looked at."""
-_BATCH = 8
+_LONGEST_BATCH, _BATCH_BYTES = 8, 40 * 2**20
 _LEAST_HASTY_STRIDE = 4
 """Encoders seldom put more than three frames that no other depends on in a row."""
 _SKIPPING_DECODERS = ("h264", "hevc")
@@ -124,6 +124,15 @@ class Video:
             else:
                 yield from self._reversed_on_disk(self.frames(start, last))
             last = start - 1
+
+    def ahead(self, frames: Generator[Frame]) -> Generator[Frame]:
+        """The same frames, from a thread that keeps the decoder busy while they are looked at."""
+        count = min(_BATCH_BYTES // self._frame_bytes + 1, _LONGEST_BATCH)
+        with closing(frames), ThreadPoolExecutor(1) as reader:
+            coming = reader.submit(list, islice(frames, count))
+            while batch := coming.result():
+                coming = reader.submit(list, islice(frames, count))
+                yield from batch
 
     def fits_in_memory(self, count: int) -> bool:
         """Whether this many frames are few enough to keep."""
@@ -284,15 +293,6 @@ class Video:
 
     def _note_damage(self, missing: range) -> None:
         self._damaged.update(n for n in missing if not n or self._stamps[n] != self._stamps[n - 1])
-
-
-def read_ahead(frames: Generator[Frame]) -> Generator[Frame]:
-    """The same frames, from a thread that keeps the decoder busy while they are looked at."""
-    with closing(frames), ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(tuple, islice(frames, _BATCH))
-        while batch := coming.result():
-            coming = reader.submit(tuple, islice(frames, _BATCH))
-            yield from batch
 
 
 def _packets(container: InputContainer, *streams: av.VideoStream) -> Iterator[av.Packet]:

@@ -18,7 +18,7 @@ from trackfit.tracking.detection.ranking import are_alike, distinct, moves_with_
 from trackfit.tracking.geometry import step_for
 from trackfit.tracking.passes import Passes, Target
 from trackfit.tracking.templates.silhouette import Silhouette
-from trackfit.video import Frame, read_ahead
+from trackfit.video import Frame
 
 MOST_OBJECTS = 40
 _GLANCES_PER_SECOND = 12
@@ -69,7 +69,7 @@ def _glances(passes: Passes) -> Iterator[Moment]:
     video = passes.video
     stride = max(min(round(video.fps / _GLANCES_PER_SECOND), (passes.last - passes.first) // 30), 1)
     for now in Camera(video.width, video.height, passes.is_still).watch(
-        read_ahead(video.glances(passes.first, passes.last, stride))
+        video.ahead(video.glances(passes.first, passes.last, stride))
     ):
         passes.report("Finding what moves", now.frame.number - passes.first)
         yield now
