@@ -20,7 +20,7 @@ def until_spent(sightings: Sequence[Sighting], radius: float) -> list[Sighting]:
     """Without most of the rest that it ends in, if it ends in one."""
     path = np.array([seen.world for seen in sightings])
     away = np.flatnonzero(abs(path - path[-1]) > rest_reach(radius))
-    landing = sightings[away[-1] + 1 if len(away) else -1].time
+    landing = sightings[int(away[-1]) + 1 if len(away) else -1].time
     return [seen for seen in sightings if seen.time <= landing + SPENT_SECONDS]
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from trackfit.tracking.camera.layers import find_layers
-from trackfit.tracking.geometry import Indices, Points, as_pairs, sample
+from trackfit.tracking.geometry import Flags, Indices, Points, as_pairs, sample
 from trackfit.video import Pixels
 
 UNLABELLED = -1
@@ -44,7 +44,7 @@ class Corners:
         labels = np.full(len(points), UNLABELLED)
         if earlier and len(kept := earlier.alive) and len(points):
             nearest = kept[abs(points[:, None] - earlier.paths[-1][kept]).argmin(axis=1)]
-            is_same = abs(points - earlier.paths[-1][nearest]) < 3
+            is_same: Flags = abs(points - earlier.paths[-1][nearest]) < 3
             steps, labels = earlier._steps[nearest], np.where(is_same, earlier.labels[nearest], UNLABELLED)
         self.paths: list[Points] = [points]
         """For each picture, where each corner is. NaN once it is lost."""

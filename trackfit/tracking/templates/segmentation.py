@@ -236,7 +236,7 @@ def _unlike(pixels: Pixels, point: complex) -> Pixels:
 
 def _distances(picture: Pixels, point: complex) -> Pixels:
     rows, columns = np.indices(picture.shape)
-    return np.hypot(columns - point.real, rows - point.imag)
+    return np.asarray(np.hypot(columns - point.real, rows - point.imag))
 
 
 def _edges(pixels: Pixels) -> Pixels:
