@@ -1,6 +1,8 @@
 """Small video files in which each frame shows its own number."""
 
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from functools import wraps
 
 import av
 import numpy as np
@@ -21,6 +23,18 @@ def number_in(frame):
     return int((frame.rgb()[48, _BAR // 2 :: _BAR, 1] > 128) @ 2 ** np.arange(_BITS))
 
 
+def _in_own_thread(function):
+    """Run as root, SVT-AV1 gives its caller real-time priority for good, under which later tests can spin for ever."""
+
+    @wraps(function)
+    def call(*arguments, **options):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(function, *arguments, **options).result()
+
+    return call
+
+
+@_in_own_thread
 def write(
     path, codec="libx264", pixels="yuv420p", *, milliseconds=range(0, 1600, 40), prepare=None, muxing=None, options=None
 ):
