@@ -273,7 +273,7 @@ class Video:
             decoder.thread_type = "AUTO" if threads else "NONE"
             decoder.thread_count = _DECODER_THREADS if threads else 1
             if only_references:
-                decoder.options = {"skip_loop_filter": "all"}
+                decoder.options = {"skip_loop_filter": "bidir"}
             if key:
                 container.seek(int(self._stamps[key]), stream=stream)
             wanted_from = math.inf if only_references else int(self._stamps[first]) if first else -math.inf
