@@ -28,8 +28,8 @@ _PATIENCE = 9
 """For how many frames an object on trial may be missing, once it has been seen in a few."""
 _FREE_SEARCHES = (4, 40)
 """How many searches a trial may need, from the least promising to the most."""
-_SEARCH_SHARE = 0.35
-"""In this share of its frames, it may need one more, as when a slow game moves it in every third frame."""
+_SEARCH_SHARE = 0.2
+"""In this share of its frames, it may need one more."""
 _SCENERY_TEST_SECONDS = 0.7
 
 
