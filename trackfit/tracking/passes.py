@@ -1,18 +1,20 @@
 """Pass through the frames with the camera and all the followers: forwards, and then backwards."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 
 from trackfit.tracking.association.follower import Follower
 from trackfit.tracking.association.motion_model import Sighting
+from trackfit.tracking.association.relay import Relay
 from trackfit.tracking.association.runs import credible
 from trackfit.tracking.camera.motion import Camera, Moment, Views
 from trackfit.tracking.camera.skyline import Skyline
 from trackfit.tracking.geometry import Pose, View, step_for
 from trackfit.tracking.panorama import Panorama
+from trackfit.tracking.reel import Reel
 from trackfit.tracking.templates.bank import Bank
 from trackfit.tracking.templates.silhouette import Silhouette
 from trackfit.tracking.templates.template import Template
@@ -48,6 +50,7 @@ type Verdict = Callable[[Target, Follower, int], bool]
 class Passes:
     def __init__(self, video: Video, first: int, last: int, progress: Progress | None, is_still: bool = False) -> None:
         self.video, self.first, self.last, self.is_still = video, first, last, is_still
+        self.reel = Reel(video, first, last, self._watched())
         self.camera = Camera(video.width, video.height, is_still)
         self.views: dict[int, View] = {}
         """For each frame, from the pixels of the first frame of its scene to its own."""
@@ -67,7 +70,12 @@ class Passes:
         but guesses, which get less effort.
         """
         waiting = _grouped(targets, lambda target: target.frame)
-        self._follow(self._forwards(), waiting, partial(self._start, is_on_trial=bool(trial)), trial)
+        self._follow(
+            self.reel.play(max(waiting, default=self.first)),
+            waiting,
+            partial(self._start, is_on_trial=bool(trial)),
+            trial,
+        )
         self.views = self.camera.views()
         self._moments = {number: one._replace(world=self.views[number]) for number, one in self._moments.items()}
         for target in targets:
@@ -93,15 +101,15 @@ class Passes:
             target.sightings.reverse()
         waiting = _grouped(late, lambda target: target.frame)
         while waiting:
-            moments = self._again(self.video.frames_backwards(max(waiting), self.first), "Tracking backwards")
-            self._follow(moments, waiting, partial(self._resume, on_trial=on_trial), trial)
+            moments = self._again(self.reel.backwards(max(waiting)), "Tracking backwards")
+            self._follow(moments, waiting, partial(self._resume, on_trial=on_trial), trial, is_backwards=True)
         for target in late:
             target.sightings.reverse()
         for target in targets:
             target.sightings = credible(target.sightings, target.frame, target.template.radius)
 
-    def _forwards(self) -> Iterator[Moment]:
-        for now in self.camera.watch(self.video.frames(self.first, self.last)):
+    def _watched(self) -> Generator[Moment]:
+        for now in self.camera.watch(self.video.ahead(self.video.frames(self.first, self.last))):
             self.report("Tracking", now.frame.number - self.first)
             self._moments[now.frame.number] = now.views
             self.panorama.watch(now)
@@ -122,20 +130,28 @@ class Passes:
         waiting: dict[int, list[Target]],
         start: Callable[[Target, Moment, dict[Target, Follower]], Follower | None],
         trial: Verdict | None = None,
+        is_backwards: bool = False,
     ) -> None:
         followers: dict[Target, Follower] = {}
+        relays: dict[Follower, Relay] = {}
         for now in moments:
             for target, follower in list(followers.items()):
                 follower.step(now)
+                if follower in relays:
+                    relays[follower].step(now)
                 self._occupy(target, now)
                 if trial and follower.is_on_trial and not trial(target, follower, now.frame.number):
                     del followers[target]
             for target in waiting.pop(now.frame.number, ()):
                 if new := start(target, now, followers):
                     followers[target] = new
+                    if not (trial or is_backwards or target.bank.is_in_a_row):
+                        relays[new] = Relay(new)
                     self._occupy(target, now)
             if self.views and not followers:
                 break
+        for follower in relays.keys() & followers.values():
+            relays[follower].finish()
 
     def _occupy(self, target: Target, now: Moment) -> None:
         if (seen := target.sightings[-1]).frame == now.frame.number:
@@ -167,7 +183,7 @@ class Passes:
         pose, target.marker = Pose(shape.centre), shape.marker
         window = now.frame.around(shape.centre, 3 * shape.radius, step_for(shape.radius, 48))
         target.surroundings = window._replace(pixels=now.frame.in_rgb(window.pixels))
-        target.bank = Bank(Template.of(now.frame, shape, pose))
+        target.bank = Bank(Template.of(now.frame, shape, pose), shape.is_in_a_row)
         target.sightings = [Sighting(now.frame.number, now.frame.time, pose, now.view, 1.0, target.template.number)]
         return self._resume(target, now, followers, [target] if is_on_trial else [])
 

@@ -1,5 +1,6 @@
 """`track`: from a video and its options to tracks."""
 
+from contextlib import closing
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from trackfit.errors import InputError, UsageError
 from trackfit.output import PathLike
 from trackfit.tracking import options
-from trackfit.tracking.detection.survey import MOST_OBJECTS, find_objects
 from trackfit.tracking.notes import camera_doubts, camera_notes, clip_notes, gap_notes
 from trackfit.tracking.options import Click, ClicksLike, PointLike
 from trackfit.tracking.overlay import write_overlay
@@ -57,7 +57,8 @@ def track(
     passes = Passes(clip, *options.frame_range(clip, frames, time, times), progress, is_still)
     for end in (rule.start, rule.end) if rule else ():
         options.check_inside(clip, end, f"The end {options.format_point(end)} of --ruler", option="ruler")
-    targets, notes = _follow_clicks(passes, clicks) if clicks else _follow_movers(passes)
+    with closing(passes.reel):
+        targets, notes = _follow_clicks(passes, clicks) if clicks else _follow_movers(passes)
 
     world = World.of(passes, targets.values(), zero, rule.scale if rule else scale or 1.0, rectangle)
     pixel = game_pixel(clip.frame(world.reference.start))
@@ -111,7 +112,7 @@ def _follow_clicks(passes: Passes, clicks: list[Click]) -> tuple[dict[str, Targe
         by_frame.setdefault(number, []).append(click)
     targets = {}
     for number, together in by_frame.items():
-        shapes = outline(video, range(passes.first, passes.last + 1), number, [one.point for one in together])
+        shapes = outline(passes.reel, number, [one.point for one in together])
         for click, shape in zip(together, shapes, strict=True):
             if shape is None:
                 raise InputError(
@@ -150,6 +151,8 @@ def _is_still(target: Target) -> bool:
 
 
 def _follow_movers(passes: Passes) -> tuple[dict[str, Target], list[str]]:
+    from trackfit.tracking.detection.survey import MOST_OBJECTS, find_objects
+
     targets, has_more = find_objects(passes)
     if not targets:
         raise InputError(

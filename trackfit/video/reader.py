@@ -4,9 +4,10 @@ import math
 import os
 import tempfile
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,9 +30,10 @@ _ADVICE = "trackfit reads MP4, MOV, MKV, WebM, AVI and GIF."
 
 # Going backwards, a stretch is decoded forwards and kept: in memory if it is short, or else in a temporary file.
 _STRETCH_BYTES = 2**30
-_STRETCH_BYTES_IN_MEMORY = 100 * 2**20
+_STRETCH_BYTES_IN_MEMORY = 320 * 2**20
 _DECODER_THREADS = min(max(os.cpu_count() or 1, 6), 16)
 """Each holds one frame. With several in hand, even two cores go on decoding while a frame is looked at."""
+_LONGEST_BATCH, _BATCH_BYTES = 8, 40 * 2**20
 _LEAST_HASTY_STRIDE = 4
 """Encoders seldom put more than three frames that no other depends on in a row."""
 _SKIPPING_DECODERS = ("h264", "hevc")
@@ -102,7 +104,7 @@ class Video:
                 return
 
     def glances(self, first: int, last: int, stride: int) -> Generator[Frame]:
-        """About one frame in every `stride`. If that is few, only those that others depend on are decoded."""
+        """About one frame in every `stride`. If that is few, only those that others depend on are decoded, roughly."""
         due = first
         is_hasty = stride >= _LEAST_HASTY_STRIDE and self._can_skip
         for number, picture in self._pictures(first, threads=True, only_references=is_hasty):
@@ -117,11 +119,24 @@ class Video:
         longest = max(_STRETCH_BYTES // self._frame_bytes, 1)
         while last >= first:
             start = max(first, last - longest + 1, self._key_frame_before(last))
-            if (last - start + 1) * self._frame_bytes <= _STRETCH_BYTES_IN_MEMORY:
+            if self.fits_in_memory(last - start + 1):
                 yield from reversed(list(self.frames(start, last)))
             else:
                 yield from self._reversed_on_disk(self.frames(start, last))
             last = start - 1
+
+    def ahead(self, frames: Generator[Frame]) -> Generator[Frame]:
+        """The same frames, from a thread that keeps the decoder busy while they are looked at."""
+        count = min(_BATCH_BYTES // self._frame_bytes + 1, _LONGEST_BATCH)
+        with closing(frames), ThreadPoolExecutor(1) as reader:
+            coming = reader.submit(list, islice(frames, count))
+            while batch := coming.result():
+                coming = reader.submit(list, islice(frames, count))
+                yield from batch
+
+    def fits_in_memory(self, count: int) -> bool:
+        """Whether this many frames are few enough to keep."""
+        return count * self._frame_bytes <= _STRETCH_BYTES_IN_MEMORY
 
     def _reversed_on_disk(self, frames: Iterator[Frame]) -> Iterator[Frame]:
         with tempfile.TemporaryFile() as store:
@@ -257,6 +272,8 @@ class Video:
             decoder = _decoder(stream)
             decoder.thread_type = "AUTO" if threads else "NONE"
             decoder.thread_count = _DECODER_THREADS if threads else 1
+            if only_references:
+                decoder.options = {"skip_loop_filter": "bidir"}
             if key:
                 container.seek(int(self._stamps[key]), stream=stream)
             wanted_from = math.inf if only_references else int(self._stamps[first]) if first else -math.inf

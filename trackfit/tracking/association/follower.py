@@ -52,7 +52,7 @@ class Follower:
         self._learner = Learner(bank, self._background)
         self._skipped: deque[Moment] = deque(maxlen=_SEARCH_EVERY)
         self._twins: list[Match] | None = None
-        self._was_partial = False
+        self._was_partial = self._has_let_go = False
 
     @property
     def radius(self) -> float:
@@ -62,7 +62,8 @@ class Follower:
         """Measure the object in the next frame, if it can be seen."""
         last = self.sightings[-1]
         match, is_on_course = None, False
-        if self.missed <= _BRIEF or now.frame.number % _SEARCH_EVERY == 0:
+        is_waiting = self._has_let_go and self.missed <= _SEARCH_EVERY + _BRIEF
+        if self.missed <= _BRIEF or (now.frame.number % _SEARCH_EVERY == 0 and not is_waiting):
             match, is_on_course = self._find(now)
         if match is None:
             self.missed += 1
@@ -73,6 +74,16 @@ class Follower:
             self.sightings += self._retrace(now, match, run)
         self._accept(now, match, run)
 
+    def let_go(self) -> None:
+        """Take the object for lost, and look only for what moves."""
+        self.missed, self._has_let_go = _BRIEF + 1, True
+
+    def heir(self, now: Moment) -> Follower:
+        """A follower with sightings of its own, that has let go of this one's object."""
+        heir = Follower(self.bank, self.sightings[-1:], now, self._is_taken)
+        heir.let_go()
+        return heir
+
     def _accept(self, now: Moment, match: Match, run: int) -> None:
         bank = self.bank
         is_clean = match.score >= _CLEAN * self._usual
@@ -82,7 +93,9 @@ class Follower:
         self._skipped.clear()
         self._was_partial = match.is_partial and match.score < _CONVINCING * self._usual
         self._usual += (0.1 if is_clean else 0.03) * (max(match.score, 0.7) - self._usual)
-        if (offset := self._learner.improve(now, match, match.score >= 0.88 * self._usual)) is not None:
+        # An heir shares its templates, so it may not move their origin.
+        offset = None if self._has_let_go else self._learner.improve(now, match, match.score >= 0.88 * self._usual)
+        if offset is not None:
             self._template = bank.main
             self.sightings[:] = [_renumbered(seen.moved(offset), match, bank) for seen in self.sightings]
         self._whole = self._template if bank.is_whole(self._template) else self._whole
@@ -94,7 +107,8 @@ class Follower:
         poses = predictions(self.sightings, now)
         if not (bank.has_turned or self._turns):
             poses[0] = poses[0]._replace(angle=self.sightings[-1].pose.angle)
-        expected, matches = poses[0], []
+        expected = poses[0]
+        matches: list[Match] = []
         is_same_shot = now.shot == self._background.last.moment.shot
         is_fresh = self.missed <= _BRIEF and is_same_shot
         if is_fresh:
@@ -102,7 +116,8 @@ class Follower:
             for template, pose in tries + [(other, expected) for other in bank.likely_after(self._template)]:
                 if frame.holds(pose.position):
                     matches.append(match := template.align(frame, pose))
-                    if match.score >= _CLEAN * self._usual and self._is_possible(match, now, pose is expected):
+                    least = FAIR if bank.is_in_a_row else _CLEAN * self._usual
+                    if match.score >= least and self._is_possible(match, now, pose is expected):
                         return self._preferring_main(self._levelled(match, now), now), True
         self.searches += 1
         pace = stride(self.sightings)
@@ -113,13 +128,18 @@ class Follower:
         gate = 0.7 * self.radius + (2 + self.missed / 2) * pace + 4 if len(self.sightings) > 1 else near
         gated = [one for one in matches if one.score >= convincing or abs(one.pose.position - expected.position) < gate]
         best = self._choose(gated, FAIR, now, expected)
-        if (best is None or best.score < convincing) and not (self.is_on_trial and self.sightings[3:4]):
+        if (best is None or best.score < convincing) and not (
+            self.is_on_trial and (self.missed or self.sightings[3:4])
+        ):
             leap = (max(frame.width, frame.height) / 5 + 3 * pace) * (is_fresh and not self.missed)
             far = self._redetect(now, expected, leap or math.inf)
             if far and (not is_same_shot or abs(far.pose.position - expected.position) > near + leap):
                 return far, False
             best = far or best
         best = best and self._levelled(best, now)
+        if best and best.is_partial and best.template.is_in_the_open(frame, best.pose):
+            # There is nothing to hide behind, so it is the object that has changed.
+            best = best._replace(is_partial=False)
         if best and best.score < _CLEAN * self._usual and not best.is_partial:
             best = best.template.resized(frame, best, _CLEAN * self._usual)
         if best and best.score >= _CLEAN * self._usual:
@@ -196,6 +216,8 @@ class Follower:
         """Whether it is neither the scenery, nor another object that is being followed."""
         if self._is_taken(now.frame.number, match.pose.position, self.radius):
             return False
+        if self.bank.is_in_a_row and self.missed <= _BRIEF:
+            return abs(match.pose.position - self._background.last.position) < self.radius + stride(self.sightings)
         if is_predicted and match.score > SHARP and match.template is self._template and not self.missed:
             return True
         if self.missed > _SEARCH_EVERY + _BRIEF:
@@ -217,7 +239,7 @@ class Follower:
             twins = self._twins_near(place, astray)
         else:
             twins = self._twins = self._twins_near(was_at, math.inf) if self._twins is None else self._twins
-        is_late = self._is_long_gone(now)
+        is_late = self._has_let_go or self._is_long_gone(now)
         for twin in twins:
             distance = abs(twin.pose.position - place)
             if distance < 2 * self.radius:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from trackfit.tracking.association.follower import Follower
+from trackfit.tracking.association.motion_model import Sighting
+from trackfit.tracking.association.runs import until_spent
 from trackfit.tracking.camera.motion import Camera, Moment
 from trackfit.tracking.detection.foreground import Blob, find_blobs
 from trackfit.tracking.detection.linking import Tracklet, link, most_promising
@@ -23,10 +25,10 @@ _GLANCES_PER_SECOND = 12
 _LEAST_SHARE = 0.1
 """Of the subject's substance."""
 _PATIENCE = 9
-"""For how many frames an object on trial may be missing."""
+"""For how many frames an object on trial may be missing, once it has been seen in a few."""
 _FREE_SEARCHES = (4, 40)
 """How many searches a trial may need, from the least promising to the most."""
-_SEARCH_SHARE = 0.15
+_SEARCH_SHARE = 0.2
 """In this share of its frames, it may need one more."""
 _SCENERY_TEST_SECONDS = 0.7
 
@@ -49,10 +51,12 @@ def find_objects(passes: Passes) -> tuple[list[Target], bool]:
         return [], False
     subject, others = chosen[0][0], [piece for group in chosen[1:] for piece in group]
     passes.keep_only({subject, *others})
+    if chosen[0][1:]:
+        subject.sightings = _flight(subject)
     passes.onwards([subject])
     passes.backwards([subject, *others], others, trial.is_easy)
-    seen = {one.frame for one in subject.sightings}
-    chosen[0][1:] = [piece for piece in chosen[0][1:] if seen.isdisjoint(one.frame for one in piece.sightings)]
+    seen = {one.frame for one in _flight(subject)}
+    chosen[0][1:] = [piece for piece in chosen[0][1:] if seen.isdisjoint(one.frame for one in _flight(piece))]
     first, *rest = (_joined(group) for group in chosen)
     targets = [
         first,
@@ -65,7 +69,7 @@ def _glances(passes: Passes) -> Iterator[Moment]:
     video = passes.video
     stride = max(min(round(video.fps / _GLANCES_PER_SECOND), (passes.last - passes.first) // 30), 1)
     for now in Camera(video.width, video.height, passes.is_still).watch(
-        video.glances(passes.first, passes.last, stride)
+        video.ahead(video.glances(passes.first, passes.last, stride))
     ):
         passes.report("Finding what moves", now.frame.number - passes.first)
         yield now
@@ -112,7 +116,8 @@ class _Trial:
     def is_easy(self, target: Target, follower: Follower, number: int) -> bool:
         promise = np.sqrt(self.guesses[target].promise)
         allowed = np.interp(promise, (0, 1), _FREE_SEARCHES) + _SEARCH_SHARE * abs(number - target.frame)
-        return follower.missed < _PATIENCE and bool(follower.searches < allowed)
+        patience = min(2 * len(target.sightings), _PATIENCE)
+        return follower.missed < patience and bool(follower.searches < allowed)
 
 
 def _outline(blob: Blob, tries: list[Blob], most_tries: int, frame: Frame) -> Silhouette | None:
@@ -127,10 +132,10 @@ def _outline(blob: Blob, tries: list[Blob], most_tries: int, frame: Frame) -> Si
 
 
 def _attempts(pieces: list[Target]) -> list[list[Target]]:
-    """Groups of look-alikes that are never seen together, each in the order given."""
+    """Groups of look-alikes that are never seen together but for those that are spent, each in the order given."""
     groups: list[tuple[list[Target], set[int]]] = []
     for piece in pieces:
-        frames = {seen.frame for seen in piece.sightings}
+        frames = {seen.frame for seen in _flight(piece)}
         for group, taken in groups:
             if are_alike(piece, group[0]) and taken.isdisjoint(frames):
                 group.append(piece)
@@ -144,8 +149,11 @@ def _attempts(pieces: list[Target]) -> list[list[Target]]:
 def _joined(group: list[Target]) -> Target:
     """The first of them, with the sightings of the others as more runs."""
     whole = copy(group[0])
-    more = [seen._replace(run=seen.run or -one.frame - 1) for one in group[1:] for seen in one.sightings]
-    whole.sightings = sorted(
-        {seen.frame: seen for seen in more + whole.sightings}.values(), key=lambda seen: seen.frame
-    )
+    if more := [seen._replace(run=seen.run or -one.frame - 1) for one in group[1:] for seen in _flight(one)]:
+        by_frame = {seen.frame: seen for seen in more + _flight(whole)}
+        whole.sightings = [by_frame[number] for number in sorted(by_frame)]
     return whole
+
+
+def _flight(target: Target) -> list[Sighting]:
+    return until_spent(target.sightings, target.template.radius)

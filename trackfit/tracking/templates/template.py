@@ -8,6 +8,7 @@ import cmath
 import math
 from itertools import count
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -24,6 +25,7 @@ _LARGEST_RADIUS = 40
 """Larger objects are shrunk, by powers of two."""
 _MOST_POINTS = 520
 _MOST_STEPS = 10
+_MOST_GAIN = 2.5
 _SETTLED, _UNSETTLED = 0.2, 0.3
 """A step this short, in pixels, leaves an error well under the noise. A last step this long found no match."""
 _STALLED = 0.985
@@ -33,6 +35,8 @@ _NOISE = 30.0
 _LEAST_TURN_SHARE = 0.012
 _ONES = np.ones(3, np.float32)
 _numbers = count()
+_latest_surroundings: WeakKeyDictionary[Frame, Window] = WeakKeyDictionary()
+"""One pose after another is tried at much the same place."""
 
 
 class Match(NamedTuple):
@@ -121,8 +125,7 @@ class Template:
         if not (is_settled and frame.holds(pose.position)):
             return Match(pose, 0.0, self)
         fits_in_part = 0 < score < 0.9 and np.mean((errors * self._strictness)[: self._count // 2] < 2 * _NOISE) > 0.4
-        # In the open there is nothing to hide behind, so it is the object that has changed.
-        return Match(pose, score, self, bool(fits_in_part and not self.is_in_the_open(frame, pose)))
+        return Match(pose, score, self, bool(fits_in_part))
 
     def align_visible(self, frame: Frame, pose: Pose, empty: Frame, to_empty: View) -> Match | None:
         """A match on the points that differ from a frame without the object, if they are enough and fit well."""
@@ -153,6 +156,7 @@ class Template:
         """
         position, angle, zoom = pose
         before = stride = math.inf
+        last, gain = [0.0], 1.0
         for _ in range(_MOST_STEPS):
             turn = cmath.rect(zoom, angle)
             residuals, errors, expected, background = self._compare(window, position, turn)
@@ -161,9 +165,10 @@ class Template:
                 return Pose(position, angle, zoom), score, errors, False
             before = total
             move = self._correction(residuals, errors, background, self._strictness if is_wary else None, 2 + may_turn)
-            position += complex(move[0], move[1]) * turn
-            angle += move[2] / self.radius if len(move) > 2 else 0.0
             stride = math.hypot(*move) / self.step
+            last, gain = move, min(_secant_gain(last, gain, move), max(2 / (stride + 1e-9), 1))
+            position += gain * complex(move[0], move[1]) * turn
+            angle += gain * move[2] / self.radius if len(move) > 2 else 0.0
             if stride < (_SETTLED / 3 if is_wary else _SETTLED) or abs(position - start) > 7 * self.step:
                 break
         return Pose(position, angle, zoom), _score(errors, expected, background), errors, stride <= _UNSETTLED
@@ -190,8 +195,11 @@ class Template:
 
     def _surroundings(self, frame: Frame, pose: Pose) -> Window:
         reach = (self.radius + abs(self.centre)) * pose.zoom + 7 * self.step
-        pixels, corner, step = frame.around(pose.position, reach, self.step)
-        return Window(smoothed(pixels.astype(np.float32)), corner, step)
+        latest = _latest_surroundings.get(frame)
+        if not (latest and latest.step == self.step and latest.holds(pose.position, reach - 3 * self.step)):
+            pixels, corner, step = frame.around(pose.position, reach, self.step)
+            latest = _latest_surroundings[frame] = Window(smoothed(pixels.astype(np.float32)), corner, step)
+        return latest
 
     def _compare(self, window: Window, position: complex, turn: complex) -> tuple[Pixels, Pixels, Pixels, Pixels]:
         """For each point: its residual in colour, the square of that, the colour expected, and the colour behind it."""
@@ -206,16 +214,26 @@ class Template:
     ) -> list[float]:
         """One Gauss-Newton step, in which points that fit far worse than most count for little."""
         errors = errors * self._strictness
-        steep = errors[: self._count // 2]
-        tolerated = 6 * float(np.partition(steep, len(steep) // 2)[len(steep) // 2]) + _NOISE
-        weights = (tolerated / (tolerated + errors)) ** 2
+        steep = errors[: self._count // 2].copy()
+        steep.partition(len(steep) // 2)
+        tolerated = 6 * steep.item(len(steep) // 2) + _NOISE
+        weights = np.square(tolerated / (tolerated + errors))
         if trust is not None:
             weights *= trust
         motions = (self._own_motions + self._clear_motions * background.ravel())[:freedoms]
         weighted = motions * weights.repeat(3)
-        _, move = cv2.solve(weighted @ motions.T, weighted @ residuals.reshape(-1, 1), flags=cv2.DECOMP_CHOLESKY)
+        products = np.vecdot(weighted[:, None], motions)
+        _, move = cv2.solve(products, weighted @ residuals.reshape(-1, 1), flags=cv2.DECOMP_CHOLESKY)
         limit = 2.0 * self.step
         return [min(max(-value, -limit), limit) for value in move.ravel().tolist()]
+
+
+def _secant_gain(last: list[float], last_gain: float, move: list[float]) -> float:
+    """By how much to stretch a step, from how little the last one shortened it. Reweighted steps fall short."""
+    if not any(last):
+        return 1.0
+    left = math.sumprod(move, last) / math.sumprod(last, last)
+    return min(max(last_gain / max(1 - left, 1e-3), 0.6), _MOST_GAIN)
 
 
 def _score(errors: Pixels, expected: Pixels, background: Pixels) -> float:
