@@ -15,7 +15,7 @@ from trackfit.physics.account import State, Transition
 from trackfit.thresholds import THRESHOLDS
 
 type Labels = NDArray[np.str_]
-_CONTACT = 0.1
+_CONTACT = 0.15
 """In seconds. Rows that are left out for no longer, between two pieces, are the contact itself."""
 _MAIN_FLIGHT = 0.6
 """Of the distance moved. What follows a shorter flight is more of the motion, and not its aftermath."""
