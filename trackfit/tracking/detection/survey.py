@@ -15,7 +15,7 @@ from trackfit.tracking.detection.foreground import Blob, find_blobs
 from trackfit.tracking.detection.linking import Tracklet, link, most_promising
 from trackfit.tracking.detection.pointer import is_pointer
 from trackfit.tracking.detection.ranking import are_alike, distinct, moves_with_scenery, ranked
-from trackfit.tracking.geometry import step_for
+from trackfit.tracking.geometry import View, step_for
 from trackfit.tracking.passes import Passes, Target
 from trackfit.tracking.templates.silhouette import Silhouette
 from trackfit.video import Frame
@@ -58,11 +58,24 @@ def find_objects(passes: Passes) -> tuple[list[Target], bool]:
     seen = {one.frame for one in _flight(subject)}
     chosen[0][1:] = [piece for piece in chosen[0][1:] if seen.isdisjoint(one.frame for one in _flight(piece))]
     first, *rest = (_joined(group) for group in chosen)
+    rest = [one for one in ranked(video, distinct(video, [first, *rest], first), _LEAST_SHARE) if one is not first]
+    opening = video.frame(passes.first) if rest else None
     targets = [
         first,
-        *(one for one in ranked(video, distinct(video, [first, *rest], first), _LEAST_SHARE) if one is not first),
+        *(one for one in rest if opening and not _is_everywhere(one, opening, passes.views[passes.first])),
     ]
     return targets[:MOST_OBJECTS], len(targets) > MOST_OBJECTS
+
+
+def _is_everywhere(target: Target, frame: Frame, view: View) -> bool:
+    """Whether one frame shows it at most of the places that it was seen in, as it would a stretch of a plain wall."""
+    probes = target.sightings[:: len(target.sightings) // 7 + 1]
+    places = np.array([seen.world for seen in probes])
+    if np.median(abs(places - places[:, None])) < 3 * target.template.radius:
+        return False
+    poses = (seen.pose.seen_through(view.after(seen.view.inverse())) for seen in probes)
+    scores = [target.template.align(frame, pose).score if frame.holds(pose.position) else 0.0 for pose in poses]
+    return bool(np.median(scores) > 0.8 * np.median([seen.quality for seen in probes]))
 
 
 def _glances(passes: Passes) -> Iterator[Moment]:
