@@ -101,3 +101,10 @@ def test_an_engine_that_turns_unseen_is_not_sure_to_be_two():
     t = np.arange(9 * 60) / 60
     body = trackfit.fit(tracks_of(t, games.stepped(lambda n, z, v: v + push(n / 60, z, v) / 60, 0j, 0j, 9), 0.003))[0]
     assert kinds(body) == ["gravity", "thrust", "thrust"] and "one engine that turns" in " ".join(body.reasons)
+
+
+def test_an_orbit_that_is_nearly_round_is_no_rope():
+    t, z = integrated(lambda t, z, v: -5e6 * z / abs(z) ** 3, 72, 252j, 7, 60)
+    body = trackfit.fit(tracks_of(t, z, 0.3))[0]
+    assert kinds(body) == ["central"]
+    assert_measures(constant(body, "central", "strength"), 5e6, 0.02)

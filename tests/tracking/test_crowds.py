@@ -1,5 +1,7 @@
 """Objects that touch, hide or succeed their look-alikes."""
 
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +9,12 @@ import pytest
 import trackfit
 from tests.studio import art
 from tests.tracking.truth import SIZE, arc, as_pixels, click, draw, misses, scatter, sprite
-from trackfit.video import write_animation
+from trackfit.tracking.association.motion_model import Sighting
+from trackfit.tracking.detection import survey
+from trackfit.tracking.geometry import Pose, View
+from trackfit.tracking.templates.silhouette import Silhouette
+from trackfit.tracking.templates.template import Template
+from trackfit.video import Video, write_animation
 
 SWING = 240 + 20j + 190j * np.exp(0.45j * np.cos(np.arange(130) / 9))
 
@@ -84,3 +91,25 @@ def test_an_object_that_moves_again_is_not_succeeded(tmp_path):
     (track,) = trackfit.track(file, at=click(path, 5))
     assert len(track) == len(path)
     assert misses(track, as_pixels(path)).max() < 4
+
+
+def test_one_of_a_row_of_bricks_is_told_from_a_ball_that_passes_them(tmp_path):
+    places = 40 + 40 * np.arange(8)
+
+    def paint(x):
+        image = np.zeros((*SIZE[::-1], 3), np.uint8)
+        for centre in [(x, 60), *((place, 160) for place in places.tolist())]:
+            cv2.circle(image, centre, 8, (240, 230, 90), cv2.FILLED, cv2.LINE_AA)
+        return image
+
+    write_animation(file := tmp_path / "clip.mp4", map(paint, places.tolist()), 30)
+    frame = Video(file).frame(0)
+    window = frame.around(40 + 60j, 14, 1)
+    disc = window._replace(pixels=(window.pixels[..., 0] > 120).astype(np.float32))
+    template = Template.of(frame, Silhouette(disc), Pose(40 + 60j))
+
+    def is_everywhere(y):
+        seen = [Sighting(n, n / 30, Pose(complex(x, y)), View(), 0.95, 0) for n, x in enumerate(places)]
+        return survey._is_everywhere(SimpleNamespace(sightings=seen, template=template), frame, View())
+
+    assert is_everywhere(160) and not is_everywhere(60)

@@ -103,9 +103,12 @@ class Central(PowerLaw):
             yield from (law + term for term in self._planets(clues, law))
 
     def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
-        """Kepler's orbit, which with few points can pass for other ways of going round."""
+        """Kepler's orbit, which can pass for other ways of going round if it is nearly a circle or has few points."""
         is_kepler = any(term.values["exponent"] == -2 for term in law.of(Central))
-        if not (is_kepler or law.steered or self.fixed) and (focus := clues.remembered(_focus)) is not None:
+        if is_kepler or law.steered or self.fixed or not (orbit := clues.remembered(_focus)):
+            return
+        focus, turns = orbit
+        if not law.has(Central) or len(clues.samples) < _COARSE_ORBIT * turns:
             nearness, speed = 1 / abs(clues.motion.position - focus), abs(clues.motion.velocity)
             strength = float(np.mean(speed**2) / np.mean(nearness))  # The virial theorem.
             yield Law((self.term(strength=strength, exponent=-2.0, centre_x=focus.real, centre_y=focus.imag),))
@@ -321,14 +324,14 @@ def _meeting_points(z: Vectors, acceleration: Vectors) -> Vectors:
     return points[np.isfinite(points)]
 
 
-def _focus(clues: Clues) -> complex | None:
-    """The point about which it sweeps equal areas in equal times, if it goes round one in few samples."""
+def _focus(clues: Clues) -> tuple[complex, float] | None:
+    """The point about which it sweeps equal areas in equal times, and how often it goes round that."""
     z, v = clues.motion.position, clues.motion.velocity
     (x, y, moment), *_ = np.linalg.lstsq(np.column_stack([v.imag, -v.real, np.ones(len(z))]), dot(1j * z, v))
     outward = z - complex(x, y)
     is_even = np.std(dot(1j * outward, v)) < 0.3 * abs(moment)
     turns = np.ptp(np.unwrap(np.angle(outward))) / math.tau
-    return complex(x, y) if is_even and turns > max(0.5, len(z) / _COARSE_ORBIT) else None
+    return (complex(x, y), float(turns)) if is_even and turns > 0.5 else None
 
 
 def _best_edges(
