@@ -182,7 +182,7 @@ def test_a_late_range_is_decoded_from_its_key_frame(tmp_path, monkeypatch):
 
 
 def test_a_long_stretch_is_reversed_on_disk(tmp_path, monkeypatch):
-    monkeypatch.setattr(reader, "_STRETCH_BYTES_IN_MEMORY", 0)
+    monkeypatch.setattr(reader, "_SPARE_BYTES", 0)
     assert numbers(Video(write(tmp_path / "clip.mp4")).frames_backwards(39)) == list(range(39, -1, -1))
 
 

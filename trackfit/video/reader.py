@@ -30,10 +30,11 @@ _ADVICE = "trackfit reads MP4, MOV, MKV, WebM, AVI and GIF."
 
 # Going backwards, a stretch is decoded forwards and kept: in memory if it is short, or else in a temporary file.
 _STRETCH_BYTES = 2**30
-_STRETCH_BYTES_IN_MEMORY = 320 * 2**20
-_DECODER_THREADS = min(max(os.cpu_count() or 1, 6), 16)
+_SPARE_BYTES, _SPARE_BYTES_IF_LONG, _LONG = 320 * 2**20, 32 * 2**20, 3000
+"""For frames in memory. A clip of more frames needs it for what is seen in them, and gains little from keeping any."""
+_DECODER_THREADS, _FEW_THREADS = min(max(os.cpu_count() or 1, 6), 16), min((os.cpu_count() or 1) + 1, 6)
 """Each holds one frame. With several in hand, even two cores go on decoding while a frame is looked at."""
-_LONGEST_BATCH, _BATCH_BYTES = 8, 40 * 2**20
+_LONGEST_BATCH = 8
 _LEAST_HASTY_STRIDE = 4
 """Encoders seldom put more than three frames that no other depends on in a row."""
 _SKIPPING_DECODERS = ("h264", "hevc")
@@ -127,7 +128,7 @@ class Video:
 
     def ahead(self, frames: Generator[Frame]) -> Generator[Frame]:
         """The same frames, from a thread that keeps the decoder busy while they are looked at."""
-        count = min(_BATCH_BYTES // self._frame_bytes + 1, _LONGEST_BATCH)
+        count = min(self._spare_bytes // 8 // self._frame_bytes + 1, _LONGEST_BATCH)
         with closing(frames), ThreadPoolExecutor(1) as reader:
             coming = reader.submit(list, islice(frames, count))
             while batch := coming.result():
@@ -136,7 +137,11 @@ class Video:
 
     def fits_in_memory(self, count: int) -> bool:
         """Whether this many frames are few enough to keep."""
-        return count * self._frame_bytes <= _STRETCH_BYTES_IN_MEMORY
+        return count * self._frame_bytes <= self._spare_bytes
+
+    @property
+    def _spare_bytes(self) -> int:
+        return _SPARE_BYTES if len(self) <= _LONG else _SPARE_BYTES_IF_LONG
 
     def _reversed_on_disk(self, frames: Iterator[Frame]) -> Iterator[Frame]:
         with tempfile.TemporaryFile() as store:
@@ -271,7 +276,7 @@ class Video:
             assert isinstance(stream, av.VideoStream)
             decoder = _decoder(stream)
             decoder.thread_type = "AUTO" if threads else "NONE"
-            decoder.thread_count = _DECODER_THREADS if threads else 1
+            decoder.thread_count = (_DECODER_THREADS if len(self) <= _LONG else _FEW_THREADS) if threads else 1
             if only_references:
                 decoder.options = {"skip_loop_filter": "bidir"}
             if key:
