@@ -55,3 +55,10 @@ def test_inspect_gives_the_facts_a_picture_and_a_click_that_works(throw, tmp_pat
     assert np.max(red - blue) > 60  # Its yellow path crosses the blue sky.
     found.save(tmp_path / "grid.png")
     assert (tmp_path / "grid.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_horizon_that_flickers_under_a_pan_is_passed_over(tmp_path):
+    filming = {"size": (960, 540), "sprite": 1, "fps": 30, "stutter": 0.1, "camera": "pan"}
+    clip = studio.film(studio.lander(9), tmp_path / "clip.mp4", 9, **filming)
+    first = trackfit.track(clip.path)[0]
+    assert np.median(abs(first.screen - clip.screen["lander"][first.frame])) < 3

@@ -31,14 +31,15 @@ class Blob(NamedTuple):
     colour: Pixels
     mask: Window
 
-    def outline(self, frame: Frame) -> Silhouette:
+    def outline(self, frame: Frame) -> Silhouette | None:
+        """None for one that is too thin to have an inside, such as a flickering horizon."""
         rough = Silhouette(self.mask._replace(pixels=self.mask.pixels.astype(np.float32)))
         step = step_for(rough.radius, 100)
         window = frame.around(rough.centre, 1.5 * rough.radius + 8 * step, step)
         if ball := ball_in_a_row(window, self.point):
             return ball
         body = completed(window.pixels, (rough.over(window) > 0.4).view(np.uint8))
-        return Silhouette.of(window, body)
+        return Silhouette.of(window, body) if body.any() else None
 
 
 class _Glance(NamedTuple):
