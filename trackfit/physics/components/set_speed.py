@@ -35,7 +35,8 @@ class SetSpeed(EventRule):
         if account.law.has(Keys) or not (claimed or is_jumper(account)):
             return {}
         velocity = account.path.velocity
-        speed: Floats = np.maximum(np.abs(velocity.real), np.abs(velocity.imag) * (not _is_side_on(account)))
+        axes = [velocity.real] if _is_side_on(account) else [velocity.real, velocity.imag]
+        speed: Floats = np.abs(np.array(axes, float)).max(axis=0)
         top = steady_speed(account, speed) if np.ptp(account.samples.z.real) > 20 * account.samples.noise else None
         return {} if top is None else {"top_speed": account.gauge.speed(top)} | _ramps(account, top)
 
