@@ -73,11 +73,11 @@ class Climber:
             yield from self._restepped(best)
         if fit.excess > 5 and once("drift"):
             yield from self._without_drift(best)
-        if not best.is_at_noise and once("steppings"):
+        if not best.is_at_noise and once("forecast stepping"):
             # Before any term is added to mend what only the way of stepping causes.
-            steppings = [each for each in self.prospect(best).forecasts if each.is_restepping][:1]
-            hopeful = (each for each in steppings if each.score < best.score - 2 * self.price)
-            yield from (fitted(each.law, fit.samples, best, each.stepping) for each in hopeful)
+            other = next((each for each in self.prospect(best).forecasts if each.is_restepping), None)
+            if other and other.score < best.score - 2 * self.price:
+                yield fitted(other.law, fit.samples, best, other.stepping)
         if once("hunches"):
             hunches = (each for component in task.considered(law) for each in component.hunches(clues, law))
             yield from (self._refitted(task.conformed(each), best) for each in hunches)

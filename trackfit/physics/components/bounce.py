@@ -61,7 +61,7 @@ class Bounce(EventRule):
 
     def doubts(self, claimed: Sequence[Transition], account: Account) -> Iterator[str]:
         slow = sum(each.gap > 3.5 * account.samples.step for each in claimed)
-        if slow > 1 and "restitution" not in self.quantities(claimed, account):
+        if slow > 1 and not _restitutions(claimed, account)[0]:
             yield "It turns back several times where the law does not hold, so a force may be missing."
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:

@@ -62,10 +62,9 @@ class Impact(EventRule):
         return {f"impact_{name}": number for name, number in events[-1].parameters.items()}
 
     def doubts(self, claimed: Sequence[Transition], account: Account) -> Iterator[str]:
+        count = sum(each.is_last and _carries_on(each, account) for each in claimed)
         # A jumper meets ledges and ceilings.
-        if (
-            count := sum(each.is_last and _carries_on(each, account) for each in claimed)
-        ) > 1 + 2 * account.law.has_ground:
+        if count > 1 + 2 * account.law.has_ground:
             yield f"The law stops holding {count} times while the body carries on, so a force may be missing."
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:

@@ -46,7 +46,8 @@ class Jump(EventRule):
         return {"vy": account.gauge.speed(transition.after.imag)} | in_air
 
     def quantities(self, claimed: Sequence[Transition], account: Account) -> dict[str, Measured]:
-        speeds = [from_draws(each.after.imag) for each in claimed if _takes_off(each, account)]
+        take_offs = [each for each in claimed if _takes_off(each, account)]
+        speeds = [from_draws(each.after.imag) for each in take_offs]
         if not speeds or not (gravity := downward_gravity(account.law)):
             return {}
         values, errors = np.array([(speed.value, speed.error + 1e-9) for speed in speeds]).T
@@ -62,10 +63,10 @@ class Jump(EventRule):
         )
         # Whether gravity acts before or after the jump within a tick does not show in the path.
         typed = speed + pull[0] * (gauge.tick or 0) / 2 * account.normal_draws()
-        typed = _as_seen(typed, pull[0], [each for each in claimed if _takes_off(each, account)], account)
+        typed = _as_seen(typed, pull[0], take_offs, account)
         height, time = speed**2 / (2 * pull), speed / pull
         if account.law.has(JumpHold):
-            height, time = _full_rise([each for each in claimed if _takes_off(each, account)], account)
+            height, time = _full_rise(take_offs, account)
         found = {"jump_speed": gauge.speed(typed), "jump_height": gauge.of(height, 1)}
         return gravities(account) | found | {"time_to_apex": gauge.of(time, 0, 1)}
 

@@ -11,7 +11,7 @@ from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Parameter
 from trackfit.physics.components.falling_gravity import FallingGravity
 from trackfit.physics.components.gravity import downward_gravity, with_gravity
-from trackfit.physics.components.speed_limit import SpeedLimit
+from trackfit.physics.components.speed_limit import SpeedLimit, fall_cap
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.plots import Mode
@@ -30,9 +30,9 @@ class JumpHold(Force):
         return 1j * accel
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
-        if not len(law) and (speed := SpeedLimit(axis="down").plateau(clues)):
+        if not len(law) and (cap := fall_cap(clues)):
             # With a jet, the body is mostly at a steady climb or at its cap, and gravity alone explains too little.
-            law = with_gravity(clues, law) + SpeedLimit(axis="down").term(speed=speed)
+            law = with_gravity(clues, law) + cap
         if (gravity := downward_gravity(law)) and _can_hold(law) and not law.has(JumpHold):
             held = self.reschedule(len(law), clues, law + self.term(accel=gravity.size))
             yield from [held] * (not held[-1].is_never_on)

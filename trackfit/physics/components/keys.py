@@ -16,8 +16,15 @@ from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Moment, Parameter
 from trackfit.physics.components.gravity import Gravity
 from trackfit.physics.components.linear_drag import LinearDrag
-from trackfit.physics.components.running import allowing_for, control_doubts, ramp_rates, running_quantities, top_speed
-from trackfit.physics.components.speed_limit import SpeedLimit
+from trackfit.physics.components.running import (
+    allowing_for,
+    control_doubts,
+    ramp_rates,
+    running_quantities,
+    speed_on_faster_axis,
+    top_speed,
+)
+from trackfit.physics.components.speed_limit import SpeedLimit, running_caps
 from trackfit.physics.components.thrust import Thrust
 from trackfit.physics.controls import Controls, read_controls
 from trackfit.physics.digits import show
@@ -171,11 +178,7 @@ class Keys(Force):
         accel, decel = account.remembered(_rates)
         for friction in (account.draws(each, "accel") for each in account.law if each.component.does_even_work):
             accel, decel = accel - friction, friction if decel is None else decel + friction
-        return running_quantities(account, accel, decel, self.speed(account))
-
-    def speed(self, account: Account) -> Floats:
-        """At each sample, on the faster axis."""
-        return np.max([abs(dot(account.path.velocity, axis)) for axis in self.axes], axis=0)
+        return running_quantities(account, accel, decel, speed_on_faster_axis(account, self.axes))
 
     def doubts(self, term: Term, account: Account) -> Iterator[str]:
         yield from control_doubts(term, account)
@@ -203,7 +206,7 @@ def _rates(account: Account) -> tuple[Floats, Floats | None]:
     """Draws of the gain and of the loss of speed."""
     keys, term = next((each.component, each) for each in account.law if isinstance(each.component, Keys))
     accel, decel = account.draws(term, "accel"), account.draws(term, "decel") if term.values["decel"] else None
-    if not account.law.has_ground or (top := top_speed(account, keys.speed(account))) is None:
+    if not account.law.has_ground or (top := top_speed(account, speed_on_faster_axis(account, keys.axes))) is None:
         return accel, decel
     start, stop = ramp_rates(account, top)
     return allowing_for(accel, start, account), stop if decel is None else allowing_for(decel, stop, account)
@@ -222,8 +225,8 @@ def _as_runner(clues: Clues, law: Law) -> Law | None:
         return None
     (top, start, stop), keys, index = running, Keys(axis="x"), len(law)
     term = keys.term(accel=top / start.seconds, decel=top / stop.seconds)
-    is_capped = any(each.component.choice("axis") != "down" for each in law.of(SpeedLimit))
-    law = keys.reschedule(index, clues, law + term if is_capped else law + term + SpeedLimit(axis="x").term(speed=top))
+    law += term
+    law = keys.reschedule(index, clues, law if running_caps(law) else law + SpeedLimit(axis="x").term(speed=top))
     schedule = law[index].schedule
     assert schedule is not None
     levels = with_runs(schedule.at(clues.samples.t).T, clues, *running)

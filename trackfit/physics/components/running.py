@@ -1,31 +1,42 @@
 """What is told of any body that is driven by held keys."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from trackfit.motion.arrays import Floats, long_runs, middle, runs
+from trackfit.motion.arrays import Floats, dot, long_runs, middle, runs
 from trackfit.motion.ramps import read_ramps
 from trackfit.physics.account import Account
-from trackfit.physics.components.speed_limit import SpeedLimit
+from trackfit.physics.components.speed_limit import running_caps
 from trackfit.physics.law import Term
 from trackfit.physics.measured import Measured, from_draws
 
 
 def running_quantities(account: Account, accel: Floats, decel: Floats | None, speed: Floats) -> dict[str, Measured]:
     """Given draws of the net gain and loss of speed, and the fitted speed at each sample."""
+    return pace_quantities(account, top_speed(account, speed), accel, decel)
+
+
+def pace_quantities(
+    account: Account, top: Floats | None, accel: Floats | None, decel: Floats | None
+) -> dict[str, Measured]:
+    """Those of the three that are known, and the times to the top speed and back that follow from them."""
     gauge = account.gauge
-    found = {"run_accel": gauge.acceleration(accel)}
-    if decel is not None:
-        found["run_decel"] = gauge.acceleration(decel)
-    if (top := top_speed(account, speed)) is not None:
-        found |= {"top_speed": gauge.speed(top), "time_to_top_speed": gauge.of(top / accel, 0, 1)}
-        found |= {} if decel is None else {"time_to_stop": gauge.of(top / decel, 0, 1)}
+    rates = ("run_accel", "time_to_top_speed", accel), ("run_decel", "time_to_stop", decel)
+    found = {name: gauge.acceleration(rate) for name, _, rate in rates if rate is not None}
+    if top is not None:
+        found["top_speed"] = gauge.speed(top)
+        found |= {name: gauge.of(top / rate, 0, 1) for _, name, rate in rates if rate is not None}
     return found
 
 
+def speed_on_faster_axis(account: Account, axes: Sequence[complex]) -> Floats:
+    """At each sample."""
+    return np.max([abs(dot(account.path.velocity, axis)) for axis in axes], axis=0)
+
+
 def top_speed(account: Account, speed: Floats) -> Floats | None:
-    caps = [term for term in account.law.of(SpeedLimit) if term.component.choice("axis") != "down"]
+    caps = running_caps(account.law)
     return account.draws(caps[0], "speed") if caps else steady_speed(account, speed)
 
 

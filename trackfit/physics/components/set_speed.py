@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from trackfit.motion.arrays import Floats, middle
+from trackfit.motion.arrays import middle
 from trackfit.physics import words
 from trackfit.physics.account import Account, Transition
 from trackfit.physics.components.gravity import downward_gravity
 from trackfit.physics.components.jump import is_jumper
 from trackfit.physics.components.jump_hold import JumpHold
 from trackfit.physics.components.keys import Keys
-from trackfit.physics.components.running import ramp_rates, steady_speed
+from trackfit.physics.components.running import pace_quantities, ramp_rates, speed_on_faster_axis, steady_speed
 from trackfit.physics.digits import show
 from trackfit.physics.event_rule import EventRule
 from trackfit.physics.measured import Measured
@@ -34,11 +34,10 @@ class SetSpeed(EventRule):
     def quantities(self, claimed: Sequence[Transition], account: Account) -> dict[str, Measured]:
         if account.law.has(Keys) or not (claimed or is_jumper(account)):
             return {}
-        velocity = account.path.velocity
-        axes = [velocity.real] if _is_side_on(account) else [velocity.real, velocity.imag]
-        speed: Floats = np.abs(np.array(axes, float)).max(axis=0)
+        speed = speed_on_faster_axis(account, (1,) if _is_side_on(account) else (1, 1j))
         top = steady_speed(account, speed) if np.ptp(account.samples.z.real) > 20 * account.samples.noise else None
-        return {} if top is None else {"top_speed": account.gauge.speed(top)} | _ramps(account, top)
+        # What seems sudden may yet take a few frames.
+        return {} if top is None else pace_quantities(account, top, *ramp_rates(account, top))
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         return position, complex(values["vx"], values.get("vy", velocity.imag))
@@ -76,16 +75,6 @@ def _is_set(transition: Transition, top: float) -> bool:
     """Whether it starts, stops or changes greatly. Lesser changes may be a ramp that the law lacks."""
     slowest = min(abs(transition.before[0].real), abs(transition.after[0].real))
     return bool(abs(transition.change[0]) > (0.1 if slowest < 0.1 * top else 0.4) * top)
-
-
-def _ramps(account: Account, top: Floats) -> dict[str, Measured]:
-    """What seems sudden may yet take a few frames."""
-    found: dict[str, Measured] = {}
-    names = ("run_accel", "time_to_top_speed"), ("run_decel", "time_to_stop")
-    for (rate, time), draws in zip(names, ramp_rates(account, top), strict=True):
-        if draws is not None:
-            found |= {rate: account.gauge.acceleration(draws), time: account.gauge.of(top / draws, 0, 1)}
-    return found
 
 
 def _walks(account: Account) -> bool:

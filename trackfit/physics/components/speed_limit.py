@@ -68,8 +68,8 @@ class SpeedLimit(Constraint):
         if any(term.component.switched for term in law) and not (law.has(SpeedLimit) or law.has_ground):
             yield from self.propose(clues, law)
         if law.has_ground and all(term.component.choice("axis") == "x" for term in law.of(SpeedLimit)):
-            cap = SpeedLimit(axis="down")
-            yield law + cap.term(speed=cap.plateau(clues) or 0.85 * abs(middle(clues.motion.velocity.imag, 0.003)))
+            fastest = abs(middle(clues.motion.velocity.imag, 0.003))
+            yield law + (fall_cap(clues) or SpeedLimit(axis="down").term(speed=0.85 * fastest))
 
     def variants(self, index: int, law: Law) -> Iterator[Law]:
         axis, term = self.choice("axis"), law[index]
@@ -110,3 +110,14 @@ class SpeedLimit(Constraint):
     @classmethod
     def sentences(cls, term: FittedTerm, body: Findings) -> Iterator[str]:
         yield f"The {_WORDS[term.choices.get('axis', 'whole')]} is capped at {show(term.parameters['speed'])}."
+
+
+def fall_cap(clues: Clues) -> Term | None:
+    """A cap on the fall, if the body is seen to keep to one."""
+    cap = SpeedLimit(axis="down")
+    return cap.term(speed=speed) if (speed := cap.plateau(clues)) else None
+
+
+def running_caps(law: Law) -> list[Term]:
+    """The caps that hold back more than a fall."""
+    return [term for term in law.of(SpeedLimit) if term.component.choice("axis") != "down"]

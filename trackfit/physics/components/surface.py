@@ -14,7 +14,7 @@ from trackfit.physics.clues import Clues
 from trackfit.physics.component import Constraint, Moment, Parameter
 from trackfit.physics.components.gravity import Gravity, downward_gravity, with_gravity
 from trackfit.physics.components.jump import ledge
-from trackfit.physics.components.speed_limit import SpeedLimit
+from trackfit.physics.components.speed_limit import SpeedLimit, fall_cap
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
 from trackfit.physics.plots import Mark, Mode
@@ -61,8 +61,8 @@ class Surface(Constraint):
                     surface = self.term(["friction_coefficient"] * bool(slope), slope=slope)
                     yield (carried := self.reschedule(len(law), clues, law + surface))
                     # Where most of each fall is capped, gravity explains too little without that.
-                    if not slope and not law.has(SpeedLimit) and (speed := SpeedLimit(axis="down").plateau(clues)):
-                        yield carried + SpeedLimit(axis="down").term(speed=speed)
+                    if not slope and not law.has(SpeedLimit) and (cap := fall_cap(clues)):
+                        yield carried + cap
 
     def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
         """A steady pull along a straight and tilted path is the part of gravity that a slope leaves."""

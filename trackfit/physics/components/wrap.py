@@ -24,10 +24,8 @@ class Wrap(EventRule):
     def claims(self, account: Account) -> Sequence[Transition]:
         """Once one wrap is plain, another may have a change of speed hidden in it, while the body is out of view."""
         leaps = [each for each in account.unclaimed if each.is_flying and _periods(each, account)]
-        plain = any(_keeps_velocity(each, account) for each in leaps)
-        return [
-            each for each in leaps if plain and (each.gap > 3 * account.samples.step or _keeps_velocity(each, account))
-        ]
+        plain = {each for each in leaps if _keeps_velocity(each, account)}
+        return [each for each in leaps if each in plain or each.gap > 3 * account.samples.step] if plain else []
 
     def parameters(self, transition: Transition, account: Account) -> dict[str, Measured]:
         blur = abs(transition.change[0]) * transition.gap / 2 + account.samples.noise

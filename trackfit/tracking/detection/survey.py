@@ -59,11 +59,10 @@ def find_objects(passes: Passes) -> tuple[list[Target], bool]:
     chosen[0][1:] = [piece for piece in chosen[0][1:] if seen.isdisjoint(one.frame for one in _flight(piece))]
     first, *rest = (_joined(group) for group in chosen)
     rest = [one for one in ranked(video, distinct(video, [first, *rest], first), _LEAST_SHARE) if one is not first]
-    opening = video.frame(passes.first) if rest else None
-    targets = [
-        first,
-        *(one for one in rest if opening and not _is_everywhere(one, opening, passes.views[passes.first])),
-    ]
+    if rest:
+        opening = video.frame(passes.first)
+        rest = [one for one in rest if not _is_everywhere(one, opening, passes.views[passes.first])]
+    targets = [first, *rest]
     return targets[:MOST_OBJECTS], len(targets) > MOST_OBJECTS
 
 
@@ -73,7 +72,7 @@ def _is_everywhere(target: Target, frame: Frame, view: View) -> bool:
     places = np.array([seen.world for seen in probes])
     if np.median(abs(places - places[:, None])) < 3 * target.template.radius:
         return False
-    poses = (seen.pose.seen_through(view.after(seen.view.inverse())) for seen in probes)
+    poses = (seen.pose.seen_through(view.since(seen.view)) for seen in probes)
     scores = [target.template.align(frame, pose).score if frame.holds(pose.position) else 0.0 for pose in poses]
     return bool(np.median(scores) > 0.8 * np.median([seen.quality for seen in probes]))
 
