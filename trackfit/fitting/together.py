@@ -84,7 +84,7 @@ def _end_to_end(bodies: Sequence[Samples]) -> tuple[Samples, list[float], list[i
         jitter=max(body.jitter for body in bodies),
         tick=min(body.tick or 0.0 for body in bodies) or None,
         tick_seen=all(body.tick_seen for body in bodies),
-        weight=np.repeat(noises.min() / noises, [len(body) for body in bodies]),
+        weight=np.concatenate([body.weights * noises.min() / body.noise for body in bodies]),
     )
     return joint, delays, first_rows
 

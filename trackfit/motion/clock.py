@@ -1,13 +1,15 @@
 """The game's own clock, shared by all the objects of one recording."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from trackfit.motion import stutter
-from trackfit.motion.arrays import Floats, Indices, Mask, middle
+from trackfit.motion.arrays import Floats, Indices, Mask, middle, runs
+from trackfit.motion.beat import beats
 from trackfit.motion.samples import Samples
 from trackfit.thresholds import THRESHOLDS
 
@@ -72,17 +74,25 @@ def without_repeats(timeline: Timeline, bodies: Sequence[Samples]) -> Timeline:
     return replace(timeline, game=timeline.game[_latest(~stopped | moved)])
 
 
-def ticked(timeline: Timeline, bodies: Sequence[Samples], tick: float | None) -> tuple[Timeline, float] | None:
-    """The clock with each frame on the tick that it shows, and the price of that. None where motion is even."""
+def ticked(timeline: Timeline, bodies: Sequence[Samples], tick: float | None) -> Iterator[tuple[Timeline, float]]:
+    """Clocks with each frame on the tick that it shows, each with the price of that. None where motion is even."""
     fresh = np.flatnonzero(~timeline.repeated)
     bodies = sorted(bodies, key=len, reverse=True)[:_WITNESSES]
     if len(fresh) < 8 or not (tick or len(fresh) < len(timeline.file) - 1 or any(map(stutter.is_uneven, bodies))):
-        return None
+        return
     paths = np.full((len(bodies), len(timeline.file)), complex(np.nan))
     for path, body in zip(paths, bodies, strict=True):
         path[body.rows] = body.z / stutter.steady_noise(body)
     frame = timeline.tick or middle(np.diff(timeline.file))
     frames = timeline.game[fresh] / frame
+
+    def counted(counts: Floats, length: float, error: float) -> Timeline:
+        game = (timeline.file[0] + length * counts)[np.cumsum(~timeline.repeated) - 1]
+        return Timeline(timeline.file, game, length, error, "given" if tick else "seen")
+
+    if timeline.tick and not tick and (found := beats(whole := np.rint(frames - frames[0]), list(paths[:, fresh]))):
+        beat, counts, price = stutter.count_on_beat(whole, list(paths[:, fresh]), found)
+        yield counted(counts, *_tick_length(timeline.file[fresh], beat.counts(whole))), price
     gaps = np.diff(frames)
     moves = stutter.is_fast(list(paths[:, fresh]))
     slower = 1 / float(np.mean(gaps[(gaps < THRESHOLDS.longest_freeze) & (moves | (moves.sum() < 4))]))
@@ -93,8 +103,11 @@ def ticked(timeline: Timeline, bodies: Sequence[Samples], tick: float | None) ->
     # Before and after the motion, no tick can be counted.
     seen = slice(np.argmax(moves), len(fresh) - np.argmax(moves[::-1])) if moves.sum() > 8 else slice(None)
     length, error = (tick, 0.0) if tick else _tick_length(timeline.file[fresh][seen], counts[seen])
-    game = (timeline.file[0] + length * counts)[np.cumsum(~timeline.repeated) - 1]
-    return Timeline(timeline.file, game, length, error, "given" if tick else "seen"), price
+    if error:
+        # Through a rest the count only goes on at the rate of the motion, each stretch of which may be a tick out.
+        stretches, ticks = len(runs(moves[seen])[0]), np.diff(counts)[seen]
+        error = math.hypot(error, math.sqrt(2 * stretches) * (1 - moves[seen].mean()) / (ticks @ moves[seen] + 1))
+    yield counted(counts, length, error), price
 
 
 def _latest(fresh: Mask) -> Indices:

@@ -13,6 +13,7 @@ from trackfit.motion.noise import grain_of, measure_noise
 from trackfit.motion.rest import fidgeting, resting
 from trackfit.motion.samples import Samples
 from trackfit.motion.segmentation import kicks
+from trackfit.motion.slips import weights_for_slips
 from trackfit.motion.stutter import steady_noise
 from trackfit.thresholds import THRESHOLDS
 from trackfit.tracks.record import Track, Tracks
@@ -100,17 +101,18 @@ def _pixel(track: Track, tracks: Tracks) -> float:
 def _best_clock(plain: Timeline, wholes: Sequence[Samples], tick: float | None) -> tuple[Timeline, list[Samples]]:
     """A clock of ticks must describe the tracks more briefly than the file's does, after paying for its lags."""
     bodies, score = _segmented(plain, wholes)
-    if found := clock.ticked(plain, bodies, tick):
-        timeline, price = found
+    # Frames that repeat have shown already that the game has ticks of its own.
+    repeats = int(plain.repeated.sum())
+    if repeats > 3:
+        score += THRESHOLDS.lag_price * repeats
+    elif not any(whole.is_drawn for whole in wholes[:1]):
+        score -= 3 * THRESHOLDS.clear_lead
+    best = plain, bodies
+    for timeline, price in clock.ticked(plain, bodies, tick):
         mended, mended_score = _segmented(timeline, wholes)
-        # Frames that repeat have shown already that the game has ticks of its own.
-        repeats = int(plain.repeated.sum())
-        margin = (
-            -THRESHOLDS.lag_price * repeats if repeats > 3 else 3 * THRESHOLDS.clear_lead * (not wholes[0].is_drawn)
-        )
-        if tick or mended_score + price + margin < score:
-            return timeline, mended
-    return plain, bodies
+        if tick or mended_score + price < score:
+            best, score = (timeline, mended), mended_score + price
+    return best
 
 
 def _segmented(timeline: Timeline, wholes: Sequence[Samples]) -> tuple[list[Samples], float]:
@@ -142,6 +144,7 @@ def _prepared(whole: Samples, body: Samples | None, t: Floats) -> Prepared:
         is_fidget = fidgeting(moving)
         rest |= np.isin(body.rows, moving.rows[is_fidget])
         moving = moving.take(~is_fidget)
+        moving = replace(moving, weight=weights_for_slips(moving)) if len(moving) else moving
     return Prepared(whole, t, rest[np.searchsorted(body.t, t)], body, moving)
 
 

@@ -50,7 +50,7 @@ class Samples:
     tangent: Vectors | None = None
     curve_unknowns: int = 0
     weight: Floats | None = None
-    """Where tracks of unlike noise are joined: `noise` over each sample's own."""
+    """`noise` over each sample's own, where the tracked point slips or tracks of unlike noise are joined."""
 
     def __len__(self) -> int:
         return len(self.t)
@@ -101,6 +101,10 @@ class Samples:
     @property
     def axes(self) -> int:
         return 2 if self.axis is None else 1
+
+    @property
+    def weights(self) -> Floats:
+        return np.ones(len(self)) if self.weight is None else self.weight
 
     @cached_property
     def bounds(self) -> tuple[Indices, Indices]:

@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import median_filter
 
 from trackfit.motion.arrays import Floats, Mask, Vectors, dot, mask_of, middle, runs, typical
+from trackfit.motion.beat import Beat
 from trackfit.motion.noise import roughness_along_path
 from trackfit.motion.samples import Samples
 from trackfit.thresholds import THRESHOLDS
@@ -83,7 +84,7 @@ def count_ticks(
     gaps = np.diff(frames)
     some = slice(0, THRESHOLDS.excerpt)
     excerpts = [path[: some.stop + 1] for path in paths]
-    steps, costs = _smoothest_steps(gaps[some], excerpts, np.array(rates), 1, 0.0)
+    steps, costs = _steps_at_rates(gaps[some], excerpts, np.array(rates), 1, 0.0)
     best = int(np.argmin(costs + THRESHOLDS.clear_lead * np.arange(len(rates))))
     clear = is_fast(excerpts) & (gaps[some] < THRESHOLDS.longest_gap)
 
@@ -92,15 +93,26 @@ def count_ticks(
 
     rate = rate_of(steps[best])
     if abs(rate / rates[best] - 1) > 0.03:
-        rate = rate_of(_smoothest_steps(gaps[some], excerpts, np.array([rate]), 3, 0.0)[0][0])
+        rate = rate_of(_steps_at_rates(gaps[some], excerpts, np.array([rate]), 3, 0.0)[0][0])
     near = round_rates[np.argsort(abs(round_rates - rate))[:2]]
     finalists = np.array([rates[best], *[rate, *near[abs(near / rates[best] - 1) > 0.01]] * (len(rates) > 1)])
-    steps, costs = _smoothest_steps(gaps, paths, finalists, 2, _MEMORY)
+    steps, costs = _steps_at_rates(gaps, paths, finalists, 2, _MEMORY)
     best = int(np.argmin(costs + THRESHOLDS.clear_lead * np.array([0, 3, 2, 2])[: len(costs)]))
     steps, rate = steps[best], finalists[best]
     counts = np.concatenate([[0.0], np.cumsum(steps)])
     lags = np.rint(counts - np.polyval(np.polyfit(frames, counts, 1), frames))
     return counts, 2 * min(_information(steps - np.rint(rate * gaps)), _information(lags))
+
+
+def count_on_beat(frames: Floats, paths: Sequence[Vectors], beats: Sequence[Beat]) -> tuple[Beat, Floats, float]:
+    """The beat that suits the paths best, the tick that each frame shows, and the price of departing from the beat."""
+    steady = np.array([beat.counts(frames) for beat in beats])
+    steps, costs = _smoothest_steps(np.diff(frames), paths, np.diff(steady).T, np.zeros(len(beats)), 1, _MEMORY)
+    best = int(np.argmin(costs + THRESHOLDS.clear_lead * np.array([beat.rate for beat in beats])))
+    counts = np.concatenate([[0.0], np.cumsum(steps[best])])
+    lags = counts - steady[best]
+    price = 2 * THRESHOLDS.price(len(frames)) + 2 * min(_information(np.diff(lags)), _information(lags))
+    return beats[best], counts, price
 
 
 def _information(choices: Floats) -> float:
@@ -109,14 +121,21 @@ def _information(choices: Floats) -> float:
     return float(-counts @ np.log(counts / len(choices)))
 
 
-def _smoothest_steps(
+def _steps_at_rates(
     gaps: Floats, paths: Sequence[Vectors], rates: Floats, reach: int, memory: float
 ) -> tuple[Floats, Floats]:
-    """(rates, gaps) ticks from frame to frame, and each rate's cost.
+    # Where frames fall between ticks, up to half a tick's lag is nobody's fault.
+    slack = np.minimum(2 * abs(rates - np.rint(rates)), 0.5)
+    return _smoothest_steps(gaps, paths, gaps[:, None] * rates, slack, reach, memory)
+
+
+def _smoothest_steps(
+    gaps: Floats, paths: Sequence[Vectors], expected: Floats, slack: Floats, reach: int, memory: float
+) -> tuple[Floats, Floats]:
+    """(clocks, gaps) ticks from frame to frame, and each clock's cost, given the (gaps, clocks) that each expects.
 
     A state is the last two steps, and the ticks so far modulo three: a slip for good must not crowd out a passing lag.
     """
-    expected = gaps[:, None] * rates
     options = np.maximum(np.rint(expected), reach)[..., None] + np.arange(-reach, reach + 1)
     late = options - expected[..., None]
     is_near, blocks = gaps < THRESHOLDS.longest_gap, (slice(at, at + 502) for at in range(0, len(gaps) - 2, 500))
@@ -126,22 +145,20 @@ def _smoothest_steps(
     )
     price = THRESHOLDS.lag_price
     slips, width = 3 if memory else 1, 2 * reach + 1
-    slip, rate, second, third = np.indices((slips, len(rates), width, width))
+    slip, clock, second, third = np.indices((slips, len(slack), width, width))
     before = (slip - third) % slips
     total = np.where(
         slip == (second + third) % slips, price * (abs(late[0])[:, :, None] + abs(late[1])[:, None, :]), np.inf
     )
     lag = memory * late[0][:, :, None] + late[1][:, None, :] + 0 * slip
-    # Where frames fall between ticks, up to half a tick's lag is nobody's fault.
-    slack = np.minimum(2 * abs(rates - np.rint(rates)), 0.5)[:, None, None, None]
-    origins = []
+    origins, forgiven = [], slack[:, None, None, None]
     for own, table in zip(late[2:], rough, strict=True):
         lags = (memory * lag)[..., None] + own[:, None, None, :]
-        costs = total[..., None] + table + price * np.maximum(abs(lags) - slack, 0)
-        first = costs.argmin(axis=2)[before, rate, second, third]
+        costs = total[..., None] + table + price * np.maximum(abs(lags) - forgiven, 0)
+        first = costs.argmin(axis=2)[before, clock, second, third]
         origins.append(first.astype(np.int8))
-        total, lag = costs[before, rate, first, second, third], lags[before, rate, first, second, third]
-    every, ends = np.arange(len(rates)), total.swapaxes(0, 1).reshape(len(rates), -1)
+        total, lag = costs[before, clock, first, second, third], lags[before, clock, first, second, third]
+    every, ends = np.arange(len(slack)), total.swapaxes(0, 1).reshape(len(slack), -1)
     at, *picks = np.unravel_index(ends.argmin(axis=1), (slips, width, width))
     picks.reverse()
     for origin in reversed(origins):
@@ -152,7 +169,7 @@ def _smoothest_steps(
 
 
 def _roughness_of_choices(options: Floats, paths: Sequence[Vectors], is_near: Mask) -> Floats:
-    """(windows, rates, first, second, third): the robust cost of the third difference over each three steps."""
+    """(windows, clocks, first, second, third): the robust cost of the third difference over each three steps."""
     # A step of no ticks is a very short one, which only a body that has not moved makes smoothly.
     options = np.maximum(options, 0.02).astype(np.float32)
     a, b, c = options[:-2, :, :, None, None], options[1:-1, :, None, :, None], options[2:, :, None, None, :]
