@@ -50,6 +50,8 @@ class Climber:
         is_changed = any(key[:1] == (revisions.without_outliers,) and key[1] != law.name for key in spent)
         if is_changed and once("strays") and (whole := revisions.with_strays(fit.samples, clues.samples)):
             yield fitted(law, whole, best)
+        if once("contacts") and (parted := revisions.cut_at_contacts(fit)):
+            yield fitted(law, parted, best)
         for mend in (revisions.on_nearest_ticks, revisions.without_outliers):
             # Done over and over, it would nibble away whatever the law misses.
             turns = [key for turn in range(_MOST_MENDS) if (key := (mend, law.name, turn)) not in spent]

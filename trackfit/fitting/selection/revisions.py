@@ -1,6 +1,6 @@
 """Changes to the samples that a fit suggests. The score decides on each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,8 @@ from trackfit.fitting.solver.gauss_newton import Fit, acceleration_at_nodes
 from trackfit.motion.arrays import Indices, dot, long_runs, middle, typical
 from trackfit.motion.samples import Samples
 from trackfit.motion.segmentation import kicks
-from trackfit.physics.law import Law
+from trackfit.physics.component import Constraint
+from trackfit.physics.law import Law, Term
 from trackfit.physics.schedule import Schedule
 from trackfit.thresholds import THRESHOLDS
 
@@ -96,10 +97,18 @@ def cut_further(fit: Fit) -> Iterator[Samples]:
     starts = np.setdiff1d(left.windows.first[1:][is_kinked], samples.bounds[0])
     if len(starts):
         yield samples.cut(starts).without_scraps()
-    schedules = [schedule for index in fit.law.fields if (schedule := fit.law[index].schedule)]
-    entries = [t for each in schedules for t in samples.within_pieces(each.times[each.levels[1:] > 0])]
-    if entries:
-        yield samples.cut(np.searchsorted(samples.t, entries)).without_scraps()
+    yield from filter(None, [_cut_at_onsets(samples, (fit.law[index] for index in fit.law.fields))])
+
+
+def cut_at_contacts(fit: Fit) -> Samples | None:
+    """With breaks where a constraint takes hold. A fit cannot move that moment, and would bend the flight to it."""
+    return _cut_at_onsets(fit.samples, (term for term in fit.law if isinstance(term.component, Constraint)))
+
+
+def _cut_at_onsets(samples: Samples, terms: Iterable[Term]) -> Samples | None:
+    schedules = [term.schedule for term in terms if term.schedule]
+    onsets = [t for each in schedules for t in samples.within_pieces(each.times[each.levels[1:] > 0])]
+    return samples.cut(np.searchsorted(samples.t, onsets)).without_scraps() if onsets else None
 
 
 def with_fewer_switches(fit: Fit) -> Iterator[Law]:
