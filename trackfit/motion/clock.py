@@ -90,10 +90,11 @@ def ticked(timeline: Timeline, bodies: Sequence[Samples], tick: float | None) ->
         game = (timeline.file[0] + length * counts)[np.cumsum(~timeline.repeated) - 1]
         return Timeline(timeline.file, game, length, error, "given" if tick else "seen")
 
-    if timeline.tick and not tick and (found := beats(whole := np.rint(frames - frames[0]), list(paths[:, fresh]))):
+    gaps = np.diff(frames)
+    whole = np.append(0, np.cumsum(np.maximum(np.rint(gaps), 1)))
+    if not tick and (found := beats(whole, list(paths[:, fresh]))):
         beat, counts, price = stutter.count_on_beat(whole, list(paths[:, fresh]), found)
         yield counted(counts, *_tick_length(timeline.file[fresh], beat.counts(whole))), price
-    gaps = np.diff(frames)
     moves = stutter.is_fast(list(paths[:, fresh]))
     slower = 1 / float(np.mean(gaps[(gaps < THRESHOLDS.longest_freeze) & (moves | (moves.sum() < 4))]))
     rates = [slower] * (slower < 0.85) + list(range(1, THRESHOLDS.most_ticks_a_frame + 1))
