@@ -1,6 +1,7 @@
 """What a component may look at in order to propose itself: the motion, measured with no law."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trackfit.motion.arrays import Floats, Indices, Vectors, dot, middle
+from trackfit.motion.decoding import decode_modes
+from trackfit.motion.polynomials import integrate_twice
 from trackfit.motion.samples import Samples
 from trackfit.motion.segmentation import label_modes
 from trackfit.motion.segments import Segments, clusters
@@ -29,6 +32,7 @@ class Clues:
         self.price = THRESHOLDS.price(len(samples))
         self._along: dict[complex, Segments] = {}
         self._remembered: dict[Any, Any] = {}
+        self._is_decoding = False
 
     def of(self, samples: Samples) -> Clues:
         return self if samples is self.samples else Clues(samples, self.others)
@@ -106,6 +110,9 @@ class Clues:
         samples, accelerations = self.samples, [self.predicted(law, levels) for levels in options]
         z = samples.z if direction is None else dot(samples.z, direction)
         accelerations = accelerations if direction is None else [dot(each, direction) for each in accelerations]
+        if self._is_decoding:
+            velocity = self.motion.velocity if direction is None else dot(self.motion.velocity, direction)
+            return decode_modes(samples, z, velocity, accelerations, self.price)
         return label_modes(samples.t, z, samples.piece, samples.errors, accelerations, self.price)
 
     def scheduled(self, law: Law, options: Sequence[Mapping[int, float]]) -> Law:
@@ -123,6 +130,27 @@ class Clues:
             if is_due and term.component.on is None:
                 law = term.component.reschedule(index, self, law)
         return law
+
+    def decoded(self, law: Law) -> tuple[Law, Samples]:
+        """The law with its controls found to the briefest tap, and the samples without the breaks that those make.
+
+        It needs constants that are nearly right.
+        """
+        strict, samples = copy(self), self.samples
+        strict._is_decoding = True
+        law = strict.rescheduled(law, only_controls=True)
+        # Less the law's own bends, what is left goes straight on through a break that the law explains.
+        predicted = self.predicted(law)
+        left = Segments(replace(samples, z=samples.z - integrate_twice(samples.t, predicted)))
+        (first, last), push = (left.windows.first[1:], left.windows.last[:-1]), middle(abs(predicted), 0.95)
+        gap, offset = samples.t[first] - samples.t[last], left.windows.offset
+        blur = 4 * np.hypot(left.velocity_error[1:], left.velocity_error[:-1])
+        blur += push * (gap + 0.05 * (left.duration[1:] + left.duration[:-1]))
+        leap = np.diff(left.position) + left.velocity[1:] * offset[first] - left.velocity[:-1] * (offset[last] + gap)
+        goes_on = (abs(np.diff(left.velocity)) < blur) & (abs(leap) < 5 * samples.errors[first] + 3 * blur * gap)
+        is_new = np.diff(samples.piece, prepend=-1) != 0
+        is_new[first[goes_on & (gap < THRESHOLDS.longest_gap * samples.step)]] = False
+        return law, samples.with_pieces(np.cumsum(is_new))
 
     def with_control(self, law: Law, term: Term) -> Iterator[Law]:
         """The law and this term, at the size that the law's misses suggest and on when they do."""

@@ -27,6 +27,7 @@ from trackfit.physics.records import Findings, FittedTerm
 from trackfit.physics.scalars import dot, turned, unit
 
 _MOST_ENGINES = 4
+_WAYS = np.array([0.0, 1.0, -1.0])
 _SIDES = {
     "fixed": ("to the right", "upwards", "to the left", "downwards", "the x axis"),
     "velocity": ("along the path", "to the path's left", "against the motion", "to the path's right", "the path"),
@@ -34,7 +35,10 @@ _SIDES = {
 
 
 class Thrust(Force):
-    """A constant push while it is on, in a direction counted from the x axis, the body's heading or its path."""
+    """A constant push while it is on, in a direction counted from the x axis, the body's heading or its path.
+
+    A pair that is aimed sideways pushes left or right, with the sign of its level.
+    """
 
     parameters = (
         Parameter("accel", 1, -2),
@@ -42,7 +46,7 @@ class Thrust(Force):
         # Games differ in whether they turn or push first.
         Parameter("turn_lead", lower=-2, upper=2, optional=True, coordinate=True),
     )
-    choices: ClassVar = {"aim": ("fixed", "heading", "velocity")}
+    choices: ClassVar = {"aim": ("fixed", "heading", "velocity", "sideways")}
     switched = True
     along_path = True
     cost = 1.5
@@ -70,7 +74,11 @@ class Thrust(Force):
         for aim, facing in aims.items():
             for push in clusters(unexplained / facing, segments.error / abs(facing), segments.count, 0.15, 1):
                 engine = Thrust(aim=aim).term(["direction"], accel=abs(push), direction=cmath.phase(push))
-                yield self.reschedule(len(law), clues, law + engine)
+                yield engine.component.reschedule(len(law), clues, law + engine)
+        if law.has(Thrust) and not any(each.component.choice("aim") == "sideways" for each in law.of(Thrust)):
+            for push in clusters(abs(unexplained.real), segments.error, segments.count, 0.15, 1):
+                pair = Thrust(aim="sideways")
+                yield pair.reschedule(len(law), clues, law + pair.term(accel=push))
 
     def _cars(self, clues: Clues) -> Iterator[Law]:
         for controls in read_controls([clues.along(1 + 0j)]):
@@ -89,15 +97,21 @@ class Thrust(Force):
             yield self.reschedule(0, clues, law)
 
     def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
+        if self.choice("aim") == "sideways":
+            modes = clues.modes(law, [{index: level} for level in _WAYS], 1 + 0j)
+            return law.replacing(index, law[index].scheduled(clues.schedule_of(_WAYS[modes])))
         if not law.steered:
-            return super().reschedule(index, clues, law)
+            # Across its own line, other engines may be at work whose times are not known yet.
+            line = cmath.rect(1, law[index].values["direction"]) if self.choice("aim") == "fixed" else None
+            modes = clues.modes(law, [{index: 0.0}, {index: 1.0}], line)
+            return law.replacing(index, law[index].scheduled(clues.schedule_of(modes == 1)))
         pedals = [at for at, term in enumerate(law) if term.component.switched]
         idling = [at for at, term in enumerate(law) if term.schedule and at not in pedals]
         modes = [idling, *([pedal] for pedal in pedals)]
         return clues.scheduled(law, [{at: float(at in mode) for at in pedals + idling} for mode in modes])
 
     def adjustable(self, term: Term) -> list[str]:
-        names = {"fixed": ["direction"], "heading": ["direction", "turn_lead"], "velocity": []}[self.choice("aim")]
+        names = {"fixed": ["direction"], "heading": ["direction", "turn_lead"]}.get(self.choice("aim"), [])
         return [name for name in names if name not in self.fixed]
 
     def prior_cost(self, term: Term, law: Law) -> float:
@@ -106,6 +120,8 @@ class Thrust(Force):
             return math.inf  # Such a push is gravity if it is down, and a runner's keys if there is ground.
         if self.choice("aim") == "fixed" and _only_cancels_gravity(term, law):
             return math.inf  # That is the ground.
+        if self.choice("aim") == "sideways" and not (term.schedule and np.ptp(term.schedule.levels) > 1 and len(law.of(Thrust)) > 1):
+            return math.inf  # It is one engine if it pushes only one way, and a runner's keys if there is no other.
         return super().prior_cost(term, law) + is_askew + (law.of(Thrust)[0] is not term)
 
     def stated(self) -> Term:
@@ -178,5 +194,7 @@ def _towards(term: FittedTerm) -> str:
     if term.aim == "heading":
         # A tracked angle counts from the first pose, so it does not say which side of the body is its front.
         return "along the heading" if quarters == 0 else "in a direction that turns with the body"
+    if term.aim == "sideways":
+        return "to the left or to the right"
     *sides, axis = _SIDES[term.aim or "fixed"]
     return f"at {show(direction)} from {axis}" if quarters is None else sides[quarters]
