@@ -60,7 +60,9 @@ def _least_lead(fit: Fit) -> float:
     if not is_pliant and fit.miss < THRESHOLDS.tracking_error * fit.samples.pixel:
         return -math.inf
     # A curve through a short piece is cheap, but it does not say why the pieces are alike.
-    return THRESHOLDS.clear_lead * (2 * is_pliant - len(fit.samples.bounds[0]))
+    # Taps of the right lengths can follow any curve, so each must gain clearly.
+    taps = sum(fit.law[index].component.switched for index in fit.iterate.switches.term)
+    return THRESHOLDS.clear_lead * (is_pliant * max(taps, 2) - len(fit.samples.bounds[0]))
 
 
 def _weak_data(fit: Fit) -> Iterator[str]:

@@ -6,20 +6,24 @@ over the sequences of modes, in which each survivor carries its own alpha-beta f
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
 
-from trackfit.motion.arrays import Indices, middle
+from trackfit.motion.arrays import Floats, Indices, Mask, Vectors, middle
+from trackfit.motion.polynomials import integrate_twice
 from trackfit.motion.samples import Samples
+from trackfit.motion.segments import Segments
 from trackfit.thresholds import THRESHOLDS
 
 _BEAM, _MEMORY = 80, 12
 """How many survivors are kept, and for how many samples two must agree to be taken for one."""
-_PLAY = 0.15
+_PLAY = 0.07
 """Of a key's push: how far the acceleration may be out, as it is in the sample that holds a switch."""
-_FRESH_START = 4.0
+_FRESH_START = 6.0
 """In the price of a switch."""
 _FREEDOM = 8
 
@@ -28,46 +32,64 @@ def decode_modes(
     samples: Samples, z: NDArray[Any], velocity: NDArray[Any], accelerations: Sequence[NDArray[Any]], price: float
 ) -> Indices:
     """For each sample, the index of the acceleration that `z` follows there. `velocity` is its rough one."""
-    count, options = len(z), len(accelerations)
+    pushes, options = np.array(accelerations).T, len(accelerations)
     spans = np.diff(samples.t, append=samples.t[-1] + samples.step)
-    gains = np.array(accelerations).T * ((spans + np.append(spans[0], spans[:-1])).clip(max=4 * samples.step) / 2)[:, None]
-    push = middle(np.abs(np.array(accelerations) - accelerations[0]).max(axis=0), 0.7)
-    alpha, beta = _steady_gains(_PLAY * push * spans**2 / samples.errors)
-    scale = ((1 - alpha) / (_FREEDOM * np.roll(samples.errors, -1) ** 2)).tolist()
+    is_break, is_gap = np.diff(samples.piece) != 0, spans > THRESHOLDS.longest_gap * samples.step
+    reaches = np.where(is_gap, samples.step, spans)
+    gains = pushes * ((reaches + np.roll(reaches, 1)) / 2)[:, None]
+    doubt = _PLAY * middle(abs(pushes - pushes[:, :1]).max(axis=1), 0.7) * reaches**2
+    alpha, beta = _filter_gains(doubt / samples.errors, is_gap)
+    weights = (1 - alpha) / (_FREEDOM * np.roll(samples.errors, -1) ** 2)
     prices, every = price * (1 - np.eye(options)), np.arange(options)
-    is_break = np.append(np.diff(samples.piece) != 0, False)
+    # A history is a number with a digit for each sample. That of a fresh start is unlike any other.
+    afresh = every + options * sum(options**digit for digit in range(0, _MEMORY - 1, 2))
 
     cost, place, speed = np.zeros(options), np.full(options, z[0]), np.full(options, velocity[0])
     history, trail = every, []
-    for at in range(count - 1):
+    for at in range(len(z) - 1):
         speed = speed[:, None] + gains[at]
         miss = (z[at + 1] - place)[:, None] - speed * spans[at]
-        misfit = (_FREEDOM + 1) * np.log1p((miss * miss.conj()).real * scale[at])
         place, speed = z[at + 1] - (1 - alpha[at]) * miss, speed + beta[at] / spans[at] * miss
-        cost, history = cost[:, None] + prices[history % options], history[:, None] * options + every
-        origins = np.arange(cost.size)
+        before, history = cost[:, None] + prices[history % options], history[:, None] * options + every
+        cost = (before + (_FREEDOM + 1) * np.log1p((miss * miss.conj()).real * weights[at])).ravel()
+        origins = np.arange(len(cost))
         if is_break[at]:
-            is_free = spans[at] > THRESHOLDS.longest_gap * samples.step
-            best = np.argmin(cost, axis=0) * options + every
-            fresh = cost.ravel()[best] + _FRESH_START * price * (not is_free)
-            cost, origins = np.append(cost + misfit + 1e9 * is_free, fresh), np.append(origins, best)
+            best = before.argmin(axis=0) * options + every
+            cost = np.append(cost + 1e9 * is_gap[at], before.min(axis=0) + _FRESH_START * price * ~is_gap[at])
             place, speed = np.append(place, [z[at + 1]] * options), np.append(speed, [velocity[at + 1]] * options)
-            history = np.append(history, every + options * sum(options**place for place in range(0, _MEMORY - 1, 2)))
-        else:
-            cost += misfit
-        cost, history = cost.ravel(), history.ravel() % options**_MEMORY
-        order = cost.argsort()[: 3 * _BEAM]
+            origins, history = np.append(origins, best), np.append(history, afresh)
+        order, history = cost.argsort()[: 3 * _BEAM], history.ravel() % options**_MEMORY
         kept = order[np.sort(np.unique(history[order], return_index=True)[1])[:_BEAM]]
         cost, place, speed, history = cost[kept], place.ravel()[kept], speed.ravel()[kept], history[kept]
         trail.append(origins[kept].astype(np.int16))
     modes, survivor = [], 0
-    for origins in reversed(trail):
-        survivor, mode = divmod(int(origins[survivor]), options)
+    for step in reversed(trail):
+        survivor, mode = divmod(int(step[survivor]), options)
         modes.append(mode)
     return np.array([*modes[::-1], modes[0]])
 
 
-def _steady_gains(index: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Those of the Kalman filter, for this ratio of a step's doubt to a measurement's (Kalata's tracking index)."""
-    root = (4 + index - np.sqrt(8 * index + index**2)) / 4
-    return 1 - root**2, 2 * (1 - root) ** 2
+def _filter_gains(index: Floats, is_gap: Mask) -> tuple[Floats, Floats]:
+    """Those of the Kalman filter, for this ratio of a step's doubt to a measurement's (Kalata's tracking index).
+
+    Soon after a gap they are those of a line through the few samples since.
+    """
+    root, every = (4 + index - np.sqrt(8 * index + index**2)) / 4, np.arange(len(index))
+    seen = every - np.maximum.accumulate(every * is_gap) + 4
+    line = 2 / (seen * (seen + 1))
+    return np.maximum(1 - root**2, (2 * seen - 1) * line), np.maximum(2 * (1 - root) ** 2, 3 * line)
+
+
+def without_explained_breaks(samples: Samples, acceleration: Vectors) -> Samples:
+    """Without the breaks through which the track goes straight on, once this acceleration is taken out of it."""
+    left = Segments(replace(samples, z=samples.z - integrate_twice(samples.t, acceleration)))
+    first, last, offset = left.windows.first[1:], left.windows.last[:-1], left.windows.offset
+    gap = samples.t[first] - samples.t[last]
+    # A switch nearby may be out by a sample.
+    push = maximum_filter1d(abs(np.diff(acceleration, prepend=acceleration[0])), _MEMORY)[first]
+    blur = 4 * np.hypot(left.velocity_error[1:], left.velocity_error[:-1]) + 1.5 * push * gap
+    leap = np.diff(left.position) + left.velocity[1:] * offset[first] - left.velocity[:-1] * (offset[last] + gap)
+    goes_on = (abs(np.diff(left.velocity)) < blur) & (abs(leap) < 5 * samples.errors[first] + 3 * blur * gap)
+    is_new = np.diff(samples.piece, prepend=-1) != 0
+    is_new[first[goes_on & (gap < THRESHOLDS.longest_gap * samples.step)]] = False
+    return samples.with_pieces(np.cumsum(is_new))

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trackfit.motion.arrays import Floats, Indices, Vectors, dot, middle
-from trackfit.motion.decoding import decode_modes
-from trackfit.motion.polynomials import integrate_twice
+from trackfit.motion.decoding import decode_modes, without_explained_breaks
 from trackfit.motion.samples import Samples
 from trackfit.motion.segmentation import label_modes
 from trackfit.motion.segments import Segments, clusters
@@ -136,21 +135,10 @@ class Clues:
 
         It needs constants that are nearly right.
         """
-        strict, samples = copy(self), self.samples
+        strict = copy(self)
         strict._is_decoding = True
         law = strict.rescheduled(law, only_controls=True)
-        # Less the law's own bends, what is left goes straight on through a break that the law explains.
-        predicted = self.predicted(law)
-        left = Segments(replace(samples, z=samples.z - integrate_twice(samples.t, predicted)))
-        (first, last), push = (left.windows.first[1:], left.windows.last[:-1]), middle(abs(predicted), 0.95)
-        gap, offset = samples.t[first] - samples.t[last], left.windows.offset
-        blur = 4 * np.hypot(left.velocity_error[1:], left.velocity_error[:-1])
-        blur += push * (gap + 0.05 * (left.duration[1:] + left.duration[:-1]))
-        leap = np.diff(left.position) + left.velocity[1:] * offset[first] - left.velocity[:-1] * (offset[last] + gap)
-        goes_on = (abs(np.diff(left.velocity)) < blur) & (abs(leap) < 5 * samples.errors[first] + 3 * blur * gap)
-        is_new = np.diff(samples.piece, prepend=-1) != 0
-        is_new[first[goes_on & (gap < THRESHOLDS.longest_gap * samples.step)]] = False
-        return law, samples.with_pieces(np.cumsum(is_new))
+        return law, without_explained_breaks(self.samples, self.predicted(law))
 
     def with_control(self, law: Law, term: Term) -> Iterator[Law]:
         """The law and this term, at the size that the law's misses suggest and on when they do."""

@@ -48,6 +48,8 @@ class Parameter:
     """The effect depends on its square, so a fit adjusts that."""
     geometric: bool = False
     """The shape of the path gives it, rather than the accelerations along it."""
+    nuisance: bool = False
+    """A habit of the game that a fit allows for. The law does not rest on its being measured."""
     coordinate: bool = False
     """It tells where something is, so its error is weighed against the path's extent and not against its value."""
 

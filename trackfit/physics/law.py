@@ -126,6 +126,10 @@ class Law:
         return bool(self.of(*kinds))
 
     @property
+    def has_controls(self) -> bool:
+        return any(term.component.switched for term in self)
+
+    @property
     def has_ground(self) -> bool:
         return any(term.component.is_ground(term) for term in self)
 

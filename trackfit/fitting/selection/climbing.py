@@ -50,8 +50,7 @@ class Climber:
         is_changed = any(key[:1] == (revisions.without_outliers,) and key[1] != law.name for key in spent)
         if is_changed and once("strays") and (whole := revisions.with_strays(fit.samples, clues.samples)):
             yield fitted(law, whole, best)
-        if any(term.component.switched for term in law) and (len(fit.samples.bounds[0]) > 1 or not best.is_at_noise) and once("taps"):
-            yield fitted(*clues.decoded(law), None, best.stepping)
+        yield self.trials.with_taps(best)
         if once("contacts") and (parted := revisions.cut_at_contacts(fit)):
             yield fitted(law, parted, best)
         for mend in (revisions.on_nearest_ticks, revisions.without_outliers):

@@ -208,13 +208,13 @@ class Screening:
         """
         form = self.form(Law())
         empty = form.scored(Law())
-        leader, found = empty, {_form_of(empty.law): empty}
+        leader, found = empty, {form_of(empty.law): empty}
         waiting, children, fruitless = [empty], [plain := form.polished(empty)], 0
         for _ in range(THRESHOLDS.most_extensions):
             for child in children:
-                known = found.setdefault(_form_of(child.law), child)
+                known = found.setdefault(form_of(child.law), child)
                 if known is child or child.score < known.score - self.clues.price:
-                    found[_form_of(child.law)] = child
+                    found[form_of(child.law)] = child
                     waiting = [each for each in waiting if each is not known] + [child]
             earlier, leader = leader, min(found.values(), key=_score)
             fruitless = (fruitless + 1) * (leader.score > (1 - _LITTLE) * earlier.score)
@@ -229,6 +229,15 @@ class Screening:
     def _is_worth_extending(self, each: Screened, leader: Screened) -> bool:
         can_lead = each.complexity + 2 * _WARINESS * self.clues.price < leader.score
         return can_lead and not self.form(each.law).explains(each)
+
+    def with_controls(self, law: Law) -> list[Screened]:
+        """The law with each control that explains some of the bends that it misses, whatever the switches cost."""
+        form = self.form(law)
+        parent = form.fitted(law, 2)
+        controls = (component for component in self.task.offered(law) if component.switched)
+        laws = (each for component in controls for each in self.task.proposals(component, form.clues, parent.law))
+        children = (form.fitted(each, 2) for each in laws if not each.steered)
+        return [each for each in children if each.misfit < parent.misfit - 2 * self.clues.price]
 
     def extensions(self, parent: Screened, bound: float = math.inf, is_thorough: bool = False) -> list[Screened]:
         """The laws that the components propose from this one and that screen better than it, the best first.
@@ -261,7 +270,7 @@ class Screening:
         )
 
 
-def _form_of(law: Law) -> tuple[object, ...]:
+def form_of(law: Law) -> tuple[object, ...]:
     form = sorted(str((term.name, *term.component.chosen.values(), term.schedule is None)) for term in law)
     return law.steered, *form
 
@@ -270,5 +279,5 @@ def _distinct(laws: list[Screened]) -> list[Screened]:
     """The first of each form."""
     forms: dict[tuple[object, ...], Screened] = {}
     for each in laws:
-        forms.setdefault(_form_of(each.law), each)
+        forms.setdefault(form_of(each.law), each)
     return list(forms.values())

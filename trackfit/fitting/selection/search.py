@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from trackfit.fitting.selection.climbing import Climber
 from trackfit.fitting.selection.prospect import Forecast
-from trackfit.fitting.selection.screening import Screened, Screening
+from trackfit.fitting.selection.screening import Screened, Screening, form_of
 from trackfit.fitting.selection.task import Task
 from trackfit.fitting.selection.trials import Candidate, Trials, best_of
 from trackfit.motion.arrays import long_runs, mask_of, runs
 from trackfit.motion.rest import last_hit
 from trackfit.motion.samples import Samples
 from trackfit.physics.clues import Clues
+from trackfit.physics.component import Force
 from trackfit.physics.law import Law
 from trackfit.thresholds import THRESHOLDS
 
@@ -37,6 +40,8 @@ class Search:
         will_do = best.is_at_noise and best.is_measured
         if second and (self._is_within_reach(second, best) or not (will_do or second.is_lost)):
             best = best_of([best, self.climber.climbed(second)]) or best
+        if self.trials.may_hide_taps(best) and not best.law.has_ground:
+            best = best_of([best, self._tapped(best, screened)]) or best
         if best.is_lost:
             best = best_of([best, self._salvaged(screened)]) or best
         if not (best.law.steered or best.law.has_ground) and (not best.is_at_noise or self.trials.is_patched(best)):
@@ -50,7 +55,8 @@ class Search:
             lead = each.score - screened[0].score
             if found and lead > (6 * self.clues.price if found[0].is_at_noise else each.score / 3):
                 break
-            found += filter(None, [self.trials.entered(self._completed(each.law))])
+            entered = self.trials.entered(self._completed(each.law))
+            found += filter(None, [entered and best_of([entered, self.trials.with_taps(entered)])])
         plainest = min(screened, key=lambda each: each.promise).law
         if not any(each.is_at_noise or each.law.name == plainest.name for each in found):
             found += filter(None, [self.trials.entered(self._completed(plainest))])
@@ -62,6 +68,25 @@ class Search:
     def _completed(self, law: Law) -> Law:
         whole = self.task.completed(self.clues.seen_by(law), law)
         return law if len(whole) == len(law) else self.screening.form(whole).fitted(whole, 8).law
+
+    def _tapped(self, best: Candidate, screened: list[Screened]) -> Candidate | None:
+        """With a control that is mostly tapped. Screening cannot see what it gains, since kicks are free there."""
+        steady = [at for at, term in enumerate(best.law) if not term.schedule and isinstance(term.component, Force)]
+        plain = (each.law for each in screened if len(each.law) and not any(term.schedule for term in each.law))
+        laws = [
+            best.law.only(steady),
+            *islice(plain, 1),
+            *[best.law] * (best.law.has_controls and not best.law.steered),
+        ]
+        parents = {form_of(law): law for law in (replace(each, steered=False) for each in laws)}
+        found = [each for law in parents.values() for each in self.screening.with_controls(law)]
+        found = [each for each in found if form_of(each.law) != form_of(best.law)]
+        found.sort(key=lambda each: each.misfit + self.clues.price * self.task.cost(each.law))
+        hopeful = best_of(self.trials.decoded(self._completed(each.law)) for each in found[:2])
+        if not hopeful or hopeful.score > best.score + 3 * _WITHIN_REACH * self.clues.price:
+            return None
+        # Taps mend some of any miss, so they count only if they leave little.
+        return tapped if (tapped := self.climber.climbed(hopeful)).fit.excess < 3 * THRESHOLDS.at_noise else None
 
     def _salvaged(self, screened: list[Screened]) -> Candidate | None:
         """Where no law holds throughout: the law of the part that the plainest ones come nearest to explaining."""

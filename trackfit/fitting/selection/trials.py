@@ -21,6 +21,7 @@ from trackfit.physics.law import Law
 from trackfit.physics.step import Stepping
 from trackfit.thresholds import THRESHOLDS
 
+_MOST_DECODINGS = 2
 _GAME_TICK = 1 / 60
 """The commonest. An even recording at 30 frames a second may hide it."""
 _WIDEST_TURN = 0.35
@@ -82,6 +83,7 @@ class Trials:
         self.tried: list[Candidate] = []
         self._cleaned: dict[bool, Samples] = {}
         """The samples as revised so far, with no stretch left out, for laws that steer and those that do not."""
+        self._decoded: set[tuple[object, ...]] = set()
         self._settings: dict[Samples, tuple[Grid, Ledger]] = {}
 
     def steppings(self, law: Law) -> dict[Stepping, float]:
@@ -136,6 +138,29 @@ class Trials:
         whole = self.fitted(law, samples, None, stepping)
         return whole if whole and whole.is_at_noise else best_of([whole, self.trimmed(law, samples, stepping)])
 
+    def with_taps(self, candidate: Candidate) -> Candidate | None:
+        """The candidate `decoded`, if it may gain by that and this form of law has not been."""
+        law = candidate.law
+        form = law.steered, law.name, *(tuple(term.component.chosen.values()) for term in law), *law.free
+        if not law.has_controls or form in self._decoded or not self.may_hide_taps(candidate):
+            return None
+        self._decoded.add(form)
+        return self.decoded(law, candidate.stepping)
+
+    def decoded(self, law: Law, stepping: Stepping | None = None) -> Candidate | None:
+        """The law with every tap of its controls, in place of the breaks that those make. A fit shows more of them."""
+        clues, best = self.clues.seen_by(law), None
+        for _ in range(_MOST_DECODINGS):
+            found = self.fitted(*clues.decoded(law), None, stepping)
+            if found and found.fit.excess > 10 * THRESHOLDS.at_noise:
+                found = best_of([found, *(self.fitted(found.law, s, found) for s in revisions.cut_further(found.fit))])
+            if not found or (best and found.score > best.score - clues.price):
+                return best_of([best, found])
+            best, law = found, found.law
+            if best.is_at_noise and len(best.samples.bounds[0]) == 1:
+                break
+        return best
+
     def trimmed(self, law: Law, samples: Samples, stepping: Stepping | None = None) -> Candidate | None:
         """Trimming improves the constants, and better constants show what else to trim."""
         form, rows, found = self.screening.form(law), self.clues.samples.rows, list[Candidate | None]()
@@ -159,6 +184,15 @@ class Trials:
         """Without the terms that were found only for what is now left out."""
         acting = [at for at, term in enumerate(law) if not term.schedule or term.schedule.at(samples.t).any()]
         return law if self.task.model or len(acting) == len(law) else law.only(acting)
+
+    def may_hide_taps(self, candidate: Candidate) -> bool:
+        """Whether it misses or leaves out some of the track, or has a break at which the body stays in its place."""
+        own = candidate.samples
+        start, end = own.bounds[0][1:], own.bounds[1][:-1]
+        gaps, speeds = own.t[start] - own.t[end], abs(own.motion.velocity)
+        is_kick = abs(own.z[start] - own.z[end]) < 2 * gaps * np.maximum(speeds[start], speeds[end]) + 5 * own.noise
+        is_kick &= gaps < THRESHOLDS.longest_gap * own.step
+        return bool(is_kick.any()) or not candidate.is_at_noise or self.is_patched(candidate)
 
     def is_patched(self, candidate: Candidate) -> bool:
         """Whether it needs breaks that the track did not show by itself, or leaves some of it out."""

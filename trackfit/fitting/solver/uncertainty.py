@@ -76,6 +76,6 @@ def unmeasured(constants: Constants, spread: Floats, loosest: float) -> list[tup
             error /= 2
         elif not parameter.by_ratio:
             error = abs(constants.value(column, error) - value) / (abs(value) + 1e-100)
-        if error > loosest:
+        if error > loosest and not parameter.nuisance:
             found.append((key, error))
     return found

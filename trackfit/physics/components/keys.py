@@ -133,6 +133,10 @@ class Keys(Force):
         is_restless = len(spans) > 1 and spans @ (held.imag[1:-1] != 0) > 0.85 * spans.sum()
         if self.choice("axis") != "x" and (law.has(Gravity) or held.imag.max() <= 0 or is_restless):
             return math.inf  # A push that is down whenever it is not up is gravity.
+        if self.choice("axis") != "x" and term.schedule and term.schedule.levels.ndim > 1:
+            paces = np.array([np.any(dot(term.schedule.levels[:, :2], way) > 0, axis=0) for way in (1, -1, 1j, -1j)])
+            if not paces[paces.any(axis=1)].all(axis=0).any():
+                return math.inf  # A pace of its own for each way is that of engines, or of gravity.
         slows = term.values["decel"] or term.values["drag"] or any(each.component.resists for each in law)
         if term.values["turning"] < 0 or (term.values["turning"] and not slows):
             return math.inf  # The gentlest braking is that of a key let go.

@@ -44,7 +44,7 @@ class Thrust(Force):
         Parameter("accel", 1, -2),
         Parameter("direction", angle=True, usual=(0, -DOWN, math.pi, DOWN, -math.pi)),
         # Games differ in whether they turn or push first.
-        Parameter("turn_lead", lower=-2, upper=2, optional=True, coordinate=True),
+        Parameter("turn_lead", lower=-2, upper=2, optional=True, coordinate=True, nuisance=True),
     )
     choices: ClassVar = {"aim": ("fixed", "heading", "velocity", "sideways")}
     switched = True
@@ -64,21 +64,18 @@ class Thrust(Force):
             yield from self._cars(clues.seen_by(Law(steered=True)))
         if law.steered or len(law.of(Thrust)) >= _MOST_ENGINES:
             return
-        if clues.samples.goes_one_way and not downward_gravity(law):
-            return  # It is a car.
-        segments, heading = clues.segments, clues.samples.heading
-        unexplained = clues.unexplained_in_segments(law)
-        aims: dict[str, Any] = {"fixed": 1.0}
-        if heading is not None and np.ptp(heading) > 0.05:
+        segments, heading, weighs = clues.segments, clues.samples.heading, bool(downward_gravity(law))
+        # One that goes straight on with no weight is a car, unless it turns as it goes.
+        aims: dict[str, Any] = {"fixed": 1.0} if weighs or not clues.samples.goes_one_way else {}
+        if heading is not None and np.ptp(heading) > (0.05 if aims else 0.3):
             aims["heading"] = segments.mean(turned(heading)) + 1e-100
+        unexplained = clues.unexplained_in_segments(law)
         for aim, facing in aims.items():
             for push in clusters(unexplained / facing, segments.error / abs(facing), segments.count, 0.15, 1):
                 engine = Thrust(aim=aim).term(["direction"], accel=abs(push), direction=cmath.phase(push))
                 yield engine.component.reschedule(len(law), clues, law + engine)
-        if law.has(Thrust) and not any(each.component.choice("aim") == "sideways" for each in law.of(Thrust)):
-            for push in clusters(abs(unexplained.real), segments.error, segments.count, 0.15, 1):
-                pair = Thrust(aim="sideways")
-                yield pair.reschedule(len(law), clues, law + pair.term(accel=push))
+        if weighs and not law.has_ground:
+            yield from _with_engines_on_axes(clues, law)
 
     def _cars(self, clues: Clues) -> Iterator[Law]:
         for controls in read_controls([clues.along(1 + 0j)]):
@@ -120,9 +117,13 @@ class Thrust(Force):
             return math.inf  # Such a push is gravity if it is down, and a runner's keys if there is ground.
         if self.choice("aim") == "fixed" and _only_cancels_gravity(term, law):
             return math.inf  # That is the ground.
-        if self.choice("aim") == "sideways" and not (term.schedule and np.ptp(term.schedule.levels) > 1 and len(law.of(Thrust)) > 1):
-            return math.inf  # It is one engine if it pushes only one way, and a runner's keys if there is no other.
-        return super().prior_cost(term, law) + is_askew + (law.of(Thrust)[0] is not term)
+        is_level = self.choice("aim") == "fixed" and abs(math.sin(term.values["direction"])) < 0.2
+        main = law.of(Thrust)[0]
+        if is_level and main is not term:
+            return math.inf  # That is one of a pair.
+        if self.choice("aim") == "sideways" and (main is term or "direction" not in main.held):
+            return math.inf  # A pair alone is a runner's keys, and it could set any slanted engine straight.
+        return super().prior_cost(term, law) + is_askew + (main is not term)
 
     def stated(self) -> Term:
         """An engine with no direction of its own pushes along the heading."""
@@ -183,6 +184,18 @@ class Thrust(Force):
                 yield f"It turns at {show(found['turn_rate'])}{each}."
 
 
+def _with_engines_on_axes(clues: Clues, law: Law) -> Iterator[Law]:
+    """An upright engine, and then a pair beside it. Each axis is read alone, since both may fire at once."""
+    for aim, axis in [("fixed", 1j), ("sideways", 1 + 0j)][len(law.of(Thrust)) :]:
+        line, engine = clues.along(axis), Thrust(aim=aim)
+        pushes = line.acceleration - line.mean(dot(clues.predicted(law), axis))
+        pushes = abs(pushes) if aim == "sideways" else np.maximum(pushes, 0)
+        if not (sizes := clusters(pushes, line.error, line.count, 0.15, 1)):
+            return
+        law = engine.reschedule(len(law), clues, law + engine.term(accel=sizes[0], direction=cmath.phase(axis)))
+        yield law
+
+
 def _only_cancels_gravity(term: Term, law: Law) -> bool:
     push, *pulls = (cmath.rect(each.size, each.values["direction"]) for each in (term, *law.of(Gravity)))
     return any(abs(dot(push, unit(pull)) + abs(pull)) < 0.06 * abs(pull) for pull in pulls)
@@ -195,6 +208,7 @@ def _towards(term: FittedTerm) -> str:
         # A tracked angle counts from the first pose, so it does not say which side of the body is its front.
         return "along the heading" if quarters == 0 else "in a direction that turns with the body"
     if term.aim == "sideways":
-        return "to the left or to the right"
+        levels = {row[0][0] for row in term.schedule.levels} if term.schedule else {1.0}
+        return words.listed([side for side, way in (("to the left", -1), ("to the right", 1)) if way in levels], "or")
     *sides, axis = _SIDES[term.aim or "fixed"]
     return f"at {show(direction)} from {axis}" if quarters is None else sides[quarters]
