@@ -126,6 +126,11 @@ class Law:
         return bool(self.of(*kinds))
 
     @property
+    def may_steer(self) -> bool:
+        """Whether its terms, of which it has some, can all act along a given path."""
+        return bool(self.terms) and all(term.component.along_path for term in self)
+
+    @property
     def has_controls(self) -> bool:
         return any(term.component.switched for term in self)
 

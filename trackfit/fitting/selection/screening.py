@@ -236,7 +236,7 @@ class Screening:
         parent = form.fitted(law, 2)
         controls = (component for component in self.task.offered(law) if component.switched)
         laws = (each for component in controls for each in self.task.proposals(component, form.clues, parent.law))
-        children = (form.fitted(each, 2) for each in laws if not each.steered)
+        children = (form.fitted(each, 2) for each in laws if each.steered == law.steered)
         return [each for each in children if each.misfit < parent.misfit - 2 * self.clues.price]
 
     def extensions(self, parent: Screened, bound: float = math.inf, is_thorough: bool = False) -> list[Screened]:
@@ -262,7 +262,7 @@ class Screening:
                 elif each.misfit < (1 - _LITTLE) * parent.misfit or each.score < parent.score:
                     rough.append(each)
         hopeful = _distinct(sorted((each for each in rough if each.complexity < bound), key=lambda each: each.promise))
-        for each in hopeful[:_FINISHED_AT_EACH_DEPTH]:
+        for each in dict.fromkeys([*hopeful[:_FINISHED_AT_EACH_DEPTH], *sorted(hopeful, key=_score)[:1]]):
             finished += self.form(each.law).finished(each)
         return sorted(
             (each for each in finished if each.score < parent.score + 2 * price or 3 * each.misfit < 2 * parent.misfit),

@@ -78,7 +78,8 @@ class Search:
             *islice(plain, 1),
             *[best.law] * (best.law.has_controls and not best.law.steered),
         ]
-        parents = {form_of(law): law for law in (replace(each, steered=False) for each in laws)}
+        either = (replace(law, steered=steers) for law in laws for steers in {False, law.may_steer})
+        parents = {form_of(law): law for law in either}
         found = [each for law in parents.values() for each in self.screening.with_controls(law)]
         found = [each for each in found if form_of(each.law) != form_of(best.law)]
         found.sort(key=lambda each: each.misfit + self.clues.price * self.task.cost(each.law))

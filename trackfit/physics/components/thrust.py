@@ -62,6 +62,8 @@ class Thrust(Force):
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         if not len(law):
             yield from self._cars(clues.seen_by(Law(steered=True)))
+        elif law.steered and not law.has(Thrust):
+            yield from clues.with_control(law, Thrust(aim="velocity").term())
         if law.steered or len(law.of(Thrust)) >= _MOST_ENGINES:
             return
         segments, heading, weighs = clues.segments, clues.samples.heading, bool(downward_gravity(law))
