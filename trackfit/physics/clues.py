@@ -31,7 +31,7 @@ class Clues:
         self.price = THRESHOLDS.price(len(samples))
         self._along: dict[complex, Segments] = {}
         self._remembered: dict[Any, Any] = {}
-        self._is_decoding = False
+        self._tap_price: float | None = None
 
     def of(self, samples: Samples) -> Clues:
         return self if samples is self.samples else Clues(samples, self.others)
@@ -109,9 +109,9 @@ class Clues:
         samples, accelerations = self.samples, [self.predicted(law, levels) for levels in options]
         z = samples.z if direction is None else dot(samples.z, direction)
         accelerations = accelerations if direction is None else [dot(each, direction) for each in accelerations]
-        if self._is_decoding:
+        if self._tap_price is not None:
             velocity = self.motion.velocity if direction is None else dot(self.motion.velocity, direction)
-            return decode_modes(samples, z, velocity, accelerations, self.price)
+            return decode_modes(samples, z, velocity, accelerations, self._tap_price)
         return label_modes(samples.t, z, samples.piece, samples.errors, accelerations, self.price)
 
     def scheduled(self, law: Law, options: Sequence[Mapping[int, float]]) -> Law:
@@ -130,13 +130,13 @@ class Clues:
                 law = term.component.reschedule(index, self, law)
         return law
 
-    def decoded(self, law: Law) -> tuple[Law, Samples]:
+    def decoded(self, law: Law, price: float) -> tuple[Law, Samples]:
         """The law with its controls found to the briefest tap, and the samples without the breaks that those make.
 
         It needs constants that are nearly right.
         """
         strict = copy(self)
-        strict._is_decoding = True
+        strict._tap_price = price
         law = strict.rescheduled(law, only_controls=True)
         return law, without_explained_breaks(self.samples, self.predicted(law))
 

@@ -96,6 +96,7 @@ class Climber:
 
     def _refitted(self, law: Law, best: Candidate) -> Candidate | None:
         """On the same samples, and afresh too if they were patched to suit the law before."""
+        law = self.trials.acting(law, best.samples)
         is_near = {term.name for term in law} >= {term.name for term in best.law}
         same = self.trials.fitted(law, best.samples, best if is_near else None)
         return best_of([same, self.trials.entered(law, best.stepping)]) if self.trials.is_patched(best) else same

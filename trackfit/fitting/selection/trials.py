@@ -21,7 +21,8 @@ from trackfit.physics.law import Law
 from trackfit.physics.step import Stepping
 from trackfit.thresholds import THRESHOLDS
 
-_MOST_DECODINGS = 2
+_TAP_PRICES = (1.0, 0.4)
+"""In the price of constants. A fit feels a faint tap for longer than the decoder does, so a second try asks less."""
 _GAME_TICK = 1 / 60
 """The commonest. An even recording at 30 frames a second may hide it."""
 _WIDEST_TURN = 0.35
@@ -150,8 +151,8 @@ class Trials:
     def decoded(self, law: Law, stepping: Stepping | None = None) -> Candidate | None:
         """The law with every tap of its controls, in place of the breaks that those make. A fit shows more of them."""
         clues, best = self.clues.seen_by(law), None
-        for _ in range(_MOST_DECODINGS):
-            found = self.fitted(*clues.decoded(law), None, stepping)
+        for share in _TAP_PRICES:
+            found = self.fitted(*clues.decoded(law, share * clues.price), None, stepping)
             if found and found.fit.excess > 10 * THRESHOLDS.at_noise:
                 found = best_of([found, *(self.fitted(found.law, s, found) for s in revisions.cut_further(found.fit))])
             if not found or (best and found.score > best.score - clues.price):
@@ -171,7 +172,7 @@ class Trials:
             kept = samples.cut(kicks[kicks < len(samples)]).without(is_out)
             if shape == (shape := (len(kept), len(kept.bounds[0]))):
                 break
-            found.append(trimmed := self.fitted(self._acting(law, kept), kept, None, stepping))
+            found.append(trimmed := self.fitted(self.acting(law, kept), kept, None, stepping))
             if not trimmed or trimmed.fit.excess < 10 * THRESHOLDS.at_noise or trimmed.fit.misses_hopelessly:
                 break
             law = trimmed.law
@@ -180,8 +181,8 @@ class Trials:
             return best_of([best, self.fitted(best.law, mended, best)])
         return best
 
-    def _acting(self, law: Law, samples: Samples) -> Law:
-        """Without the terms that were found only for what is now left out."""
+    def acting(self, law: Law, samples: Samples) -> Law:
+        """Without the terms that are never on: they were found for what is now left out, or explained otherwise."""
         acting = [at for at, term in enumerate(law) if not term.schedule or term.schedule.at(samples.t).any()]
         return law if self.task.model or len(acting) == len(law) else law.only(acting)
 
