@@ -44,9 +44,16 @@ def roughness_along_path(t: Floats, z: Vectors, width: int) -> tuple[Vectors, Fl
     return (rough * np.exp(-1j * np.angle(chord)))[moves], speed[moves]
 
 
-def grain_of(z: Vectors, pixel: float) -> float:
-    """The spacing of the grid that the positions are rounded to, on its coarser axis, or zero if there is none."""
-    return max(_grain_on_axis(values, pixel, extent_of(z)) for values in (z.real, z.imag))
+def grain_of(z: Vectors, pixel: float, game_pixel: int = 1) -> float:
+    """The spacing of the grid that the positions are rounded to, on its coarser axis, or zero if there is none.
+
+    The picture's own `game_pixel`, in the video's pixels, needs less proof: a change of pose may leave that grid.
+    """
+    grain, drawn = max(_grain_on_axis(values, pixel, extent_of(z)) for values in (z.real, z.imag)), pixel * game_pixel
+    if game_pixel < 2 or grain >= drawn:
+        return grain
+    steps = np.diff(z).view(float)
+    return drawn if not grain or np.cos(2 * np.pi * steps[abs(steps) > pixel / 2] / drawn).mean() > 0.4 else grain
 
 
 def _grain_on_axis(values: Floats, pixel: float, extent: float) -> float:

@@ -70,7 +70,7 @@ def _whole(track: Track, tracks: Tracks, timeline: Timeline) -> Samples:
     samples = Samples(track.t, z, rows, 0 * rows, 0 * rows, heading, axis, pixel)
     if len(samples) < THRESHOLDS.fewest_samples:
         return samples
-    grain = grain_of(z, pixel) or pixel * tracks.game_pixel * (tracks.game_pixel > 1)
+    grain = grain_of(z, pixel, tracks.game_pixel)
     # A hand marks whole pixels exactly. A tracker finds them only where a game drew on them, and then only nearly.
     is_drawn = bool(
         grain and pixel and np.any(abs(np.sin(np.pi * np.diff(z.view(float).reshape(-1, 2), axis=0) / pixel)) > 1e-3)

@@ -7,6 +7,8 @@ import numpy as np
 from trackfit.motion.arrays import dot, unit
 from trackfit.motion.samples import Samples
 
+_CORNER = np.cos(np.radians(15))
+
 
 def unrolled(samples: Samples) -> Samples:
     """The samples as the distance along their smoothed path (real part) and off it."""
@@ -21,6 +23,10 @@ def unrolled(samples: Samples) -> Samples:
     # The path's shape costs two numbers for each segment in which it bends: where, and by how much.
     bends = abs(samples.windows.mean(dot(motion.acceleration, 1j * tangent))) * samples.windows.count**2
     unknowns = 2.0 * np.count_nonzero(bends * samples.step**2 > 80 * samples.noise / np.sqrt(samples.windows.count))
+    # So does each corner, at which a car would have to turn on the spot.
+    first, last = samples.windows.first[1:], samples.windows.last[:-1]
+    is_corner = (dot(tangent[first], tangent[last]) < _CORNER) & (samples.piece[first] == samples.piece[last])
+    unknowns += 2.0 * np.count_nonzero(is_corner)
     if samples.heading is not None and np.ptp(samples.heading) > 0.3:
         # A body that faces the way it goes has shown that shape already, and one that does not is no car.
         speed = np.abs(motion.velocity)

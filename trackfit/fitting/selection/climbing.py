@@ -99,7 +99,8 @@ class Climber:
         law = self.trials.acting(law, best.samples)
         is_near = {term.name for term in law} >= {term.name for term in best.law}
         same = self.trials.fitted(law, best.samples, best if is_near else None)
-        return best_of([same, self.trials.entered(law, best.stepping)]) if self.trials.is_patched(best) else same
+        found = best_of([same, self.trials.entered(law, best.stepping)]) if self.trials.is_patched(best) else same
+        return best_of([found, self.trials.with_taps(found)]) if found and not best.law.has_controls else found
 
     def _joined(self, best: Candidate) -> Iterator[Candidate | None]:
         for samples in revisions.joined(best.fit):
@@ -145,6 +146,10 @@ class Climber:
         laws = [other for index, term in enumerate(law) for other in term.component.variants(index, law)]
         if task.model is None:
             laws += [law.without(index) for index in range(len(law)) if not is_linear(law, index)]
+            # A key that is let go does what a cap on the speed would.
+            caps = [at for at, term in enumerate(law) if isinstance(term.component, Constraint) and not term.schedule]
+            if len(caps) == 1 and law.has_controls and not law.has_ground:
+                yield self.trials.decoded(law.without(caps[0]), best.stepping)
         for index, term in enumerate(law if task.model is None else ()):
             # A term for the last few frames may only be following what happens after a hit.
             if term.schedule and not term.schedule.at(best.samples.t[: int(0.85 * len(best.samples))]).any():

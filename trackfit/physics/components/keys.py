@@ -125,13 +125,21 @@ class Keys(Force):
                         values["turning"] = turning
                     yield law.replacing(index, keys.term(**values).scheduled(clues.schedule_of(levels)))
 
+    def variants(self, index: int, law: Law) -> Iterator[Law]:
+        """A cap, with drag once the key is let go, looks much like a harder push against a drag that always acts."""
+        if (rate := law[index].values["drag"]) and (caps := running_caps(law)) and not law.has_ground:
+            keys = self.term(accel=rate * caps[0].size).scheduled(law[index].schedule)
+            others = [at for at, term in enumerate(law) if term not in caps and not term.component.resists]
+            yield law.replacing(index, keys).only(others) + LinearDrag(axis=self.choice("axis")).term(rate=rate)
+
     def prior_cost(self, term: Term, law: Law) -> float:
         """A body that is pushed only one way, and never falls, is more likely a car."""
         held = np.zeros(1) if term.schedule is None else term.schedule.levels[:, :2].sum(axis=1)
         is_one_way = len(set(held[held != 0].tolist())) < 2 and not law.has(Gravity)
         spans = np.diff(term.schedule.times) if term.schedule else np.zeros(0)
         is_restless = len(spans) > 1 and spans @ (held.imag[1:-1] != 0) > 0.85 * spans.sum()
-        if self.choice("axis") != "x" and (law.has(Gravity) or held.imag.max() <= 0 or is_restless):
+        only_falls = held.imag.max() <= 0 and not law.has(LinearDrag)
+        if self.choice("axis") != "x" and (law.has(Gravity) or only_falls or is_restless):
             return math.inf  # A push that is down whenever it is not up is gravity.
         if self.choice("axis") != "x" and term.schedule and term.schedule.levels.ndim > 1:
             paces = np.array([np.any(dot(term.schedule.levels[:, :2], way) > 0, axis=0) for way in (1, -1, 1j, -1j)])
