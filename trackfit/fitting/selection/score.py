@@ -37,19 +37,25 @@ def placing_cost(law: Law, samples: Samples) -> float:
 
 
 def edge_misfit(law: Law, samples: Samples) -> float:
-    """How far, in chi-squared, each field is from starting and stopping at one edge. A fit leaves those times free."""
+    """How far, in chi-squared, the switches that the state makes are from where it would. A fit leaves them free."""
     total, motion = 0.0, samples.motion
-    for term in (law[index] for index in law.fields):
-        times = samples.within_pieces(term.schedule.times) if term.schedule else np.zeros(0)
-        if len(times) > 1:
-            # A game notices the edge up to a tick late.
-            early, late = (
-                term.component.guard(term, np.interp(times - lag * samples.step, samples.t, motion.position), None)
-                for lag in (0.75, -0.25)
+    for index, term in enumerate(law):
+        if not term.schedule or term.component.guard(term, 0j, 0j) is None:
+            continue
+        times = samples.within_pieces(term.schedule.times)
+        # A game notices an edge up to a tick late. A smoothed velocity may be further out.
+        moments = (times - lag * samples.step for lag in ((0.75, -0.25) if index in law.fields else (2, -2)))
+        early, late = (
+            term.component.guard(
+                term, np.interp(t, samples.t, motion.position), np.interp(t, samples.t, motion.velocity)
             )
-            weights = 1 / ((0.5 * (late - early)) ** 2 + samples.noise**2)
-            squares = weights * (early + late - np.average(early + late, weights=weights)) ** 2 / 4
-            total += float(np.sum(_EDGE_FREEDOM * np.log1p(squares / _EDGE_FREEDOM)))
+            for t in moments
+        )
+        blur = samples.noise if index in law.fields else samples.noise / samples.step
+        weights, misses = 1 / ((0.5 * (late - early)) ** 2 + blur**2), (early + late) / 2
+        if index in law.fields and len(times):
+            misses -= np.average(misses, weights=weights)  # The size of a field is free, but it has only one.
+        total += float(np.sum(_EDGE_FREEDOM * np.log1p(weights * misses**2 / _EDGE_FREEDOM)))
     return total
 
 

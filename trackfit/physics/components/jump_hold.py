@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from trackfit.motion.arrays import long_runs, runs
+from trackfit.motion.arrays import long_runs, mask_of, runs
 from trackfit.physics.clues import Clues
 from trackfit.physics.component import Force, Parameter
 from trackfit.physics.components.falling_gravity import FallingGravity
@@ -38,7 +38,16 @@ class JumpHold(Force):
             yield from [held] * (not held[-1].is_never_on)
 
     def hunches(self, clues: Clues, law: Law) -> Iterator[Law]:
+        """A brief hold shows in no segment, and makes the whole rise look lighter than the fall."""
         yield from self.propose(clues, law)
+        if not (law.has_ground and (gravity := downward_gravity(law))) or law.has(JumpHold):
+            return
+        weight = gravity.size + sum(term.size for term in law.of(FallingGravity))
+        law = law.replacing(law.terms.index(gravity), gravity.with_values(accel=weight))
+        law = law.only([at for at, term in enumerate(law) if not isinstance(term.component, FallingGravity)])
+        starts, ends = runs(long_runs(clues.motion.velocity.imag > 3 * clues.surroundings.blur, 5))
+        is_held = mask_of(starts, starts + (ends - starts + 2) // 3, len(clues.samples))
+        yield law + self.term(accel=weight).scheduled(clues.schedule_of(is_held))
 
     def reschedule(self, index: int, clues: Clues, law: Law) -> Law:
         """It can only begin as a rise does."""
