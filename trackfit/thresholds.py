@@ -31,6 +31,8 @@ class Thresholds:
     """In samples. After a longer gap the motion starts afresh."""
     kick: float = 40.0
     """The velocity jumps where a smooth join fits worse than a free one by this much."""
+    largest_slip: float = 7.0
+    """In pixels: how far a change of pose may shift the tracked point."""
     outlier: float = 4.5
     """In standard deviations."""
     fewest_samples: int = 4

@@ -92,7 +92,10 @@ def _is_seamless(transition: Transition, samples: Samples) -> bool:
     slack = 0.01 * abs(transition.before[0]) + abs(transition.acceleration_before) * unseen
     slack += abs(transition.acceleration_after - transition.acceleration_before) * samples.step * bool(samples.tick)
     is_met = abs(transition.leap) < 3 * samples.noise + slack * (unseen - 0.1 * samples.step)
-    return transition.is_flying and abs(transition.change[0]) < slack and is_met
+    # The tracked point may slip on the body, which no force would make it do.
+    is_slip = 5 * samples.noise < abs(transition.leap) < samples.largest_slip
+    slack += is_slip * THRESHOLDS.sure * float(np.std(transition.change))
+    return transition.is_flying and abs(transition.change[0]) < slack and (is_met or is_slip)
 
 
 def _is_glitch(before: _Stretch, after: _Stretch, samples: Samples) -> bool:

@@ -30,7 +30,7 @@ def judge(
         )
     reasons = []
     # A pliant law gets no benefit of the doubt, unless the track is known to be a tracker's.
-    forgiven = 2 * THRESHOLDS.tracking_error * samples.pixel * bool(samples.least_noise or not _is_pliant(fit))
+    forgiven = 2 * THRESHOLDS.tracking_error * samples.pixel * bool(samples.least_noise or not fit.is_pliant)
     if fit.excess > 1.3 * THRESHOLDS.at_noise and miss > forgiven:
         times = plain(math.sqrt(fit.excess), 2)
         reasons.append(
@@ -39,7 +39,7 @@ def judge(
     elif choice.lead_over_curve < _least_lead(fit):
         reasons.append("A smooth curve that obeys no law describes the path more simply, so the law is hardly tested.")
     elif fit.lens and rms > (
-        max(forgiven, 2.5 * miss) if _is_pliant(fit) else THRESHOLDS.hopeless_miss * samples.extent / 2
+        max(forgiven, 2.5 * miss) if fit.is_pliant else THRESHOLDS.hopeless_miss * samples.extent / 2
     ):
         reasons.append(f"The law misses the path by {size}, unless the view is far from square on.")
     if explained < THRESHOLDS.least_explained:
@@ -50,19 +50,14 @@ def judge(
     return "doubtful" if reasons else "good", tuple(reasons)
 
 
-def _is_pliant(fit: Fit) -> bool:
-    return len(fit.iterate.switches) > 2 or len(fit.law.free) > 5
-
-
 def _least_lead(fit: Fit) -> float:
     """By how much a law must beat a smooth curve. A pliant one must win, but a plain one need only come near."""
-    is_pliant = _is_pliant(fit)
-    if not is_pliant and fit.miss < THRESHOLDS.tracking_error * fit.samples.pixel:
+    if not fit.is_pliant and fit.miss < THRESHOLDS.tracking_error * fit.samples.pixel:
         return -math.inf
     # A curve through a short piece is cheap, but it does not say why the pieces are alike.
     # Taps of the right lengths can follow any curve, so each must gain clearly.
     taps = sum(fit.law[index].component.switched for index in fit.iterate.switches.term)
-    return THRESHOLDS.clear_lead * (is_pliant * max(taps, 2) - len(fit.samples.bounds[0]))
+    return THRESHOLDS.clear_lead * (fit.is_pliant * max(taps + 1, 2) - len(fit.samples.bounds[0]))
 
 
 def _weak_data(fit: Fit) -> Iterator[str]:

@@ -60,7 +60,9 @@ def file_clock(times: Floats) -> Timeline:
     if np.max(abs(lag)) > min(0.3 * step, 0.6 * quantum) + 1e-3 * step:
         return Timeline(times, times)
     step = _tick_length(times, counts)[0]
-    return Timeline(times, times[0] + step * counts, step, 0.0, "assumed")
+    # At 59.94 frames a second, a game that ticks 60 times seems to keep step but for a rare skip.
+    drift = float(np.min(abs(_ROUND_RATES * step - 1)))
+    return Timeline(times, times[0] + step * counts, step, drift * (1e-4 < drift < 0.0011), "assumed")
 
 
 def without_repeats(timeline: Timeline, bodies: Sequence[Samples]) -> Timeline:

@@ -75,6 +75,14 @@ class Windows:
         return values - self.offset * self.spread(self.sum(values * self.offset) / (self.sum(self.offset**2) + 1e-300))
 
 
+def cubic_between(t: Floats, z: Vectors, velocity: Vectors, at: Any) -> Any:
+    """The position at these moments, on the cubic that has this position and velocity at the samples on either side."""
+    before = np.clip(np.searchsorted(t, at, side="right") - 1, 0, len(t) - 2)
+    span, chord = t[before + 1] - t[before], z[before + 1] - z[before]
+    s, early, late = (at - t[before]) / span, velocity[before] * span - chord, velocity[before + 1] * span - chord
+    return z[before] + s * chord + s * (1 - s) * ((1 - s) * early - s * late)
+
+
 def integrate_twice(t: Floats, acceleration: NDArray[Any]) -> NDArray[Any]:
     """A path with this acceleration at each sample, along the last axis."""
     spans = np.diff(t, prepend=t[0], append=t[-1])

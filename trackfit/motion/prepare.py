@@ -13,7 +13,7 @@ from trackfit.motion.noise import grain_of, measure_noise
 from trackfit.motion.rest import fidgeting, resting
 from trackfit.motion.samples import Samples
 from trackfit.motion.segmentation import kicks
-from trackfit.motion.slips import weights_for_slips
+from trackfit.motion.slips import allowing_for_slips
 from trackfit.motion.stutter import steady_noise
 from trackfit.thresholds import THRESHOLDS
 from trackfit.tracks.record import Track, Tracks
@@ -136,15 +136,13 @@ def _prepared(whole: Samples, body: Samples | None, t: Floats) -> Prepared:
     rest = resting(body)
     moving = body.cut(1 + np.flatnonzero(np.diff(rest))).take(~rest)
     if len(moving) >= THRESHOLDS.fewest_samples:
-        moving = _with_residual_noise(moving)
-        is_stray = moving.windows.spread(moving.windows.count < 3)
-        moving = moving.take(~is_stray) if is_stray.mean() < 0.5 else moving
+        moving = _with_residual_noise(moving).without_strays()
+        moving = allowing_for_slips(moving)
         is_kicked = kicks(moving.t, moving.z, moving.segment, moving.errors, moving.axes, THRESHOLDS.kick)
         moving = moving.cut(moving.windows.first[1:][is_kicked]).without_scraps()
         is_fidget = fidgeting(moving)
         rest |= np.isin(body.rows, moving.rows[is_fidget])
         moving = moving.take(~is_fidget)
-        moving = replace(moving, weight=weights_for_slips(moving)) if len(moving) else moving
     return Prepared(whole, t, rest[np.searchsorted(body.t, t)], body, moving)
 
 

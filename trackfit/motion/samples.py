@@ -83,6 +83,11 @@ class Samples:
         is_kept = last - first + 1 >= THRESHOLDS.fewest_samples
         return self if is_kept.all() else self.take(np.repeat(is_kept, last - first + 1))
 
+    def without_strays(self) -> Samples:
+        """Without the samples that belong to no parabola, unless most are such."""
+        is_stray = self.windows.spread(self.windows.count < 3)
+        return self.take(~is_stray) if 0 < is_stray.mean() < 0.5 else self
+
     def within_pieces(self, times: Floats) -> Floats:
         """Those of the times that fall between two samples of one piece."""
         after = np.searchsorted(self.t, times)
@@ -115,6 +120,11 @@ class Samples:
         """The size of the path. A long one may scroll on for ever, so it is that of a screen's worth."""
         whole, parts = extent_of(self.z) or 1.0, np.array_split(self.z, max(len(self) // 200, 1))
         return min(whole, 3 * middle(np.array([*map(extent_of, parts)]), 0.7) or whole) if len(parts) > 4 else whole
+
+    @property
+    def largest_slip(self) -> float:
+        """How far the tracked point may shift on the body. A longer leap is the body's own."""
+        return min(THRESHOLDS.largest_slip * max(self.pixel, self.grain, 2 * self.noise), 0.03 * self.extent)
 
     @cached_property
     def middle(self) -> complex:

@@ -1,16 +1,20 @@
 """Where the tracked point slips on the body, as it does when a sprite changes its pose or turns."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
-from trackfit.motion.arrays import Floats, dot
+from trackfit.motion.arrays import dot
 from trackfit.motion.samples import Samples
+from trackfit.thresholds import THRESHOLDS
 
-_LEEWAY = 2.5
+_LEEWAY = 3.3
 """In standard deviations of the mismatch that noise leaves between two segments."""
 
 
-def weights_for_slips(samples: Samples) -> Floats | None:
-    """`noise` over each sample's own error, or None if nothing slips.
+def allowing_for_slips(samples: Samples) -> Samples:
+    """With less weight on the stretches that have slipped.
 
     No force moves a body in no time. So where two segments fail to meet, one of them is off by that much, and the
     shorter is the likelier. Such a stretch then weighs less, and does not blur the evidence of all the others.
@@ -31,8 +35,15 @@ def weights_for_slips(samples: Samples) -> Floats | None:
     # Parabolas only come near a curve, and may part by as much as it bends in one step.
     bend = np.maximum(abs(motion.acceleration[end]), abs(motion.acceleration[start])) * (2 * half) ** 2
     squares = abs(leap) ** 2 * (abs(leap) > _LEEWAY * blur + bend) * (samples.piece[end] == samples.piece[start])
+    squares *= abs(leap) < samples.largest_slip
     if not squares.any():
-        return None
+        return samples
     share = windows.count[1:] / (windows.count[1:] + windows.count[:-1])
     own = np.maximum(np.append(squares * share**2, 0), np.append(0, squares * (1 - share) ** 2))
-    return (1 + windows.spread(own) / samples.errors**2) ** -0.5
+    weight = (1 + windows.spread(own) / samples.errors**2) ** -0.5
+    # A slip lasts for its whole segment, so it does not average away as noise does.
+    lasting = windows.sum(1 - weight**2) @ windows.count * THRESHOLDS.slowest_band / samples.axes
+    drift = math.hypot(samples.drift, samples.noise * math.sqrt(lasting) / len(samples))
+    weighted = replace(samples, weight=weight, drift=drift)
+    # Where it slips all the time, the segments are its poses and not its motion.
+    return weighted.segmented()[0] if np.mean(squares > 0) > 0.4 else weighted

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from trackfit.motion.arrays import Floats, Indices, Vectors, dot, middle
 from trackfit.motion.decoding import decode_modes, without_explained_breaks
+from trackfit.motion.polynomials import cubic_between
 from trackfit.motion.samples import Samples
 from trackfit.motion.segmentation import label_modes
 from trackfit.motion.segments import Segments, clusters
@@ -169,11 +170,6 @@ class Clues:
 
 def _path_of(samples: Samples) -> Callable[[Any], Any]:
     """The smoothed position at any time."""
-    motion = samples.motion
-
-    def position(t: Any) -> Any:
-        nearest = np.minimum(np.searchsorted(samples.t, t - samples.step / 2), len(samples) - 1)
-        late = np.clip(t - samples.t[nearest], -5 * samples.step, 5 * samples.step)
-        return motion.position[nearest] + late * (motion.velocity[nearest] + late * motion.acceleration[nearest] / 2)
-
-    return position
+    samples = samples.without_strays()
+    motion, (start, end) = samples.motion, samples.t[[0, -1]] + 2 * samples.step * np.array([-1, 1])
+    return lambda t: cubic_between(samples.t, motion.position, motion.velocity, np.clip(t, start, end))

@@ -140,8 +140,7 @@ def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
             variance = uncertainty.covariance(fit, prospect.iterate.linear, free)[0, 0]
             held_errors[index, name] = math.sqrt(abs(variance)) * prospect.iterate.constants.sizes[column]
     integrators = dict.fromkeys([fit.problem.stepping.integrator, *(each.stepping.integrator for each in alike)])
-    is_plain = best.is_at_noise and len(fit.iterate.switches) < 3 and len(fit.law.free) < 6
-    lead = math.inf if is_plain else best.ledger.of_smooth_curve(best.fit) - best.score
+    lead = math.inf if best.is_at_noise and not fit.is_pliant else best.ledger.of_smooth_curve(best.fit) - best.score
     return Choice(fit, covariance, held_errors, list(integrators), rivals, lead)
 
 

@@ -73,14 +73,16 @@ class Climber:
             yield from self._joined(best)
         has_corner = 0 < len(fit.iterate.switches) < 3 and law.has(Constraint)
         if (fit.excess > 5 or has_corner) and once("stepping"):
-            yield from self._restepped(best)
+            # A constraint that is stepped in ticks loses energy, which must not take the place of a drag.
+            if _beats(other := best_of(self._restepped(best)), best):
+                yield best_of([other, *self._forecast_to_beat(best, best.score)])
         if fit.excess > 5 and once("drift"):
             yield from self._without_drift(best)
         if not best.is_at_noise and once("forecast stepping"):
             # Before any term is added to mend what only the way of stepping causes.
-            other = next((each for each in self.prospect(best).forecasts if each.is_restepping), None)
-            if other and other.score < best.score - 2 * self.price:
-                yield fitted(other.law, fit.samples, best, other.stepping)
+            hoped = next((each for each in self.prospect(best).forecasts if each.is_restepping), None)
+            if hoped and hoped.score < best.score - 2 * self.price:
+                yield fitted(hoped.law, fit.samples, best, hoped.stepping)
         if once("hunches"):
             hunches = (each for component in task.considered(law) for each in component.hunches(clues, law))
             yield from (self._refitted(task.conformed(each), best) for each in hunches)

@@ -37,7 +37,7 @@ class Search:
             return None
         best = self.climber.climbed(leader)
         second = best_of(finalists[1:]) if finalists[0] is leader else finalists[0]
-        will_do = best.is_at_noise and best.is_measured
+        will_do = best.is_at_noise and best.is_measured and finalists[0] is leader
         if second and (self._is_within_reach(second, best) or not (will_do or second.is_lost)):
             best = best_of([best, self.climber.climbed(second)]) or best
         if self.trials.may_hide_taps(best) and not best.law.has_ground:
@@ -81,7 +81,9 @@ class Search:
         either = (replace(law, steered=steers) for law in laws for steers in {False, law.may_steer})
         parents = {form_of(law): law for law in either}
         found = [each for law in parents.values() for each in self.screening.with_controls(law)]
-        found = [each for each in found if form_of(each.law) != form_of(best.law)]
+        form = self.screening.form(best.law)
+        worst = form.fitted(best.law, 2).misfit + 2 * form.allowance
+        found = [each for each in found if each.misfit < worst and form_of(each.law) != form_of(best.law)]
         found.sort(key=lambda each: each.misfit + self.clues.price * self.task.cost(each.law))
         hopeful = best_of(self.trials.decoded(self._completed(each.law)) for each in found[:2])
         if not hopeful or hopeful.score > best.score + 3 * _WITHIN_REACH * self.clues.price:
@@ -151,7 +153,7 @@ class Search:
     def _passed_over(self, best: Candidate) -> Iterator[Law]:
         """Screening stops at a plain law that seems to do. Where the full fit shows otherwise: a dearer one."""
         form = self.screening.form(best.law)
-        if len(best.law) == 1 and not best.is_at_noise and form.explains(form.scored(best.law)):
+        if len(best.law) < 3 and not best.is_at_noise and form.explains(form.scored(best.law)):
             others = self.screening.extensions(self.screening.form(Law()).scored(Law()), is_thorough=True)
             yield from [each.law for each in others if each.law.name != best.law.name][:1]
 

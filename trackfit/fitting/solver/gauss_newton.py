@@ -15,6 +15,7 @@ from trackfit.fitting.solver.jacobian import Switches, defects, differentiate, s
 from trackfit.fitting.solver.linear import Linearisation
 from trackfit.fitting.solver.system import System
 from trackfit.motion.arrays import Floats, Vectors
+from trackfit.motion.polynomials import cubic_between
 from trackfit.motion.samples import Samples
 from trackfit.physics.component import Constraint, Surroundings
 from trackfit.physics.law import Key, Law
@@ -170,6 +171,11 @@ class Fit:
         return self.miss > THRESHOLDS.hopeless_miss * self.samples.extent and self.excess > 3 * THRESHOLDS.at_noise
 
     @property
+    def is_pliant(self) -> bool:
+        """Whether it has the freedom to follow a path that obeys another law."""
+        return len(self.iterate.switches) > (0 if self.law.has_controls else 2) or len(self.law.free) > 5
+
+    @property
     def lens_terms(self) -> Floats:
         return self.changes[len(self.iterate.constants) :]
 
@@ -217,12 +223,8 @@ def first_trajectory(problem: Problem, law: Law, start: Fit | None) -> Trajector
         z[here], v[here] = earlier.z[nodes], earlier.v[nodes]
     if len(grid) == len(samples):
         return Trajectory(law, z, v)
-    # A cubic across each gap, as a straight line through a long one could pass through a centre.
-    before = np.minimum(np.searchsorted(samples.t, grid.t, side="right") - 1, len(samples) - 2)
-    span, chord = np.diff(samples.t)[before], np.diff(z)[before]
-    s, early, late = (grid.t - samples.t[before]) / span, v[before] * span - chord, v[before + 1] * span - chord
-    position = z[before] + s * chord + s * (1 - s) * ((1 - s) * early - s * late)
-    return Trajectory(law, position, grid.spread(v))
+    # A straight line through a long gap could pass through a centre.
+    return Trajectory(law, cubic_between(samples.t, z, v, grid.t), grid.spread(v))
 
 
 def solve(problem: Problem, law: Law, start: Fit | None = None, hopeless: float = math.inf) -> Fit | None:

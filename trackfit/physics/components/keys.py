@@ -194,6 +194,11 @@ class Keys(Force):
 
     def doubts(self, term: Term, account: Account) -> Iterator[str]:
         yield from control_doubts(term, account)
+        if (
+            not account.law.has_ground
+            and 2 < (paces := len(term.values) - len(term.held)) > len(account.switches(term)) / 3
+        ):
+            yield f"Each of the keys' {paces} constants is seen at work about once, so other pushes could pass for them."
         if account.law.has(Gravity) and not (account.law.has_ground or len(account.transitions) > 1):
             yield "It is never seen to run or jump, so a changing wind could pass for the keys."
 
