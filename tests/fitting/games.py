@@ -49,6 +49,15 @@ def presses(random, keys, held=(0.8, 1.2), released=(0.6, 0.9)):
     return [key for key, seconds in spans for _ in range(round(seconds / TICK))]
 
 
+def taps(random, ways=(1,), seconds=9, pause=0.7):
+    """The same as a player has it: most presses last a tenth of a second or two, and a few much longer."""
+    keys = [0] * 30
+    for press in range(99):
+        held = 0.6 if press % 4 == 1 else random.uniform(0.07, 0.25)
+        keys += [ways[press % len(ways)]] * round(held / TICK) + [0] * round(pause * random.uniform(0.5, 1.5) / TICK)
+    return keys[: round(seconds / TICK)]
+
+
 def approach(value, wanted, most):
     return value + min(max(wanted - value, -most), most)
 
@@ -127,6 +136,30 @@ def walker(random):
 
     z = stepped(control, 0j, 0j, len(keys) * TICK)
     return Play(z, ("keys", "speed_limit"), {"run_accel": accel, "run_decel": decel, "top_speed": top})
+
+
+def tapped_walker(random):
+    """Seen from above, with keys on both axes at once against a strong drag."""
+    accel, rate = random.uniform(20, 30), random.uniform(2, 4)
+    keys = np.array(taps(random, (1, 1, -1), pause=1)) + 1j * np.array(taps(random, (-1, 1, 1, 1, -1), pause=0.8))
+    z = stepped(lambda tick, z, v: v + (accel * keys[tick] - rate * v) * TICK, 0j, 0j, len(keys) * TICK)
+    return Play(z, ("keys", "linear_drag"), {"keys.accel": accel, "linear_drag.rate": rate})
+
+
+def tapped_jet(random, side=0.0):
+    gravity, main, sides = random.uniform(3, 5), taps(random), taps(random, (1, -1, -1, 1), pause=1.1)
+    push = gravity * random.uniform(3.2, 3.8)
+
+    def control(tick, z, v):
+        return v + (push * (1j * main[tick] + side * sides[tick]) - 1j * gravity) * TICK
+
+    z = stepped(control, 0j, 1 + 0j, len(main) * TICK)
+    terms = ("gravity", "thrust") + ("thrust",) * bool(side)
+    return Play(z, terms, {"gravity.accel": gravity, "thrust_to_weight": push / gravity})
+
+
+def lander_with_side_engines(random):
+    return tapped_jet(random, side=random.uniform(0.4, 0.7))
 
 
 def flapper(random):
@@ -296,6 +329,9 @@ GAMES = {
         jetpack,
         hopper,
         walker,
+        tapped_walker,
+        tapped_jet,
+        lander_with_side_engines,
         flapper,
         capped_throw,
         wrapper,

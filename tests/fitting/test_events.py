@@ -65,11 +65,11 @@ def test_a_lander():
     assert np.array(engine.intervals) == pytest.approx(np.array(scene.actor.terms[1].intervals), abs=0.04)
 
 
-def test_side_engines():
+def test_side_engines_are_one_pair():
     scene = studio.lander(side=1.5, turn_degrees_per_tick=0.0)
     ship = trackfit.fit(studio.record(scene))[0]
     sizes = sorted(term.parameters["accel"].value for term in ship.terms if term.kind == "thrust")
-    assert sizes == pytest.approx(sorted(t.parameters["accel"] for t in scene.actor.terms_of("thrust")), rel=0.06)
+    assert sizes == pytest.approx(sorted({t.parameters["accel"] for t in scene.actor.terms_of("thrust")}), rel=0.06)
 
 
 def test_an_engine_that_is_random_on_every_tick_is_still_one_engine():

@@ -32,8 +32,9 @@ def allowing_for_slips(samples: Samples) -> Samples:
     # A parabola through n samples has about 9 / n of their variance at its end, and more beyond it.
     blur = windows.mean(samples.errors**2) * 12 / windows.count
     blur = np.sqrt(blur[1:] + blur[:-1]) * 2 * half / samples.step
-    # Parabolas only come near a curve, and may part by as much as it bends in one step.
+    # Parabolas only come near a curve, and may part by as much as it bends, or is kicked, in one step.
     bend = np.maximum(abs(motion.acceleration[end]), abs(motion.acceleration[start])) * (2 * half) ** 2
+    bend += abs(kick) * half
     squares = abs(leap) ** 2 * (abs(leap) > _LEEWAY * blur + bend) * (samples.piece[end] == samples.piece[start])
     squares *= abs(leap) < samples.largest_slip
     if not squares.any():

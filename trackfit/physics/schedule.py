@@ -53,6 +53,21 @@ class Schedule:
 
         return (total(end) - total(start)) / (end - start)
 
+    def moved_to(self, times: Floats) -> Schedule:
+        """With the switches at these times. Two that would pass each other meet half way, unless their axes differ.
+
+        A switch of both axes becomes two.
+        """
+        moments, changes = [], []
+        for part, unit in [(self.levels.real, 1)] + [(self.levels.imag, 1j)] * np.iscomplexobj(self.levels):
+            steps = np.diff(part, axis=0)
+            is_own = steps.any(axis=tuple(range(1, steps.ndim)))
+            own = times[is_own]
+            moments.append((np.maximum.accumulate(own) + np.minimum.accumulate(own[::-1])[::-1]) / 2)
+            changes.append(unit * steps[is_own])
+        order = np.argsort(merged := np.concatenate(moments), kind="stable")
+        return Schedule(merged[order], np.cumsum([self.levels[0], *np.concatenate(changes)[order]], axis=0))
+
     def without(self, intervals: Sequence[tuple[float, float]]) -> Schedule:
         """Off in these intervals, and otherwise on where it was."""
         off = Schedule.on_during(intervals)

@@ -72,10 +72,13 @@ class Climber:
         if once("join"):
             yield from self._joined(best)
         has_corner = 0 < len(fit.iterate.switches) < 3 and law.has(Constraint)
-        if (fit.excess > 5 or has_corner) and once("stepping"):
+        if (
+            (fit.excess > 5 or has_corner)
+            and once("stepping")
+            and _beats(other := best_of(self._restepped(best)), best)
+        ):
             # A constraint that is stepped in ticks loses energy, which must not take the place of a drag.
-            if _beats(other := best_of(self._restepped(best)), best):
-                yield best_of([other, *self._forecast_to_beat(best, best.score)])
+            yield best_of([other, *self._forecast_to_beat(best, best.score)])
         if fit.excess > 5 and once("drift"):
             yield from self._without_drift(best)
         if not best.is_at_noise and once("forecast stepping"):
@@ -102,6 +105,8 @@ class Climber:
         is_near = {term.name for term in law} >= {term.name for term in best.law}
         same = self.trials.fitted(law, best.samples, best if is_near else None)
         found = best_of([same, self.trials.entered(law, best.stepping)]) if self.trials.is_patched(best) else same
+        if _switch_count(law) < _switch_count(best.law) - 2:
+            return best_of([found, self.trials.decoded(law, best.stepping)])  # The hunch has lost the taps.
         return best_of([found, self.trials.with_taps(found)]) if found and not best.law.has_controls else found
 
     def _joined(self, best: Candidate) -> Iterator[Candidate | None]:
@@ -160,6 +165,10 @@ class Climber:
         for other in (form.fitted(task.conformed(each), 1) for each in laws):
             if own and other.score < own.score + 3 * self.price:
                 yield self.trials.fitted(other.law, best.samples, best)
+
+
+def _switch_count(law: Law) -> int:
+    return sum(len(term.schedule.times) for term in law if term.schedule and term.component.switched)
 
 
 def _beats(candidate: Candidate | None, best: Candidate) -> bool:

@@ -190,8 +190,8 @@ class Trials:
         """Whether it misses or leaves out some of the track, or has a break at which the body stays in its place."""
         own = candidate.samples
         start, end = own.bounds[0][1:], own.bounds[1][:-1]
-        gaps, speeds = own.t[start] - own.t[end], abs(own.motion.velocity)
-        is_kick = abs(own.z[start] - own.z[end]) < 2 * gaps * np.maximum(speeds[start], speeds[end]) + 5 * own.noise
+        gaps, velocity = own.t[start] - own.t[end], own.motion.velocity
+        is_kick = abs(own.z[start] - own.z[end]) < 2 * gaps * np.abs(velocity[[start, end]]).max(axis=0) + 5 * own.noise
         is_kick &= gaps < THRESHOLDS.longest_gap * own.step
         return bool(is_kick.any()) or not candidate.is_at_noise or self.is_patched(candidate)
 

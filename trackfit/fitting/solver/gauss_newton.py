@@ -19,7 +19,6 @@ from trackfit.motion.polynomials import cubic_between
 from trackfit.motion.samples import Samples
 from trackfit.physics.component import Constraint, Surroundings
 from trackfit.physics.law import Key, Law
-from trackfit.physics.schedule import Schedule
 from trackfit.physics.step import Dynamics, Stepping
 from trackfit.thresholds import THRESHOLDS
 
@@ -117,9 +116,7 @@ class Iterate:
             leaves = is_at_break & (abs(moves) > 0.4 * grid.step)
             times[which[leaves]] = grid.t[self.switches.node[own] - (moves < 0)][leaves]
             times[which] += moves * (leaves | ~is_at_break)
-            # Switches that would pass each other meet half way.
-            times = (np.maximum.accumulate(times) + np.minimum.accumulate(times[::-1])[::-1]) / 2
-            law = law.replacing(index, law[index].scheduled(Schedule(times, schedule.levels)))
+            law = law.replacing(index, law[index].scheduled(schedule.moved_to(times)))
         return Trajectory(law, self.at.z + shift[:, 0], self.at.v + shift[:, 1] / grid.step)
 
 

@@ -222,7 +222,7 @@ class Central(PowerLaw):
                 steepness = dot(unit(velocity), unit(term.point("centre") - state.position(moments)))
                 boosts = account.claim(each for each in account.unclaimed if each.t == t and _keeps_direction(each))
                 parameters["entry_angle"] = from_draws(np.arcsin(np.clip(steepness, -1, 1)), "rad")
-                parameters["speed_factor"] = gauge.of(_boost(boosts[0], step)) if boosts else Measured(1.0)
+                parameters["speed_factor"] = gauge.of(_boost(boosts[0], account)) if boosts else Measured(1.0)
             yield Event("enter_field" if rate < 0 else "leave_field", float(t), parameters)
 
     def quantities(self, term: Term, account: Account) -> dict[str, Measured]:
@@ -303,11 +303,15 @@ class LeaveField(EventRule):
         yield from ()
 
 
-def _boost(entry: Transition, step: float) -> Floats:
+def _boost(entry: Transition, account: Account) -> Floats:
     """Draws of the factor on the speed, at the moment when the paths before and after point the same way."""
+    step = account.samples.step
     turning = (entry.acceleration_after / entry.after[0] - entry.acceleration_before / entry.before[0]).imag
     late = np.clip(-np.angle(entry.after / entry.before) / (turning or math.inf), -3 * step, 3 * step)
-    return abs((entry.after + entry.acceleration_after * late) / (entry.before + entry.acceleration_before * late))
+    before, after = entry.before + entry.acceleration_before * late, entry.after + entry.acceleration_after * late
+    # A game may boost before or after that tick's pull.
+    pull = entry.acceleration_after * (account.gauge.tick or 0) * account.normal_draws() / 2
+    return abs((after + pull) / (before + pull))
 
 
 def _keeps_direction(transition: Transition) -> bool:

@@ -198,7 +198,7 @@ class Keys(Force):
             not account.law.has_ground
             and 2 < (paces := len(term.values) - len(term.held)) > len(account.switches(term)) / 3
         ):
-            yield f"Each of the keys' {paces} constants is seen at work about once, so other pushes could pass for them."
+            yield f"Each of the keys' {paces} constants is seen about once, so other pushes could pass for them."
         if account.law.has(Gravity) and not (account.law.has_ground or len(account.transitions) > 1):
             yield "It is never seen to run or jump, so a changing wind could pass for the keys."
 

@@ -106,8 +106,8 @@ class Thrust(Force):
             return law.replacing(index, law[index].scheduled(clues.schedule_of(modes == 1)))
         pedals = [at for at, term in enumerate(law) if term.component.switched]
         idling = [at for at, term in enumerate(law) if term.schedule and at not in pedals]
-        modes = [idling, *([pedal] for pedal in pedals)]
-        return clues.scheduled(law, [{at: float(at in mode) for at in pedals + idling} for mode in modes])
+        options = [idling, *([pedal] for pedal in pedals)]
+        return clues.scheduled(law, [{at: float(at in on) for at in pedals + idling} for on in options])
 
     def adjustable(self, term: Term) -> list[str]:
         names = {"fixed": ["direction"], "heading": ["direction", "turn_lead"]}.get(self.choice("aim"), [])
@@ -123,8 +123,12 @@ class Thrust(Force):
         main = law.of(Thrust)[0]
         if is_level and main is not term:
             return math.inf  # That is one of a pair.
-        if self.choice("aim") == "sideways" and (main is term or "direction" not in main.held):
-            return math.inf  # A pair alone is a runner's keys, and it could set any slanted engine straight.
+        if self.choice("aim") == "sideways" and (
+            main is term or "direction" not in main.held or term.size < 0.2 * main.size
+        ):
+            return (
+                math.inf
+            )  # A pair alone is a runner's keys. It could also follow a main engine's slant, or its wobble.
         return super().prior_cost(term, law) + is_askew + (main is not term)
 
     def stated(self) -> Term:
