@@ -23,12 +23,17 @@ def captured(z, fps=60, *, grain=1, angle=None, game_pixel=1, seed=0):
     return Tracks((track,), "px", game_pixel=game_pixel)
 
 
-def ship(random, gravity, push, pause=0.7, turn=0.5):
+def ship(random, gravity, push, turn=0.5, cap=math.inf):
     """Its path and its heading."""
-    burns = games.taps(random, pause=pause)
+    burns = games.taps(random)
     heading = turn * TICK * np.cumsum(games.taps(random, (1, -1, -1, 1), pause=1.2))
     pushes = 1j * (push * np.exp(1j * heading) * burns - gravity)
-    return games.stepped(lambda tick, z, v: v + pushes[tick] * TICK, 0j, 20 + 0j, len(burns) * TICK), heading
+
+    def control(tick, z, v):
+        v += pushes[tick] * TICK
+        return v * min(1, cap / abs(v))
+
+    return games.stepped(control, 0j, 20 + 0j, len(burns) * TICK), heading
 
 
 @pytest.mark.parametrize("fps", [24, 25, 27, 45, 50])
@@ -66,6 +71,14 @@ def test_a_lander_that_is_flown_by_taps(seed):
 def test_a_ship_that_coasts_at_its_highest_speed_has_no_cap():
     z, heading = ship(np.random.default_rng(0), 0, 400, turn=0.2)
     assert_good(trackfit.fit(captured(z, 30, angle=heading))[0], "thrust")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_ship_that_is_mostly_at_its_cap(seed):
+    z, heading = ship(np.random.default_rng(seed), 0, 400, turn=3, cap=330)
+    body = trackfit.fit(captured(z, 30, angle=heading))[0]
+    assert_good(body, "speed_limit", "thrust")
+    assert_measures(quantity(body, "top_speed"), 330, 0.005)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -4,10 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from trackfit.motion.arrays import dot, unit
+from trackfit.motion.arrays import Vectors, dot, unit
 from trackfit.motion.samples import Samples
 
 _CORNER = np.cos(np.radians(15))
+
+
+def facing_share(samples: Samples, velocity: Vectors) -> float:
+    """1 for a body that turns just as its path does, and less as it turns otherwise. NaN if it is not seen to turn."""
+    if samples.heading is None or np.ptp(samples.heading) <= 0.3:
+        return np.nan
+    return float(abs(np.sum(velocity * unit(velocity) * np.exp(-2j * samples.heading))) / abs(velocity).sum())
 
 
 def unrolled(samples: Samples) -> Samples:
@@ -27,12 +34,9 @@ def unrolled(samples: Samples) -> Samples:
     first, last = samples.windows.first[1:], samples.windows.last[:-1]
     is_corner = (dot(tangent[first], tangent[last]) < _CORNER) & (samples.piece[first] == samples.piece[last])
     unknowns += 2.0 * np.count_nonzero(is_corner)
-    if samples.heading is not None and np.ptp(samples.heading) > 0.3:
+    if not np.isnan(share := facing_share(samples, abs(motion.velocity) * tangent)):
         # A body that faces the way it goes has shown that shape already, and one that does not is no car.
-        speed = np.abs(motion.velocity)
-        unknowns *= (
-            0.25 if abs(np.sum(speed * (tangent * np.exp(-1j * samples.heading)) ** 2)) > 0.97 * speed.sum() else 2
-        )
+        unknowns *= 0.25 if share > 0.97 else 2
     axis = samples.axis and 1 + 0j
     straight = replace(samples, z=travelled + 1j * off, heading=None, axis=axis, curve=z - 1j * tangent * off)
     return replace(straight, tangent=tangent, curve_unknowns=int(unknowns))

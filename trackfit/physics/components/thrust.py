@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from trackfit.motion.segments import clusters
+from trackfit.motion.steering import facing_share
 from trackfit.motion.turning import turn_rate
 from trackfit.physics import words
 from trackfit.physics.account import Account
@@ -72,10 +73,14 @@ class Thrust(Force):
         if heading is not None and np.ptp(heading) > (0.05 if aims else 0.3):
             aims["heading"] = segments.mean(turned(heading)) + 1e-100
         unexplained = clues.unexplained_in_segments(law)
-        for aim, facing in aims.items():
-            for push in clusters(unexplained / facing, segments.error / abs(facing), segments.count, 0.15, 1):
+        # At its cap a ship's engine only turns it, so the engine's size shows below that speed alone.
+        tops = [SpeedLimit().plateau(clues)] if "heading" in aims and not law.has(SpeedLimit) else []
+        for aim, top in [(aim, math.inf) for aim in aims] + [("heading", top) for top in tops if top]:
+            weights = segments.count * (abs(segments.velocity) < 0.97 * top)
+            for push in clusters(unexplained / aims[aim], segments.error / abs(aims[aim]), weights, 0.15, 1):
                 engine = Thrust(aim=aim).term(["direction"], accel=abs(push), direction=cmath.phase(push))
-                yield engine.component.reschedule(len(law), clues, law + engine)
+                driven = law + engine if top == math.inf else law + engine + SpeedLimit().term(speed=top)
+                yield engine.component.reschedule(len(law), clues, driven)
         if weighs and not law.has_ground:
             yield from _with_engines_on_axes(clues, law)
 
@@ -172,6 +177,8 @@ class Thrust(Force):
 
     def doubts(self, term: Term, account: Account) -> Iterator[str]:
         yield from control_doubts(term, account)
+        if account.law.steered and facing_share(account.samples, account.path.velocity) < 0.8:
+            yield "It does not face the way that it goes, as a car would."
         askew = [each for each in account.law.of(Thrust) if "direction" not in each.held]
         if len(askew) > 1:
             yield "Its engines point in odd directions, so they may be one engine that turns."
