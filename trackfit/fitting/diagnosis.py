@@ -133,7 +133,7 @@ def _times(times: Sequence[float]) -> str:
 
 def _leaps(body: Body, t: Floats, z: Vectors) -> np.ndarray:
     """For each step, whether it is far longer than those round it, and no event of an accepted law is there."""
-    steps = abs(np.diff(z))
+    steps = np.abs(np.diff(z))
     if len(steps) < 7:
         return np.zeros(len(steps), bool)
     spans = np.maximum(np.diff(t), middle(np.diff(np.unique(t))) or 1)

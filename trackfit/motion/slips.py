@@ -29,8 +29,8 @@ def allowing_for_slips(samples: Samples) -> Samples:
     # A kick may come at any time between the two samples, or just beyond them.
     kick, leap = motion.velocity[start] - motion.velocity[end], late - early
     leap -= kick * np.clip(dot(leap, kick) / (abs(kick) ** 2 + 1e-300), -2 * half, 2 * half)
-    # A parabola through n samples has about 9 / n of their variance at its end, and more beyond it.
-    blur = windows.mean(samples.errors**2) * 12 / windows.count
+    # A parabola through n samples has about 12 / n of their variance just beyond its end. A long one is strained.
+    blur = windows.mean(samples.errors**2) * np.maximum(12 / windows.count, 1.1)
     blur = np.sqrt(blur[1:] + blur[:-1]) * 2 * half / samples.step
     # Parabolas only come near a curve, and may part by as much as it bends, or is kicked, in one step.
     bend = np.maximum(abs(motion.acceleration[end]), abs(motion.acceleration[start])) * (2 * half) ** 2

@@ -158,7 +158,7 @@ class Trials:
             if not found or (best and found.score > best.score - clues.price):
                 return best_of([best, found])
             best, law = found, found.law
-            if best.is_at_noise and len(best.samples.bounds[0]) == 1:
+            if best.fit.slow_variance < 2 * THRESHOLDS.at_noise and len(best.samples.bounds[0]) == 1:
                 break
         return best
 
