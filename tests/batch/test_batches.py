@@ -1,6 +1,7 @@
 """Many inputs at once, in processes and on a real Dask cluster."""
 
 import csv
+import gc
 import json
 import os
 import socket
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from matplotlib.figure import Figure
 
 from tests.reporting import made_up
 from tests.tracks.tables import write_throw
@@ -178,3 +180,14 @@ def test_a_mass_ratio_is_not_compared_with_its_inverse(mixed, page):
     page.goto((mixed / "index.html").as_uri())
     ratios = page.locator("table", has_text="mass ratio, heavier over lighter").inner_text()
     assert "10.00" in ratios and "0.1" not in ratios and "median" not in ratios
+
+
+def test_a_job_leaves_no_figures_in_memory(tmp_path):
+    def figures():
+        return sum(type(one) is Figure for one in gc.get_objects())
+
+    write_throw(tmp_path / "throw.csv")
+    gc.collect()
+    before = figures()
+    assert work(Job("fit", (tmp_path / "throw.csv",), tmp_path / "out"), "throw").status == "done"
+    assert figures() <= before

@@ -1,5 +1,6 @@
 """One input of a batch, as it runs in a worker: here or on another machine."""
 
+import gc
 import json
 import threading
 from dataclasses import asdict, dataclass, field, replace
@@ -45,6 +46,8 @@ def work(job: Job, label: str) -> Outcome:
             return _work(job, label)
     except (InputError, OSError) as error:
         return failure(job, label, str(error), is_wrong_call=isinstance(error, UsageError))
+    finally:
+        gc.collect()  # Figures hold their pixels in cycles, which would pile up from job to job.
 
 
 def failure(job: Job, label: str, reason: str, is_wrong_call: bool = False) -> Outcome:

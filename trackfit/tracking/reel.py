@@ -7,6 +7,9 @@ from itertools import chain
 from trackfit.tracking.camera.motion import Moment
 from trackfit.video import Frame, Video
 
+_SHORTEST_OPENING = 20
+"""A look ahead takes more frames than this. To keep only some of them would hold two decoders open at once."""
+
 
 class Reel:
     """Keeps the first frames, as far as memory allows, for a look ahead before `play` and for the way back after it."""
@@ -47,4 +50,4 @@ class Reel:
         self._kept = []
 
     def _may_keep(self, number: int) -> bool:
-        return self.video.fits_in_memory(number - self.first + 1)
+        return self.video.fits_in_memory(max(number - self.first + 1, _SHORTEST_OPENING))

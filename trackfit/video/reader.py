@@ -30,11 +30,11 @@ _ADVICE = "trackfit reads MP4, MOV, MKV, WebM, AVI and GIF."
 
 # Going backwards, a stretch is decoded forwards and kept: in memory if it is short, or else in a temporary file.
 _STRETCH_BYTES = 2**30
-_SPARE_BYTES, _SPARE_BYTES_IF_LONG, _LONG = 320 * 2**20, 32 * 2**20, 3000
+_SPARE_BYTES, _SPARE_BYTES_IF_LONG, _LONG = 160 * 2**20, 32 * 2**20, 3000
 """For frames in memory. A clip of more frames needs it for what is seen in them, and gains little from keeping any."""
-_DECODER_THREADS, _FEW_THREADS = min(max(os.cpu_count() or 1, 6), 16), min((os.cpu_count() or 1) + 1, 6)
-"""Each holds one frame. With several in hand, even two cores go on decoding while a frame is looked at."""
-_LONGEST_BATCH = 8
+_FEWEST_THREADS = min((os.cpu_count() or 1) + 1, 6)
+_MOST_IN_HAND = 8
+"""Frames being decoded, and as many that wait. With several, even two cores go on while a frame is looked at."""
 _LEAST_HASTY_STRIDE = 4
 """Encoders seldom put more than three frames that no other depends on in a row."""
 _SKIPPING_DECODERS = ("h264", "hevc")
@@ -128,7 +128,7 @@ class Video:
 
     def ahead(self, frames: Generator[Frame]) -> Generator[Frame]:
         """The same frames, from a thread that keeps the decoder busy while they are looked at."""
-        count = min(self._spare_bytes // 8 // self._frame_bytes + 1, _LONGEST_BATCH)
+        count = self._frames_in_hand
         with closing(frames), ThreadPoolExecutor(1) as reader:
             coming = reader.submit(list, islice(frames, count))
             while batch := coming.result():
@@ -142,6 +142,10 @@ class Video:
     @property
     def _spare_bytes(self) -> int:
         return _SPARE_BYTES if len(self) <= _LONG else _SPARE_BYTES_IF_LONG
+
+    @property
+    def _frames_in_hand(self) -> int:
+        return min(max(self._spare_bytes // _MOST_IN_HAND // self._frame_bytes, 1), _MOST_IN_HAND)
 
     def _reversed_on_disk(self, frames: Iterator[Frame]) -> Iterator[Frame]:
         with tempfile.TemporaryFile() as store:
@@ -276,7 +280,7 @@ class Video:
             assert isinstance(stream, av.VideoStream)
             decoder = _decoder(stream)
             decoder.thread_type = "AUTO" if threads else "NONE"
-            decoder.thread_count = (_DECODER_THREADS if len(self) <= _LONG else _FEW_THREADS) if threads else 1
+            decoder.thread_count = max(self._frames_in_hand, _FEWEST_THREADS) if threads else 1
             if only_references:
                 decoder.options = {"skip_loop_filter": "bidir"}
             if key:
