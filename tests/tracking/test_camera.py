@@ -113,3 +113,13 @@ def test_enemies_that_walk_in_step_are_not_a_nearer_layer(tmp_path, frames, doub
     tracks = trackfit.track(draw(tmp_path / "clip.mp4", 90, stamps, behind), at=click(path))
     assert scatter(tracks[0].position[:, :1] - 4 * tracks[0].frame[:, np.newaxis]) < 0.5
     assert sum("taken for objects" in doubt for doubt in tracks.doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("scene", "seed"),
+    [(studio.projectile, 5), (studio.bounce, 7)],
+    ids=["the ground dwindles to one crate", "it goes to and fro between two walls"],
+)
+def test_a_pan_over_sparse_scenery_is_removed(film, scene, seed):
+    clip = film(scene(seed), seed, size=(960, 540), sprite=1, stutter=0.1, camera="pan")
+    assert world_error(trackfit.track(clip.path, at=clip.at())[0], clip) < 1

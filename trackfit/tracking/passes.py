@@ -50,7 +50,7 @@ type Verdict = Callable[[Target, Follower, int], bool]
 class Passes:
     def __init__(self, video: Video, first: int, last: int, progress: Progress | None, is_still: bool = False) -> None:
         self.video, self.first, self.last, self.is_still = video, first, last, is_still
-        self.reel = Reel(video, first, last, self._watched())
+        self.reel = Reel(video, first, last, self._watched(), is_still)
         self.camera = Camera(video.width, video.height, is_still)
         self.views: dict[int, View] = {}
         """For each frame, from the pixels of the first frame of its scene to its own."""
@@ -76,7 +76,9 @@ class Passes:
             partial(self._start, is_on_trial=bool(trial)),
             trial,
         )
-        self.views = self.camera.views()
+        self.views = dict.fromkeys(self._moments, View())
+        if not self.camera.may_be_formation() or self.skyline.unexplained_shifts(self.views):
+            self.views = self.camera.views()
         self._moments = {number: one._replace(world=self.views[number]) for number, one in self._moments.items()}
         for target in targets:
             target.sightings = [seen._replace(view=self.views[seen.frame]) for seen in target.sightings]

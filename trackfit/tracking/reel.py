@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from itertools import chain
 
-from trackfit.tracking.camera.motion import Moment
+from trackfit.tracking.camera.motion import Camera, Moment, Views
+from trackfit.tracking.geometry import View
 from trackfit.video import Frame, Video
 
 _SHORTEST_OPENING = 20
@@ -14,20 +15,26 @@ _SHORTEST_OPENING = 20
 class Reel:
     """Keeps the first frames, as far as memory allows, for a look ahead before `play` and for the way back after it."""
 
-    def __init__(self, video: Video, first: int, last: int, moments: Generator[Moment]) -> None:
-        self.video, self.first, self.last, self._unread = video, first, last, moments
+    def __init__(self, video: Video, first: int, last: int, moments: Generator[Moment], is_still: bool) -> None:
+        self.video, self.first, self.last, self._unread, self._is_still = video, first, last, moments, is_still
         self._kept: list[Moment] = []
 
-    def preview(self, start: int) -> Generator[Frame]:
-        """The frames from `start` on."""
-        yield from [now.frame for now in self._kept if now.frame.number >= start]
+    def preview(self, start: int) -> Generator[Moment]:
+        """The moments from `start` on."""
+        yield from [now for now in self._kept if now.frame.number >= start]
         due = max(start, self._kept[-1].frame.number + 1) if self._kept else start
         while self._may_keep(due) and (now := next(self._unread, None)):
             self._kept.append(now)
             if now.frame.number >= due:
                 due = now.frame.number + 1
-                yield now.frame
-        yield from self.video.frames(due, self.last)
+                yield now
+        # A camera of its own takes over, at the last frame that was given.
+        joint, known = (due - 1, self._kept[-1].views) if due > start else (start, Views(View(), View(), start))
+        camera = Camera(self.video.width, self.video.height, self._is_still)
+        for frame, view, backdrop, shot, _ in camera.watch(self.video.frames(joint, self.last)):
+            if frame.number >= due:
+                shot = known.shot if shot == joint else shot
+                yield Moment(frame, view.after(known.world), backdrop.after(known.backdrop), shot)
 
     def play(self, turn: int) -> Iterator[Moment]:
         """All the moments. `turn` is the latest frame that `backwards` will start from."""

@@ -6,10 +6,18 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from trackfit.tracking.camera.motion import Moment, Views
+from trackfit.tracking.camera.motion import Moment, layer_maps
 from trackfit.tracking.geometry import Pose, View, step_for
 from trackfit.tracking.templates.palette import Palette
-from trackfit.tracking.templates.silhouette import CHANGE, SQUARE, Silhouette, difference, enclosed, smoothed
+from trackfit.tracking.templates.silhouette import (
+    CHANGE,
+    SQUARE,
+    Silhouette,
+    difference,
+    enclosed,
+    registered,
+    smoothed,
+)
 from trackfit.tracking.templates.template import Match, Template
 from trackfit.video import Frame, Window
 
@@ -75,10 +83,8 @@ class Background:
         for then, was_at in {plate.moment.frame.number: plate for plate in (*self._latest, *self._spaced)}.values():
             for view in layer_maps(now.views, then.views) if then.shot == now.shot else ():
                 is_known = abs(places - view.undo(was_at)) > 1.2 * radius + 2
-                if then.frame.holds(there := view.show(pose.position)) and (is_known & np.isinf(change)).any():
-                    old = then.frame.around(there, 1.8 * radius + 4 * like.step, like.step)
-                    to_old = View(old.step, old.corner).inverse().after(view).after(to_frame)
-                    unlike = difference(pixels, to_old.pull(smoothed(old.pixels), pixels.shape))
+                if then.frame.holds(view.show(pose.position)) and (is_known & np.isinf(change)).any():
+                    unlike = difference(pixels, registered(then.frame, view, window))
                     change = np.where(is_known, np.minimum(change, unlike), change)
         cells = np.round(to_frame.undo(pose.axes.show(like.solid)))
         under = cells.imag.astype(int).clip(0, len(pixels) - 1), cells.real.astype(int).clip(0, len(pixels) - 1)
@@ -107,13 +113,6 @@ def is_in(match: Match, frame: Frame, view: View) -> bool:
         return score > _AS_GOOD * match.score
     other = match.template.align(frame, pose)
     return other.score > _AS_GOOD * match.score and abs(other.pose.position - pose.position) < 2
-
-
-def layer_maps(start: Views, end: Views) -> list[View]:
-    """The maps from one frame to another for the world, the backdrop and the score line. Only that outlasts a cut."""
-    if start.shot != end.shot:
-        return [View()]
-    return list(dict.fromkeys([end.world.since(start.world), end.backdrop.since(start.backdrop), View()]))
 
 
 def activity(now: Moment, then: Moment) -> Window:

@@ -4,8 +4,8 @@ from itertools import compress
 
 import numpy as np
 
-from trackfit.tracking.association.background import CLEAR, Background, layer_maps
-from trackfit.tracking.camera.motion import Moment, Views
+from trackfit.tracking.association.background import CLEAR, Background
+from trackfit.tracking.camera.motion import Moment, Views, layer_maps
 from trackfit.tracking.geometry import Pose
 from trackfit.tracking.templates.bank import FIRST_SAMPLES, Bank
 from trackfit.tracking.templates.estimation import ENOUGH_SETTLED, Estimator, Sample
@@ -56,7 +56,7 @@ class Learner:
             is_alike = (0.65 < share < 1.6 or is_gradual) if palette else (0.8 < share < 1.3 and astray < 0.4)
             if not is_alike or astray > 0.7:
                 continue
-            if astray > (0.0 if weak is None else 0.4 if weak.template is main and weak.score > 0.7 else 0.12):
+            if astray > (0.4 if weak else 0.0):
                 pose = pose._replace(position=shape.centre)
             template = Template.of(now.frame, shape, pose, main.turns)
             colours = Palette(template.colours)

@@ -51,6 +51,13 @@ class Moment(NamedTuple):
         return Views(self.view, self.backdrop, self.shot)
 
 
+def layer_maps(start: Views, end: Views) -> list[View]:
+    """The maps from one frame to another for the world, the backdrop and the score line. Only that outlasts a cut."""
+    if start.shot != end.shot:
+        return [View()]
+    return list(dict.fromkeys([end.world.since(start.world), end.backdrop.since(start.backdrop), View()]))
+
+
 class Camera:
     """Corners are followed from key frame to key frame, and sorted into layers, of which `Parallax` picks one."""
 
@@ -87,7 +94,7 @@ class Camera:
         """For each frame that was watched, from the first frame of its scene to its own pixels, with hindsight."""
         since_key: dict[int, tuple[int, View]] = {}
         pace, end, self.unmeasured = 0j, -1, []
-        for segment in [] if self.parallax.is_formation(self._segments) else self._segments:
+        for segment in self._segments:
             motion = self.parallax.world(segment)
             if motion is None and abs(pace) > STILL and segment.numbers[0] == end and len(segment.fixed) < 40:
                 motion = Motion.steady(len(segment.numbers), pace)
@@ -106,6 +113,10 @@ class Camera:
         far = complex(*self._shape[::-1]) * self._step
         has_moved = any(abs(view.show(z) - z) > self._step for view in set(views.values()) for z in (0j, far))
         return views if has_moved else dict.fromkeys(views, View())
+
+    def may_be_formation(self) -> bool:
+        """Whether what was taken for scenery could be objects that go to and fro together under a still camera."""
+        return self.parallax.is_formation(self._segments)
 
     def _take(self, frame: Frame) -> list[Moment]:
         """The moments that are ready once this frame has been looked at."""
@@ -135,7 +146,9 @@ class Camera:
         self._layers: list[Layer] = []
         """Those that have been seen to move since the key frame, or just before it."""
         for label, layer in followed:
-            if len(members := np.flatnonzero(self._corners.labels == label)) > 5 and self._is_worth_keeping(layer):
+            if len(members := np.flatnonzero(self._corners.labels == label)) > 5 and self._is_worth_keeping(
+                label, layer
+            ):
                 self._layers.append(layer._replace(members=members, motion=Motion.steady(1)))
 
     def _rests(self, frame: Frame) -> bool:
@@ -204,8 +217,9 @@ class Camera:
         is_far = np.count_nonzero(moves > max(self._shape) / 5) > max(len(moves) / 10, 12)
         return bool(is_far or (len(corners) > 16 and len(moves) < 0.5 * len(corners) and sum(left) < _PLENTY))
 
-    def _is_worth_keeping(self, layer: Layer) -> bool:
-        return len(layer.members) > 5 and layer.reach > min(self._shape) / 8 and layer.travel > STILL
+    def _is_worth_keeping(self, label: int, layer: Layer) -> bool:
+        may_be_scenery = layer.reach > min(self._shape) / 8 or self.parallax.is_scenery(label)
+        return len(layer.members) > 5 and layer.travel > STILL and may_be_scenery
 
     def _survivors(self) -> list[int]:
         """How many corners each layer still has."""
@@ -270,7 +284,7 @@ class Camera:
             self._latest = Moment(frame, view, behind, shot, steps)
             ready.append(self._latest)
         self._pending = []
-        self._layers = list(filter(self._is_worth_keeping, segment.layers.values()))
+        self._layers = [layer for label, layer in segment.layers.items() if self._is_worth_keeping(label, layer)]
         return ready
 
     def _in_frame(self, view: View) -> View:

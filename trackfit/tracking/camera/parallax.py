@@ -55,7 +55,7 @@ class _Lead(NamedTuple):
 
 @dataclass
 class _Evidence:
-    """What one layer has done. Each sum is weighted by how far the layer travelled."""
+    """What one layer has done. Each sum is weighted by how far it travelled and how much of the picture it filled."""
 
     cells: int = 0
     travel: float = 0.0
@@ -99,14 +99,14 @@ class Parallax:
         for label, layer in segment.layers.items():
             if layer.travel <= STILL:
                 continue
-            evidence = self._evidence[label]
-            evidence.travel += layer.travel
+            evidence, weight = self._evidence[label], self._weight(layer)
+            evidence.travel += weight
             evidence.velocities.append(layer.motion.moves(layer.middle)[-1] / segment.seconds)
             evidence.cells = max(evidence.cells, self._cells(layer.points))
             if label in scenery and front is not None and scenery[label] <= 1.1 * scenery[front]:
-                evidence.as_scenery += layer.travel
+                evidence.as_scenery += weight
                 if scenery[label] < 0.9 * scenery[front] and segment.layers[front].travel > layer.travel + DISTINCT:
-                    evidence.behind.append(lead := _Lead(layer.travel, front, scenery[label] / scenery[front]))
+                    evidence.behind.append(lead := _Lead(weight, front, scenery[label] / scenery[front]))
                     self._evidence[front].ahead_of[label] = lead.rate
         if front is not None and segment.layers[front].travel > DISTINCT:
             self._scrolled += segment.layers[front].travel
@@ -119,10 +119,10 @@ class Parallax:
 
     def world(self, segment: Segment) -> Motion | None:
         """The world's motion, from its own layer or else from a backdrop's. None if no layer is known as scenery."""
-        known = [label for label in segment.layers if self._is_scenery(label) and self._rate(label) > _LEAST_RATE]
+        known = [label for label in segment.layers if self.is_scenery(label) and self._rate(label) > _LEAST_RATE]
         if not known:
             return self._stand_in(segment)
-        label = max(known, key=lambda label: round(self._rate(label), 1))
+        label = max(known, key=lambda label: (round(self._rate(label), 1), self._evidence[label].as_scenery))
         return segment.layers[label].motion.scaled(1 / self._rate(label))
 
     def _stand_in(self, segment: Segment) -> Motion | None:
@@ -144,7 +144,7 @@ class Parallax:
 
     def has_depth(self) -> bool:
         """Whether scenery was seen in front of other scenery."""
-        return any(self._is_scenery(label) and self._rate(label) < 1 for label in list(self._evidence))
+        return any(self.is_scenery(label) and self._rate(label) < 1 for label in list(self._evidence))
 
     def is_formation(self, segments: Iterable[Segment]) -> bool:
         """Whether all that passes for scenery goes to and fro within the picture, with nothing coming in or leaving."""
@@ -174,6 +174,10 @@ class Parallax:
         """Whether it is spread out, unlike a few objects that travel together."""
         shorter = min(self._size.real, self._size.imag)
         return len(layer.points) >= _FEWEST_CORNERS and self._cells(layer.points) >= 4 and layer.reach > shorter / 2.5
+
+    def _weight(self, layer: Layer) -> float:
+        """How much its motion tells: a lone crate says little against the ground that it was seen to move with."""
+        return layer.travel * self._cells(layer.points)
 
     def _cells(self, points: Points) -> int:
         """How much of the picture they are spread over, in cells of an eighth of its diagonal."""
@@ -218,12 +222,12 @@ class Parallax:
             lead = layer.motion.moves(layer.middle) - largest.motion.moves(layer.middle)
             unsteadiness = abs(lead - np.linspace(0, lead[-1], len(lead))).max()
             if layer is not largest and unsteadiness > 1 and _keeps_step(layer, largest, unsteadiness / 3):
-                evidence.in_front += layer.travel
+                evidence.in_front += self._weight(layer)
             if self.is_wide(layer) or evidence.in_front > 0.2 * evidence.travel:
                 candidates.append(label)
         return max(candidates, key=scenery.__getitem__)
 
-    def _is_scenery(self, label: int) -> bool:
+    def is_scenery(self, label: int) -> bool:
         if label not in self._verdicts:
             one = self._evidence[label]
             is_own_motion = one.as_scenery <= 0.4 * one.travel or (
@@ -247,7 +251,7 @@ class Parallax:
             behind = [
                 (rate * self._rate(front), weight)
                 for weight, front, rate in self._evidence[label].behind
-                if self._is_scenery(front)
+                if self.is_scenery(front)
             ]
             if behind:
                 rates, weights = np.transpose(behind)

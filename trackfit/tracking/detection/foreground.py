@@ -36,9 +36,10 @@ class Blob(NamedTuple):
         rough = Silhouette(self.mask._replace(pixels=self.mask.pixels.astype(np.float32)))
         step = step_for(rough.radius, 100)
         window = frame.around(rough.centre, 1.5 * rough.radius + 8 * step, step)
-        if ball := ball_in_a_row(window, self.point):
+        moving = (rough.over(window) > 0.4).view(np.uint8)
+        if ball := ball_in_a_row(window, self.point, moving):
             return ball
-        body = completed(window.pixels, (rough.over(window) > 0.4).view(np.uint8))
+        body = completed(window.pixels, moving)
         return Silhouette.of(window, body) if body.any() else None
 
 

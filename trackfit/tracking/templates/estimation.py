@@ -90,7 +90,10 @@ class Estimator:
         faint = _FAINT + float(np.median(contrast[~self._near_first]))
         full = np.clip(cv2.dilate(contrast, SQUARE), 2.5 * faint, max(_PLAIN, 2.5 * faint))
         cover = np.clip((contrast - faint) / (full - faint), 0, 1)
-        is_whole = self._was_a_part(cover)
+        is_steady = self._unsteadiness() < np.maximum(contrast / 2, faint)
+        is_whole = self._was_a_part(cover * is_steady)
+        if is_tight:  # A rope that swings leaves a thin streak for each sighting.
+            cover *= is_steady | (cv2.dilate(_thick(cover), SQUARE) > 0)
         cover = cover if is_whole else self._without_wake(cover)
         _, labels, sizes, _ = cv2.connectedComponentsWithStats(filled(cover > 0.5))
         if len(sizes) < 2:
@@ -104,10 +107,14 @@ class Estimator:
             return None
         return Silhouette(self._canvas._replace(pixels=cover))
 
+    def _unsteadiness(self) -> Pixels:
+        """How much each pixel varies among the sightings. Scenery that flickers stands out too, but slides past."""
+        pictures = np.array([sample.picture for sample in self._samples])
+        return _contrast(abs(pictures - pictures.mean(axis=0)).mean(axis=0))
+
     def _was_a_part(self, cover: Pixels) -> bool:
         """Whether the first outline cut through a larger body. A flame or a wake joins it along much less."""
-        body = cv2.morphologyEx(filled(cover > 0.5), cv2.MORPH_OPEN, disc(5))
-        _, labels = cv2.connectedComponents(body)
+        _, labels = cv2.connectedComponents(_thick(cover))
         joined = np.isin(labels, labels[self._away == 0]) & (labels > 0)
         left, top, width, height = cv2.boundingRect(joined.view(np.uint8))
         is_inside = min(left, top) > 1 and max(left + width, top + height) < len(cover) - 1
@@ -131,6 +138,10 @@ class Estimator:
         window = frame.around(pose.position, abs(self._canvas.corner) * pose.zoom, step)
         to_window = View(step, window.corner).inverse().after(pose.axes).after(View(step, self._canvas.corner))
         return to_window.pull(window.pixels.astype(np.float32), self._canvas.pixels.shape, cv2.INTER_CUBIC)
+
+
+def _thick(cover: Pixels) -> Pixels:
+    return cv2.morphologyEx(filled(cover > 0.5), cv2.MORPH_OPEN, disc(5))
 
 
 def _contrast(difference: Pixels) -> Pixels:

@@ -5,16 +5,27 @@ So a slingshot that the object rests in is left out, and so are a trail and the 
 """
 
 from collections.abc import Sequence
+from functools import cached_property, reduce
 
 import cv2
 import numpy as np
 
 from trackfit.tracking.camera.corners import Corners
 from trackfit.tracking.camera.layers import STILL, find_layers
+from trackfit.tracking.camera.motion import Moment, layer_maps
 from trackfit.tracking.geometry import step_for
 from trackfit.tracking.reel import Reel
-from trackfit.tracking.templates.silhouette import CHANGE, SQUARE, Silhouette, difference, disc, enclosed, smoothed
-from trackfit.video import Frame, Pixels, Window
+from trackfit.tracking.templates.silhouette import (
+    CHANGE,
+    SQUARE,
+    Silhouette,
+    difference,
+    disc,
+    enclosed,
+    registered,
+    smoothed,
+)
+from trackfit.video import Pixels, Window
 
 _EDGES = (7, 14, 28, 56)
 _SMALLEST_AREA = 7
@@ -32,26 +43,26 @@ _PATCH_EDGES = 200
 def outline(reel: Reel, number: int, points: Sequence[complex]) -> list[Silhouette | None]:
     """The silhouettes at these points of one frame, told from the scenery by what happens next."""
     end = min(reel.last, number + round(_LONGEST_WAIT_SECONDS * reel.video.fps))
-    frames = reel.preview(number)
-    start = next(frames, None) or reel.video.frame(number)
+    moments = reel.preview(number)
+    start = next(moments, None) or Moment(reel.video.frame(number))
     outliners = [Outliner(start, point) for point in points]
     if end - number < 4 <= number - reel.first:
         end = max(reel.first, number - _LEAST_DELAY)
-        frames = reel.backwards(number - 1)
+        moments = (start._replace(frame=frame) for frame in reel.backwards(number - 1))
     changed: dict[Outliner, int] = {}
     waiting = list(outliners)
-    for count, frame in enumerate(frames):
+    for count, now in enumerate(moments):
         for outliner in tuple(waiting):
-            if outliner not in changed and outliner.has_changed(frame):
+            if outliner not in changed and outliner.has_changed(now):
                 changed[outliner] = count
             delay = count - changed.get(outliner, count)
-            if delay in _DELAYS or (outliner in changed and frame.number == end):
-                is_sure = outliner.compare(frame) and delay >= _LEAST_DELAY
+            if delay in _DELAYS or (outliner in changed and now.frame.number == end):
+                is_sure = outliner.compare(now) and delay >= _LEAST_DELAY
                 if is_sure or delay == _DELAYS[-1]:
                     waiting.remove(outliner)
-        if not waiting or frame.number == end:
+        if not waiting or now.frame.number == end:
             break
-    frames.close()
+    moments.close()
     return [
         one.silhouette() or Outliner(start, point, 3).silhouette() or (one.patch() if one in changed else None)
         for one, point in zip(outliners, points, strict=True)
@@ -77,13 +88,18 @@ def completed(pixels: Pixels, rough: Pixels) -> Pixels:
     return rough
 
 
-def ball_in_a_row(window: Window, point: complex) -> Silhouette | None:
-    """The ball at a point, if it touches others of its size and colour. The row may run out of the window."""
+def ball_in_a_row(window: Window, point: complex, moving: Pixels | None) -> Silhouette | None:
+    """The ball at a point, if it touches others of its size and colour. The row may run out of the window.
+
+    It has to make up most of the mask of what moves there, which two round patches of a sprite do not.
+    """
     local = window.from_frame(point)
     _, parts = cv2.connectedComponents(enclosed(_unlike(smoothed(window.pixels), local) < 3 * CHANGE))
     if not (own := parts[round(local.imag), round(local.real)]):
         return None
     row = (parts == own).view(np.uint8)
+    if moving is not None and cv2.mean(row, moving)[0] < 0.5:
+        return None
     depth = cv2.distanceTransform(row, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     count, cores, _, centres = cv2.connectedComponentsWithStats((depth > max(0.8 * depth.max(), 4)).view(np.uint8))
     if count < 3:
@@ -100,7 +116,8 @@ def ball_in_a_row(window: Window, point: complex) -> Silhouette | None:
 class Outliner:
     """Outlines the object at one point of one frame."""
 
-    def __init__(self, frame: Frame, point: complex, widening: float = 1) -> None:
+    def __init__(self, start: Moment, point: complex, widening: float = 1) -> None:
+        frame, self._views = start.frame, start.views
         self._reach = widening * max(min(frame.width, frame.height) / 6, 90)
         self._point = point
         self._window = frame.around(point, self._reach, step_for(self._reach, 200))
@@ -111,16 +128,18 @@ class Outliner:
         self._scenery_moves = False
         self._last_change: Pixels | None = None
 
-    def has_changed(self, other: Frame) -> bool:
+    def has_changed(self, other: Moment) -> bool:
         """Whether anything has happened next to the point."""
-        window = self._window
-        near = other.around(self._point, 8 * window.step, window.step)
-        offset = window.from_frame(near.corner)
-        side, left, top = len(near.pixels), round(offset.real), round(offset.imag)
-        before = window.pixels[top : top + side, left : left + side]
-        return bool((cv2.blur(difference(near.pixels, before), (3, 3)) > 2 * CHANGE).sum() >= 4)
+        x, y = round(self._local.real), round(self._local.imag)
+        corner = self._window.to_frame(complex(x - 10, y - 10))
+        near = Window(self._smooth[y - 10 : y + 11, x - 10 : x + 11], corner, self._window.step)
+        return bool((_least_change(near.pixels, self._registered(near, other)) > 2 * CHANGE).sum() >= 4)
 
-    def compare(self, other: Frame) -> bool:
+    def _registered(self, window: Window, other: Moment) -> list[Pixels]:
+        """What another frame shows in a window, for each layer of the scenery, the world first."""
+        return [registered(other.frame, view, window) for view in layer_maps(self._views, other.views)]
+
+    def compare(self, other: Moment) -> bool:
         """Learn from a frame that is further away than those before it. True means that no more are needed."""
         change = self._change(other)
         if self._scenery_moves and self._masks and self._changed_share(change) > 0.65:
@@ -133,12 +152,8 @@ class Outliner:
         if earlier is None or sum(_overlap(mask, one) > 0.93 for one in self._masks) < _ENOUGH_TO_AGREE:
             return False
         has_gone = cv2.mean((change > CHANGE).view(np.uint8), mask)[0] > 0.8
-        return has_gone and cv2.mean(cv2.absdiff(change, earlier), mask)[0] < CHANGE
-
-    def _alone(self) -> Silhouette | None:
-        """The silhouette that this frame shows by itself."""
-        mask = self._enclosed(None)
-        return None if mask is None else Silhouette.of(self._window, mask)
+        # What it has uncovered stays the same, unless a backdrop slides past there.
+        return has_gone and (self._scenery_moves or cv2.mean(cv2.absdiff(change, earlier), mask)[0] < CHANGE)
 
     def patch(self) -> Silhouette | None:
         """Whatever is round the point, out to where that holds enough edges to follow."""
@@ -152,21 +167,29 @@ class Outliner:
     def silhouette(self) -> Silhouette | None:
         """The silhouette that the compared frames agree on, or else the best that this frame shows."""
         masks = self._masks
-        if ball := ball_in_a_row(self._window, self._point):
-            return ball
-        if not masks:
-            return self._alone() or self._off_its_line()
         # The later the frame, the likelier it is that the object has left its place.
         votes = [sum(1.5**i * _overlap(mask, one) ** 2 for i, one in enumerate(masks)) for mask in masks]
-        body = Silhouette.of(self._window, masks[int(np.argmax(votes))])
+        moving = masks[int(np.argmax(votes))] if masks else None
+        if ball := ball_in_a_row(self._window, self._point, moving):
+            return ball
+        if moving is None:
+            return None if self._plain is None else Silhouette.of(self._window, self._plain)
+        body = Silhouette.of(self._window, moving)
         return body._replace(marker=self._marker(body))
 
-    def _change(self, other: Frame) -> Pixels:
-        pixels = smoothed(other.around(self._point, self._reach, self._window.step).pixels)
-        change = difference(self._smooth, pixels)
+    @cached_property
+    def _plain(self) -> Pixels | None:
+        """The mask that this frame shows by itself."""
+        mask = self._enclosed(None)
+        return self._off_its_line() if mask is None else mask
+
+    def _change(self, other: Moment) -> Pixels:
+        pictures = self._registered(self._window, other)
+        change = _least_change(self._smooth, pictures)
         share = self._changed_share(change)
+        self._scenery_moves |= len(pictures) > 1
         if share > 0.25:
-            change = self._without_scenery(change, pixels)
+            change = self._without_scenery(change, pictures[0])
             self._scenery_moves |= self._changed_share(change) < share / 2
         return change
 
@@ -174,10 +197,16 @@ class Outliner:
         """The change that is left after following each layer that is wide, or lies away from the point."""
         corners = Corners(cv2.extractChannel(self._smooth, 0))
         corners.follow(cv2.extractChannel(other, 0))
+        # On a bare backdrop, a large body would pass for scenery, but its motion explains nothing beyond it.
+        beyond = ((self._edges > _EDGES[1]) & (change > CHANGE)).view(np.uint8)
+        if self._plain is not None:
+            beyond[self._plain > 0] = 0
         for layer in find_layers(np.array(corners.paths)):
             is_elsewhere = np.median(abs(layer.points - self._local)) > len(other) / 8
             if layer.travel > STILL and (is_elsewhere or layer.reach > len(other) / 3):
-                change = cv2.min(change, difference(self._smooth, layer.motion.view(1).pull(other)))
+                left = difference(self._smooth, layer.motion.view(1).pull(other))
+                if cv2.mean((left < CHANGE).view(np.uint8), beyond)[0] > 0.2:
+                    change = cv2.min(change, left)
         return change
 
     def _changed_share(self, change: Pixels) -> float:
@@ -192,13 +221,13 @@ class Outliner:
                 return mask
         return None
 
-    def _off_its_line(self) -> Silhouette | None:
+    def _off_its_line(self) -> Pixels | None:
         """What is left at the point once the lines that it touches, such as the markings of a pitch, are taken away."""
         inside = enclosed(self._edges > _EDGES[1])
         for width in (7, 11, 17, 25):
             mask = self._part_at_point(cv2.morphologyEx(inside, cv2.MORPH_OPEN, disc(width)))
             if mask is not None:
-                return Silhouette.of(self._window, mask)
+                return mask
         return None
 
     def _part_at_point(self, mask: Pixels) -> Pixels | None:
@@ -227,6 +256,10 @@ class Outliner:
         radius = spot.radius
         is_round = spot.area > 0.55 * np.pi * radius**2 and abs(spot.centre - self._point) < radius / 2
         return spot.centre if is_round and 4 < radius < _MARKER_SHARE * body.radius else None
+
+
+def _least_change(pixels: Pixels, others: Sequence[Pixels]) -> Pixels:
+    return reduce(cv2.min, (difference(pixels, other) for other in others))
 
 
 def _unlike(pixels: Pixels, point: complex) -> Pixels:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from trackfit.tracking.geometry import View
-from trackfit.video import Pixels, Window
+from trackfit.video import Frame, Pixels, Window
 
 SQUARE = np.ones((3, 3), np.uint8)
 CHANGE = 14
@@ -62,6 +62,14 @@ class Silhouette(NamedTuple):
 
 def smoothed(pixels: Pixels) -> Pixels:
     return cv2.GaussianBlur(pixels, (3, 3), 0.8)
+
+
+def registered(frame: Frame, view: View, window: Window) -> Pixels:
+    """What a frame shows, smoothed, in a square window of another frame, from which `view` maps to it."""
+    step, half = window.step, len(window.pixels) / 2
+    to_frame = view.after(View(step, window.corner))
+    there = frame.around(to_frame.show(half * (1 + 1j)), (half + 1) * to_frame.zoom, step)
+    return View(step, there.corner).inverse().after(to_frame).pull(smoothed(there.pixels), window.pixels.shape)
 
 
 def difference(one: Pixels, other: Pixels) -> Pixels:
