@@ -123,3 +123,22 @@ def test_a_click_on_an_object_that_lies_on_a_line_finds_it(tmp_path):
     file = draw(tmp_path / "clip.mp4", 10, lambda n: [(puck, 200 + 133j)], lambda n: ice)
     (track,) = trackfit.track(file, at=(205, 128))
     assert track.screen == pytest.approx(np.tile((200, 133), (10, 1)), abs=1.5)
+
+
+def test_a_body_that_is_outlined_in_part_is_found_after_a_repeated_frame(film):
+    clip = film(studio.car(11), 11, size=(960, 540), sprite=1, stutter=0.1, camera="pan")
+    assert_held(trackfit.track(clip.path, at=clip.at())[0], clip, within=0.7)
+
+
+def test_it_is_kept_when_it_swerves_next_to_an_idle_twin(tmp_path):
+    ball, steps = sprite("ball", 30), np.arange(40)
+    path = 40 + 150j + 9 * np.minimum(steps, 20) - 14j * (steps > 20) + 5 * (steps - 20).clip(0) * (-1 - 1j)
+    file = draw(tmp_path / "clip.mp4", 40, lambda n: [(ball, path[21] + 27), (ball, path[n])])
+    (track,) = trackfit.track(file, at=click(path))
+    assert len(track) == 40
+    assert misses(track, as_pixels(path)).max() < 1
+
+
+def test_a_body_that_has_turned_right_round_is_not_its_mirror_image(film):
+    clip = film(studio.car(118), 118, size=(960, 540), sprite=1, stutter=0.1)
+    assert_held(trackfit.track(clip.path)[0], clip, within=0.7)

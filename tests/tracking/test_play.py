@@ -5,6 +5,7 @@ import pytest
 
 import trackfit
 from tests import studio
+from tests.studio import pixel_art
 from tests.tracking.truth import arc, as_pixels, backdrop, click, draw, misses, scatter, sprite, world_error
 
 
@@ -99,3 +100,11 @@ def test_a_car_is_not_shifted_to_smooth_its_turns(film):
     clip = film(studio.car(seconds=5), scale=8, size=(960, 540))
     (car,) = trackfit.track(clip.path, at=clip.at())
     assert scatter(car.screen - clip.screen["car"][car.frame]) < 0.6
+
+
+def test_poses_that_nearly_match_each_other_are_kept_apart(tmp_path):
+    tall = pixel_art.hero("idle", 0.1).repeat(3, axis=0).repeat(3, axis=1)
+    crouched, path = np.vstack([np.zeros_like(tall[:3]), tall[:39], tall[42:]]), 40 + 150j + 3 * np.arange(130)
+    file = draw(tmp_path / "clip.mp4", 130, lambda n: [((tall, crouched)[n // 5 % 2], path[n])])
+    (track,) = trackfit.track(file, at=click(path))
+    assert np.ptp(track.screen[30:, 1]) < 1

@@ -7,6 +7,7 @@ be convincing and new: neither the scenery nor a twin of the object may account 
 import math
 from collections import deque
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 from trackfit.tracking.association.background import Background, activity, is_in
 from trackfit.tracking.association.learning import FAIR, Learner
@@ -26,6 +27,8 @@ _CONVINCING = 0.8
 """The least share of the usual score for a match away from the predicted place."""
 _FAINT = 0.4
 """A match this poor is only a hint of where to look for a new pose."""
+_WORSE = 1.3
+"""A match that leaves this many times as much unexplained as another is worse by more than chance."""
 _BRIEF = 2
 """For this many frames after a sighting, the prediction can be trusted."""
 _LONGEST_HIDING_SECONDS = 1.5
@@ -48,6 +51,7 @@ class Follower:
         self._template = self._whole = bank.main
         """The latest template, and the latest that shows all of it."""
         self._usual, self._turns = 0.92, 0
+        self._last_scores: WeakKeyDictionary[Template, float] = WeakKeyDictionary()
         self._background = Background(start, sightings[-1].pose.position)
         self._learner = Learner(bank, self._background)
         self._skipped: deque[Moment] = deque(maxlen=_SEARCH_EVERY)
@@ -91,6 +95,7 @@ class Follower:
         self.sightings.append(_sighting(now, match, run))
         self._template, self.missed, self._twins = match.template, 0, None
         self._skipped.clear()
+        self._last_scores[match.template] = match.score
         self._was_partial = match.is_partial and match.score < _CONVINCING * self._usual
         self._usual += (0.1 if is_clean else 0.03) * (max(match.score, 0.7) - self._usual)
         # An heir shares its templates, so it may not move their origin.
@@ -118,7 +123,7 @@ class Follower:
                     matches.append(match := template.align(frame, pose))
                     least = FAIR if bank.is_in_a_row else _CLEAN * self._usual
                     if match.score >= least and self._is_possible(match, now, pose is expected):
-                        return self._preferring_main(self._levelled(match, now), now), True
+                        return self._preferring_main(self._levelled(self._best_pose(match, now), now), now), True
         self.searches += 1
         pace = stride(self.sightings)
         near = 2 * self.radius + 1.5 * pace + 4
@@ -240,12 +245,13 @@ class Follower:
         else:
             twins = self._twins = self._twins_near(was_at, math.inf) if self._twins is None else self._twins
         is_late = self._has_let_go or self._is_long_gone(now)
-        for twin in twins:
+        for twin in (twin for twin in twins if twin.score > 0.88 * min(self._usual, match.score)):
             distance = abs(twin.pose.position - place)
-            if distance < 2 * self.radius:
+            is_there = is_in(twin, now.frame, to_then.inverse())
+            if distance < self.radius * (1 if is_there else 2):
                 return True
             # One that was waiting may by now be the next attempt.
-            is_excused = (is_late and self._background.was_still(twin)) or is_in(twin, now.frame, to_then.inverse())
+            is_excused = is_there or (is_late and self._background.was_still(twin))
             if not is_excused and (distance < astray or self.missed > _BRIEF):
                 return True
         return False
@@ -261,7 +267,7 @@ class Follower:
         return [
             twin
             for twin in self.bank.search(then.frame, pose, reach, 5, turned)
-            if twin.score > 0.88 * self._usual
+            if twin.score > FAIR
             and abs(twin.pose.position - was_at) > self.radius
             and not self._is_taken(then.frame.number, twin.pose.position, self.radius)
         ]
@@ -275,8 +281,18 @@ class Follower:
         if match.score < _CONVINCING * self._usual or 1 - match.score > 0.7 * (0.99 - level.score):
             return level if level.score > FAIR else match._replace(pose=match.pose._replace(angle=now.view.roll))
         self._turns += tilt >= 0.2
-        self.bank.has_turned = self._turns >= 2
+        if self._turns >= 2:
+            self.bank.note_turning()
         return match
+
+    def _best_pose(self, match: Match, now: Moment) -> Match:
+        """If its template fits worse than it last did, the pose may have changed to one that another shows exactly."""
+        bank = self.bank
+        if len(bank) == 1 or bank.has_turned or _is_as_good(match.score, self._last_scores.get(match.template, 1.0)):
+            return match
+        others = bank.search(now.frame, match.pose, self.radius / 2, 1, None)
+        near = [one for one in others if abs(one.pose.position - match.pose.position) < self.radius / 2]
+        return max([match, *near], key=lambda one: one.score)
 
     def _preferring_main(self, match: Match, now: Moment) -> Match:
         """Each other template was placed by an earlier one, so the main one is the most exact."""
@@ -285,8 +301,9 @@ class Follower:
         if match.template is bank.main or not is_due:
             return match
         main = bank.main.align(now.frame, match.pose)
-        is_as_good = main.score > 0.95 * match.score and abs(main.pose.position - match.pose.position) < self.radius
-        return main if is_as_good else match
+        # A part fits better than the whole, as it has less to explain.
+        fits = main.score > 0.95 * match.score if match.template in bank.parts else _is_as_good(main.score, match.score)
+        return main if fits and abs(main.pose.position - match.pose.position) < self.radius else match
 
     def _retrace(self, now: Moment, match: Match, run: int) -> list[Sighting]:
         """Its sightings in the frames that were skipped before this one."""
@@ -308,6 +325,10 @@ class Follower:
                 match = hidden
             found.append(_sighting(then, match, run))
         return found[:0:-1]
+
+
+def _is_as_good(score: float, other: float) -> bool:
+    return 1 - score < _WORSE * (1 - other)
 
 
 def _sighting(now: Moment, match: Match, run: int) -> Sighting:

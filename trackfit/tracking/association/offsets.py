@@ -2,7 +2,8 @@
 
 Over a short window, each axis of the path is at rest, steady or evenly accelerated. The offsets are those that make
 it so in the most windows, by iteratively reweighted least squares. A window that holds a kick fits nothing and drops
-out, and a pose that no window tells about keeps the place at which it was aligned.
+out, and a pose that no window tells about keeps the place at which it was aligned. Windows pass over poses that are
+seen only briefly, as in a turn, and those take their offsets from their neighbours in time.
 """
 
 from typing import NamedTuple
@@ -17,7 +18,7 @@ _LENGTHS = (6, 12)
 _MOST_WINDOWS, _MOST_POSES = 400, 48
 _PRIOR = 0.15
 """How far, in radii, a pose may be expected to lie from where it was aligned."""
-_NOISE_RANGE = (0.1, 0.6)
+_LEAST_NOISE = 0.1
 _ROUNDS = 10
 
 
@@ -36,18 +37,21 @@ def pose_offsets(times: Floats, paths: Points, turns: Points, poses: Indices, ru
     `paths` has readings of the path that may be smooth: in the world, and on the screen if the camera follows it.
     """
     _, which, uses = np.unique(poses, return_inverse=True, return_counts=True)
-    visits = np.bincount(which[np.diff(which, prepend=-1) != 0])
     free = np.argsort(-uses, kind="stable")[1:_MOST_POSES]
-    # A pose that is seen only briefly, as in a bounce, would just smooth away what happened.
-    free = free[uses[free] > np.where(visits[free] > 1, 3, 5)]
-    lengths = [length for length in _LENGTHS if length <= len(times)]
+    # An offset for a pose that is seen only briefly, as in a bounce, would just smooth away what happened.
+    free = free[uses[free] > _LENGTHS[0]]
+    lasting = np.flatnonzero(np.isin(which, [uses.argmax(), *free]))
+    usable = lasting[~_is_repeat(paths[0])[lasting]]
+    lengths = [length for length in _LENGTHS if length <= len(usable)]
     if not (len(free) and lengths):
         return np.zeros(len(times), complex)
     is_pose = which[:, None] == free
+    is_break = (np.diff(runs) != 0) | (np.diff(times) > 3.5 * np.median(np.diff(times)))
+    stretches = np.cumulative_sum(is_break, include_initial=True)
     groups, plain = [], []
     for length in lengths:
-        rows = sliding_window_view(np.arange(len(times)), length)
-        rows = rows[(runs[rows[:, 0]] == runs[rows[:, -1]]) & _is_even(times[rows])]
+        rows = sliding_window_view(usable, length)
+        rows = rows[stretches[rows[:, 0]] == stretches[rows[:, -1]]]
         has_switch = np.ptp(which[rows], axis=1) > 0
         # An offset could stand in for a kick at either end, where nothing else in the window has that pose.
         is_tied = np.all([(which[rows] == which[rows[:, [end]]]).sum(axis=1) > 1 for end in (0, -1)], 0)
@@ -55,16 +59,14 @@ def pose_offsets(times: Floats, paths: Points, turns: Points, poses: Indices, ru
         is_kicked = _starts_or_stops(paths[0][rows], radius)
         groups.append(_windows(rows, times, paths, turns, is_pose, ~is_kicked))
         plain += _spreads(_windows(others, times, paths[:1], turns, is_pose[:, :0], np.ones(len(others), bool)))
-    noise = float(np.clip(np.median(plain) if plain else 0, *_NOISE_RANGE))
-    # Along a chain of poses that never recur, errors would add up.
-    priors = _PRIOR * radius * np.where(visits[free] > 1, 1, 0.3)
+    noise = max(float(np.median(plain or [0])), _LEAST_NOISE)
     offsets = np.zeros(2 * len(free))
     for tolerance in np.geomspace(max(_PRIOR * radius, 2 * noise), noise, _ROUNDS).clip(1.5 * noise):
-        information, pull = np.diag(np.tile(priors, 2) ** -2), np.zeros(len(offsets))
+        information, pull = np.eye(len(offsets)) / (_PRIOR * radius) ** 2, np.zeros(len(offsets))
         for residuals, design in groups:
             length, every = residuals.shape[-1], np.arange(residuals.shape[2])
             spread = ((residuals + (design @ offsets)[:, None]) ** 2).mean(axis=-1)
-            prices = spread + np.arange(3)[:, None, None] * 4 * noise**2 / length
+            prices = spread + np.arange(3)[:, None, None] * 4 * tolerance**2 / length
             degree, reading = np.divmod(prices.reshape(3 * len(paths), -1).argmin(axis=0), len(paths))
             weights = 1 / (1 + (spread[degree, reading, every] / tolerance**2) ** 2) ** 2
             chosen = design[degree, every]
@@ -72,7 +74,8 @@ def pose_offsets(times: Floats, paths: Points, turns: Points, poses: Indices, ru
             information += weighted.T @ chosen.reshape(weighted.shape)
             pull -= weighted.T @ residuals[degree, reading, every].ravel()
         offsets = np.linalg.solve(information, pull)
-    return np.asarray(is_pose @ (offsets[: len(free)] + 1j * offsets[len(free) :]))
+    found = is_pose[lasting] @ (offsets[: len(free)] + 1j * offsets[len(free) :])
+    return np.asarray(np.interp(times, times[lasting], found), complex)
 
 
 def on_grid(screen: Points, offsets: Points, poses: Indices, pixel: int) -> Points:
@@ -88,15 +91,17 @@ def on_grid(screen: Points, offsets: Points, poses: Indices, pixel: int) -> Poin
     return offsets
 
 
+def _is_repeat(path: Points) -> Flags:
+    """Whether it halts for a row or two at full pace, as when the recorder repeats a frame."""
+    steps: Floats = np.abs(np.diff(path, prepend=np.nan))
+    near = sliding_window_view(np.pad(np.nan_to_num(steps), 2), 5)
+    return np.asarray(steps < 0.1 * np.minimum(near[:, :2].max(axis=1), near[:, 3:].max(axis=1)))
+
+
 def _starts_or_stops(paths: Points, radius: float) -> Flags:
     """Whether it keeps its height at one end and rises or falls fast elsewhere: a jump or a landing."""
     steps = abs(np.diff(paths.imag))
     return (steps[:, [0, -1]] < 0.3).any(axis=1) & (steps > 0.35 * radius).any(axis=1)
-
-
-def _is_even(times: Floats) -> Flags:
-    steps = np.diff(times)
-    return steps.max(axis=1) < 3.5 * steps.min(axis=1)
 
 
 def _windows(rows: Indices, times: Floats, paths: Points, turns: Points, is_pose: Flags, uses_y: Flags) -> _Windows:

@@ -9,6 +9,8 @@ from trackfit.tracking.geometry import Points
 from trackfit.tracks.record import Floats
 
 _LEAST_NOISE = 0.02
+_ROUGH = 4
+"""A stretch that leaves this many times the noise's variance is not smooth, and counts for ever less."""
 _LENGTHS = (10, 14, 20, 28, 42, 68, 110, 170, 260)
 _MOST_SAMPLES = 2000
 _MOST_STRETCHES = 48
@@ -16,8 +18,7 @@ _FURTHEST = 0.3
 """How far, in radii, a pivot may lie from the centre of the silhouette."""
 _USUAL_OFFSET = 0.02
 """How far, in radii, the centre is usually from the pivot. More than that needs ever more evidence."""
-_PRIOR_WEIGHT = 1.5
-_GAIN_PER_RADIUS = 80
+_GAIN_PER_RADIUS = 20
 """The further an offset would move the track, the more it must gain."""
 
 
@@ -77,16 +78,17 @@ def _best_offset(products: Floats, weights: Floats, noise: float, radius: float)
         return -np.linalg.solve(sums[:, :2, :2] + 1e-9 * np.eye(2), sums[:, :2, 2:])[..., 0]
 
     def costs(offsets: Floats) -> Floats:
-        prior = _PRIOR_WEIGHT * np.log1p((offsets**2).sum(axis=1) / (_USUAL_OFFSET * radius) ** 2)
-        return np.asarray(np.log(spreads(offsets)) @ weights + prior)
+        prior = np.log1p((offsets**2).sum(axis=1) / (_USUAL_OFFSET * radius) ** 2)
+        scales = spreads(offsets) / (_ROUGH * noise)
+        return np.asarray(np.where(scales < 1, np.log(scales), 1 - 1 / scales) @ weights + prior)
 
     starts = solve(products)
     starts = starts[np.hypot(*starts.T) < _FURTHEST * radius]
     starts = np.vstack([[0, 0], starts[:: len(starts) // 200 + 1]])
     offsets = starts[costs(starts).argsort()[:4]]
-    for _ in range(12):  # Stretches that are not smooth to within the noise count for ever less.
+    for _ in range(12):
         scales = spreads(offsets)
-        offsets = solve(np.tensordot(weights / scales * (4 * noise / scales).clip(max=1), products, 1))
+        offsets = solve(np.tensordot(weights / scales * (_ROUGH * noise / scales).clip(max=1), products, 1))
     offsets = np.vstack([[0, 0], offsets[np.hypot(*offsets.T) < _FURTHEST * radius]])
     gains = costs(offsets)[0] - costs(offsets)
     gains -= _GAIN_PER_RADIUS * np.hypot(*offsets.T) / radius

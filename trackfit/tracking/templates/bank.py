@@ -74,6 +74,12 @@ class Bank:
         if template is not before:
             self._successors[before][template] += 1
 
+    def note_turning(self) -> None:
+        """Take it for a body that turns, which has no mirror images but those that it has been seen in."""
+        self.has_turned = True
+        self._mirrors.clear()
+        self._searchers.pop(None, None)
+
     def centre(self) -> complex:
         """Where the centre of the silhouette lies, in the main template's axes."""
         count = len(self.estimator)

@@ -44,8 +44,7 @@ class Searcher:
         self._products = (-2 * weight * colour * _CHROMA_WEIGHT).T.astype(np.float32, order="C")
         self._energies = (weight * colour**2).sum(axis=(1, 2))
         self._core = 2 * int(0.6 * width / self._step) + 1
-        core = abs(first.solid) * zoom <= max(0.56 * self._core * self._step, abs(first.solid).min() * zoom)
-        self._core_colour = first.colours[core].mean(axis=0).round().astype(np.uint8)
+        self._core_colour = first.mean_colour(self._core * self._step / zoom).round().astype(np.uint8)
 
     def candidates(
         self, frame: Frame, expected: Pose, reach: float, count: int, mask: Window | None = None

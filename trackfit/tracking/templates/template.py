@@ -116,6 +116,13 @@ class Template:
         flipped = Pose(-pose.position.conjugate(), -pose.angle, pose.zoom)
         return Template(_flip(window), Silhouette(_flip(silhouette.cover)), flipped, self.turns)
 
+    def mean_colour(self, side: float) -> Pixels:
+        """Of the square about its origin, with whatever shows through it or beside it."""
+        window, _, pose = self._source
+        steps = np.linspace(-side / 2, side / 2, 33)[1::2]
+        places = window.from_frame(pose.position) + (steps + 1j * steps[:, None]).ravel() * pose.zoom / window.step
+        return np.asarray(sample(window.pixels, places).mean(axis=0).clip(0, 255))
+
     def align(self, frame: Frame, start: Pose, may_turn: bool = True) -> Match:
         """The best pose within a few pixels of `start`."""
         window = self._surroundings(frame, start)
