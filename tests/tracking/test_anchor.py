@@ -18,7 +18,7 @@ def corrected(seen, poses, radius, noise=0.05):
     count, random = len(seen), np.random.default_rng(0)
     seen = seen + random.normal(0, noise, (count, 2)) @ [1, 1j]
     upright, one_run = np.ones(count, complex), np.zeros(count, int)
-    return seen + pose_offsets(np.arange(count) / 30, seen[None], upright, poses, one_run, radius)
+    return seen + pose_offsets(np.arange(count) / 30, seen[None], upright, poses, one_run, radius, 1)
 
 
 def test_errors_do_not_add_up_through_a_turn_in_many_brief_poses():
@@ -30,6 +30,13 @@ def test_a_look_that_is_seen_only_at_bounces_does_not_round_them():
     depth = abs(np.arange(60) % 30 - 14.5)
     path, poses = 2 * depth + 2j * np.arange(60), (depth < 1).astype(int)
     assert abs(corrected(path, poses, 6, noise=0.4) - corrected(path, 0 * poses, 6, noise=0.4)).max() < 0.2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_uneven_clock_gives_no_offsets(seed):
+    ticks = np.arange(300) + np.random.default_rng(seed).uniform(-0.5, 0.5, 300)
+    path, poses = 9 * ticks + 3j * (ticks % 12 - 7) ** 2, np.array([0, 1, 0, 2])[np.arange(300) // 2 % 4]
+    assert abs(corrected(path, poses, 19) - path).max() < 0.3
 
 
 def test_repeated_frames_give_a_beating_wing_no_offset(film):

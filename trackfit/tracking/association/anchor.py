@@ -49,7 +49,7 @@ def anchored(target: Target, camera: Motion, game_pixel: int) -> Anchored:
     else:
         screen = screen + template.centre * turns
     readings = np.array([in_world(screen), screen][: 1 + bool(camera.shifts.any())])
-    offsets = pose_offsets(times, readings, arms, templates, runs, template.radius)
+    offsets = pose_offsets(times, readings, arms, templates, runs, template.radius, game_pixel)
     screen = screen + turns * (on_grid(screen, offsets, templates, game_pixel) if is_upright else offsets)
     angle = np.unwrap(angle - np.angle(camera.factors))
     return Anchored(screen, angle if not is_upright and _is_real_turning(template, angle) else None)

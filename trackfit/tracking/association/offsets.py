@@ -19,6 +19,10 @@ _MOST_WINDOWS, _MOST_POSES = 400, 48
 _PRIOR = 0.15
 """How far, in radii, a pose may be expected to lie from where it was aligned."""
 _LEAST_NOISE = 0.1
+_ROUNDING = 0.3
+"""The scatter from whole pixels, the video's or the game's. More comes from an uneven clock, and tells of no offset."""
+_LEAST_AGREEMENT = 0.1
+"""The share of a pose's windows that must bear out its offset. In a rough path, a few fit any offset by chance."""
 _ROUNDS = 10
 
 
@@ -31,7 +35,9 @@ class _Windows(NamedTuple):
     """(degrees, windows, samples, unknowns)"""
 
 
-def pose_offsets(times: Floats, paths: Points, turns: Points, poses: Indices, runs: Indices, radius: float) -> Points:
+def pose_offsets(
+    times: Floats, paths: Points, turns: Points, poses: Indices, runs: Indices, radius: float, pixel: int
+) -> Points:
     """For each row, what to add to its position, in the object's own axes.
 
     `paths` has readings of the path that may be smooth: in the world, and on the screen if the camera follows it.
@@ -59,10 +65,11 @@ def pose_offsets(times: Floats, paths: Points, turns: Points, poses: Indices, ru
         is_kicked = _starts_or_stops(paths[0][rows], radius)
         groups.append(_windows(rows, times, paths, turns, is_pose, ~is_kicked))
         plain += _spreads(_windows(others, times, paths[:1], turns, is_pose[:, :0], np.ones(len(others), bool)))
-    noise = max(float(np.median(plain or [0])), _LEAST_NOISE)
+    noise = float(np.clip(np.median(plain or [0]), _LEAST_NOISE, _ROUNDING * (1 + pixel)))
     offsets = np.zeros(2 * len(free))
     for tolerance in np.geomspace(max(_PRIOR * radius, 2 * noise), noise, _ROUNDS).clip(1.5 * noise):
         information, pull = np.eye(len(offsets)) / (_PRIOR * radius) ** 2, np.zeros(len(offsets))
+        fitting, asked = np.zeros((2, len(offsets)))
         for residuals, design in groups:
             length, every = residuals.shape[-1], np.arange(residuals.shape[2])
             spread = ((residuals + (design @ offsets)[:, None]) ** 2).mean(axis=-1)
@@ -70,10 +77,13 @@ def pose_offsets(times: Floats, paths: Points, turns: Points, poses: Indices, ru
             degree, reading = np.divmod(prices.reshape(3 * len(paths), -1).argmin(axis=0), len(paths))
             weights = 1 / (1 + (spread[degree, reading, every] / tolerance**2) ** 2) ** 2
             chosen = design[degree, every]
+            leverage = (chosen**2).sum(axis=1)
+            fitting, asked = fitting + weights @ leverage, asked + leverage.sum(axis=0)
             weighted = (chosen * (weights / (tolerance / 1.5) ** 2 / length)[:, None, None]).reshape(-1, len(offsets))
             information += weighted.T @ chosen.reshape(weighted.shape)
             pull -= weighted.T @ residuals[degree, reading, every].ravel()
         offsets = np.linalg.solve(information, pull)
+    offsets *= fitting > _LEAST_AGREEMENT * asked
     found = is_pose[lasting] @ (offsets[: len(free)] + 1j * offsets[len(free) :])
     return np.asarray(np.interp(times, times[lasting], found), complex)
 
