@@ -29,6 +29,8 @@ def placing_cost(law: Law, samples: Samples) -> float:
         if term.schedule is not None:
             timed = len(samples.within_pieces(term.schedule.times))
             is_guarded = term.component.guard(term, 0j, 0j) is not None
+            # What acts on a car only while no pedal is down has its times from the pedals.
+            is_guarded |= law.steered and not term.component.switched
             total += min(timed, 0.75 + 0.25 * timed) if is_guarded else timed
             if term.component.switched:
                 total += 0.25 * (len(term.schedule.times) - timed) + 4 * (term.schedule.steadiness(samples.t) > 0.88)

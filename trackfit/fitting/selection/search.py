@@ -23,6 +23,8 @@ from trackfit.thresholds import THRESHOLDS
 _FINALISTS = 3
 _WITHIN_REACH = 4
 """In the price of constants: how much small changes may yet gain."""
+_BREAK = 3
+"""In the same: about what a fresh start costs."""
 
 
 class Search:
@@ -46,7 +48,7 @@ class Search:
             best = best_of([best, self._salvaged(screened)]) or best
         if not (best.law.steered or best.law.has_ground) and (not best.is_at_noise or self.trials.is_patched(best)):
             best = best_of([best, self._before_last_hit(best)]) or best
-        return self._plainest(best if best.is_lost else self.extended(best))
+        return self._plainest(best if best.is_lost else self._fuller(self.extended(best)))
 
     def _finalists(self, screened: list[Screened]) -> list[Candidate]:
         """The laws that screened best and, if none of those will do, the plainest that came near."""
@@ -156,6 +158,19 @@ class Search:
         if len(best.law) < 3 and not best.is_at_noise and form.explains(form.scored(best.law)):
             others = self.screening.extensions(self.screening.form(Law()).scored(Law()), is_thorough=True)
             yield from [each.law for each in others if each.law.name != best.law.name][:1]
+
+    def _fuller(self, best: Candidate) -> Candidate:
+        """A fit that left out less may have lost only for the breaks that it had not yet been rid of."""
+
+        def hope(each: Candidate) -> float:
+            breaks = len(each.samples.bounds[0]) - len(best.samples.bounds[0])
+            return each.score - _BREAK * self.clues.price * max(breaks, 0)
+
+        least = len(best.samples) + 2 * THRESHOLDS.fewest_samples
+        fuller = min((e for e in self.trials.tried if e.is_at_noise and len(e.samples) > least), key=hope, default=None)
+        if fuller and hope(fuller) < best.score + _WITHIN_REACH * self.clues.price:
+            return best_of([best, self.climber.climbed(fuller)]) or best
+        return best
 
     def _plainest(self, best: Candidate) -> Candidate:
         """Without a term or a constant that does not win its place clearly, or whose effect is too faint to trust."""
