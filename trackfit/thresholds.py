@@ -72,6 +72,8 @@ class Thresholds:
     """In pixels. The error bars allow for a tracker's slowest errors to be at least this."""
     heading_error: float = 0.003
     """In radians. The error bars allow for each of a few slow waves of this size in a measured heading."""
+    pivot_error: float = 0.7
+    """In pixels. The error bars allow for the tracked point of a body that turns to be this far off on each axis."""
     tracking_error: float = 0.35
     """In pixels. A smaller miss may be the tracker's own, however smooth it is."""
     faintest_effect: float = 0.3

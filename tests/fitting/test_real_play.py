@@ -125,3 +125,10 @@ def test_the_body_that_attracts_may_be_hidden_for_a_moment():
     body = trackfit.fit(Tracks((ball, Track(other.name, other.t[is_seen], other.position[is_seen])), "m"))[0]
     assert kinds(body) == ["attraction"], told(body)
     assert constant(body, "attraction", "strength").value == pytest.approx(play.truth["attraction.strength"], rel=0.01)
+
+
+def test_error_bars_allow_for_a_spinning_sprite_that_is_tracked_off_its_pivot():
+    t = TICK * np.arange(44)
+    z = (230 + 230j) * t - 74j * t**2 + 1.2j * np.exp(7j * t)
+    gravity = constant(trackfit.fit(captured(z, 30, angle=7 * t), "gravity")[0], "gravity", "accel")
+    assert abs(gravity.value - 148) < 3 * gravity.error < 60

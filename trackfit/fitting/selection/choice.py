@@ -125,6 +125,7 @@ def _settled(search: Search, best: Candidate, rivals: list[Forecast]) -> Choice:
     prospect, fit = search.climber.prospect(best), _through_likeliest_lens(best)
     covariance, count = uncertainty.covariance_with_free_switches(fit), len(fit.iterate.constants)
     covariance[:count, :count] += _spread_of_readings(best, search.others(best)) + uncertainty.spread_from_heading(fit)
+    covariance[:count, :count] += uncertainty.spread_from_pivot(fit)
     if not fit.converged:
         rocking = best.plain.iterate.linear.best(range(count))
         covariance[:count, :count] += np.outer(rocking, rocking)

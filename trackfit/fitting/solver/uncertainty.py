@@ -62,6 +62,19 @@ def spread_from_heading(fit: Fit) -> Floats:
     return shifts @ shifts.T
 
 
+def spread_from_pivot(fit: Fit) -> Floats:
+    """The covariance that the constants gain if the tracked point of a body that turns is a little off its pivot."""
+    samples, linear, count = fit.samples, fit.iterate.linear, len(fit.iterate.constants)
+    if samples.heading is None or not (samples.drift and count):
+        return np.zeros((count, count))
+    wobbles = THRESHOLDS.pivot_error * samples.pixel * np.exp(1j * samples.heading) * np.array([[1], [1j]])
+    slopes = fit.iterate.system.respond(np.zeros((1, len(fit.problem.grid), 4)), wobbles).residuals
+    shifts = np.linalg.solve(linear.normal(range(len(linear.slopes))), linear.slopes @ slopes.T)
+    # As far as the law could not absorb it, an offset would show in the residuals.
+    left = slopes - shifts.T @ linear.slopes
+    return shifts[:count] @ np.linalg.solve(np.eye(2) + left @ left.T / fit.slow_variance, shifts[:count].T)
+
+
 def unmeasured(constants: Constants, spread: Floats, loosest: float) -> list[tuple[Key, float]]:
     """The constants that the data do not measure, each with its relative error, given their covariance."""
     found = []
