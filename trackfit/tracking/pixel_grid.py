@@ -27,4 +27,5 @@ def _is_spaced(edges: np.ndarray, size: int) -> bool:
     """Whether they share a phase, and many are just one step apart, which those of plain large tiles are not."""
     totals = np.bincount(np.arange(len(edges)) % size, edges**2, size)
     used = edges[totals.argmax() :: size] > 0
-    return bool(totals.max() > 0.85 * totals.sum() and np.count_nonzero(used[1:] & used[:-1]) >= 12)
+    # Compression adds edges in every phase, and chance puts one in `size` on the grid.
+    return bool(totals.max() > (0.55 + 0.45 / size) * totals.sum() and np.count_nonzero(used[1:] & used[:-1]) >= 12)
