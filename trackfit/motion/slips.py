@@ -11,10 +11,12 @@ from trackfit.thresholds import THRESHOLDS
 
 _LEEWAY = 3.3
 """In standard deviations of the mismatch that noise leaves between two segments."""
+_ROUGH = 3.0
+"""In the noise's variance."""
 
 
 def allowing_for_slips(samples: Samples) -> Samples:
-    """With less weight on the stretches that have slipped.
+    """With less weight on the stretches that have slipped or are rough.
 
     No force moves a body in no time. So where two segments fail to meet, one of them is off by that much, and the
     shorter is the likelier. Such a stretch then weighs less, and does not blur the evidence of all the others.
@@ -37,14 +39,19 @@ def allowing_for_slips(samples: Samples) -> Samples:
     bend += abs(kick) * half
     squares = abs(leap) ** 2 * (abs(leap) > _LEEWAY * blur + bend) * (samples.piece[end] == samples.piece[start])
     squares *= abs(leap) < samples.largest_slip
-    if not squares.any():
-        return samples
     share = windows.count[1:] / (windows.count[1:] + windows.count[:-1])
     own = np.maximum(np.append(squares * share**2, 0), np.append(0, squares * (1 - share) ** 2))
+    # Blur or a busy background makes a stretch rougher than the rest, too.
+    spare = samples.axes * (windows.count - 4)
+    rough = windows.sum(abs(samples.z - motion.position) ** 2) / np.maximum(spare, 1)
+    usual = windows.mean(samples.errors**2)
+    slipped, own = own, own + (rough - usual) * (rough > _ROUGH * usual) * (spare > 8)
+    if not own.any():
+        return samples
     weight = (1 + windows.spread(own) / samples.errors**2) ** -0.5
     # A slip lasts for its whole segment, so it does not average away as noise does.
-    lasting = windows.sum(1 - weight**2) @ windows.count * THRESHOLDS.slowest_band / samples.axes
+    lasting = windows.sum(1 - weight**2) @ (windows.count * (slipped > 0)) * THRESHOLDS.slowest_band / samples.axes
     drift = math.hypot(samples.drift, samples.noise * math.sqrt(lasting) / len(samples))
     weighted = replace(samples, weight=weight, drift=drift)
     # Where it slips all the time, the segments are its poses and not its motion.
-    return weighted.segmented()[0] if np.mean(squares > 0) > 0.4 else weighted
+    return weighted.segmented()[0] if np.count_nonzero(squares) > 0.4 * len(squares) else weighted

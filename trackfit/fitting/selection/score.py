@@ -78,6 +78,7 @@ class Ledger:
         # Less is asked of what follows a hit near the end, since anything may.
         end = self.index[-1]
         is_hit = end > 0.7 * self.count and np.ptp(reference.piece[end - 2 : end + 6]) > 0
+        is_hit &= np.ptp(reference.t[end : end + 2]) < THRESHOLDS.longest_gap * reference.step
         is_aftermath = is_hit & (np.arange(self.count) > end)
         segments = float(reference.windows.mean(is_stretch * np.where(is_aftermath, 0.55, 1)).sum())
         unknowns = (3 * samples.axes + 1) * segments + samples.curve_unknowns

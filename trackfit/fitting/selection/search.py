@@ -177,14 +177,17 @@ class Search:
 
         def will_do(law: Law, score: float, miss: float) -> bool:
             is_close = score < best.score + THRESHOLDS.clear_lead
-            is_close |= is_faint(miss, best.plain.miss, best.samples) and law.kinds != best.law.kinds
+            is_close |= is_faint(miss, best.fit.miss, best.samples) and law.kinds != best.law.kinds
             return is_close and 0 < len(law.free) < len(best.law.free) and law.is_within(best.law)
 
-        options = [each for each in self.trials.tried if each.score < best.score + THRESHOLDS.clear_lead]
-        options = [each for each in options if len(each.samples) > 0.95 * len(best.samples)]
+        breaks = len(best.samples.bounds[0])
+        options = [each for each in self.trials.tried if len(each.samples) > 0.95 * len(best.samples)]
+        options = [
+            e for e in options if e.score < best.score + THRESHOLDS.clear_lead or len(e.samples.bounds[0]) <= breaks
+        ]
         near = [each for each in self.climber.prospect(best).forecasts if will_do(each.law, each.score, each.miss)]
         options += filter(None, (self.trials.fitted(each.law, best.samples, best) for each in near[:1]))
-        found = best_of(each for each in options if will_do(each.law, each.score, each.plain.miss))
+        found = best_of(each for each in options if will_do(each.law, each.score, each.fit.miss))
         return self._plainest(found) if found else best
 
     def others(self, best: Candidate) -> list[Forecast]:

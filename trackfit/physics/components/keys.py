@@ -152,7 +152,13 @@ class Keys(Force):
             return math.inf  # That is its `decel`.
         if law.has(Thrust):
             return math.inf  # A craft that has one engine has others to the side.
-        is_odd = (law.has(Gravity) and not law.has_ground) or (law.has_ground and not slows)
+        # A runner is stopped by the ground, and not by the air that it falls through.
+        grips = (
+            term.values["decel"]
+            or term.values["drag"]
+            or any(each.component.chosen.get("axis") == "x" for each in law.of(LinearDrag))
+        )
+        is_odd = not grips if law.has_ground else law.has(Gravity)
         return (
             super().prior_cost(term, law)
             + 3 * is_one_way

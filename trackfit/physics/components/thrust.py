@@ -85,7 +85,11 @@ class Thrust(Force):
             yield from _with_engines_on_axes(clues, law)
 
     def _cars(self, clues: Clues) -> Iterator[Law]:
-        for controls in read_controls([clues.along(1 + 0j)]):
+        readings = list(read_controls([clues.along(1 + 0j)]))
+        if not readings and not clues.samples.goes_one_way:
+            # The throttle may show once the drag is known.
+            yield Law((LinearDrag().term(),), steered=True)
+        for controls in readings:
             push, brakes, law = controls.pushes[0], sorted(controls.slowings[:2]), Law(steered=True)
             friction = brakes.pop(0) if brakes and not controls.coasts else 0.0
             law += Thrust(aim="velocity").term(accel=push + friction)
@@ -126,14 +130,10 @@ class Thrust(Force):
             return math.inf  # That is the ground.
         is_level = self.choice("aim") == "fixed" and abs(math.sin(term.values["direction"])) < 0.2
         main = law.of(Thrust)[0]
-        if is_level and main is not term:
-            return math.inf  # That is one of a pair.
-        if self.choice("aim") == "sideways" and (
-            main is term or "direction" not in main.held or term.size < 0.2 * main.size
-        ):
-            return (
-                math.inf
-            )  # A pair alone is a runner's keys. It could also follow a main engine's slant, or its wobble.
+        if main is not term and (is_level or not 0.2 * main.size < term.size < 5 * main.size):
+            return math.inf  # That is one of a pair, or else the wobble of a stronger engine.
+        if self.choice("aim") == "sideways" and (main is term or "direction" not in main.held):
+            return math.inf  # A pair alone is a runner's keys, and it could set any slanted engine straight.
         return super().prior_cost(term, law) + is_askew + (main is not term)
 
     def stated(self) -> Term:
