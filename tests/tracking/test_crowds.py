@@ -113,3 +113,20 @@ def test_one_of_a_row_of_bricks_is_told_from_a_ball_that_passes_them(tmp_path):
         return survey._is_everywhere(SimpleNamespace(sightings=seen, template=template), frame, View())
 
     assert is_everywhere(160) and not is_everywhere(60)
+
+
+def test_a_ball_that_nearly_always_touches_one_or_another_is_found(tmp_path):
+    frames = np.arange(100)
+    green = 30 + 80j + 4.2 * frames + 0.015j * frames**2
+    red = green - 21j - 2.5j * np.maximum(frames - 48, 0) + 0.04j * np.maximum(frames - 48, 0) ** 2
+    blue = green + 21j + 2.5j * np.maximum(60 - frames, 0)
+
+    def paint(number):
+        image = np.full((*SIZE[::-1], 3), 190, np.uint8)
+        for path, colour in ((green, (20, 170, 40)), (red, (200, 30, 30)), (blue, (30, 40, 200))):
+            centre = round(16 * path[number].real), round(16 * path[number].imag)
+            cv2.circle(image, centre, 16 * 11, colour, cv2.FILLED, cv2.LINE_AA, 4)
+        return image
+
+    write_animation(file := tmp_path / "clip.mp4", map(paint, frames), 30)
+    assert min(np.median(misses(one, as_pixels(green))) for one in trackfit.track(file)) < 1

@@ -93,6 +93,7 @@ class Passes:
         ended = [target for target in targets if target.sightings[-1].frame < self.last]
         if waiting := _grouped(ended, lambda target: target.sightings[-1].frame):
             self._follow(self._again(self.video.frames(min(waiting), self.last), "Tracking on"), waiting, self._resume)
+        _keep_credible(ended)
 
     def backwards(
         self, targets: Sequence[Target], on_trial: Collection[Target] = (), trial: Verdict | None = None
@@ -107,8 +108,7 @@ class Passes:
             self._follow(moments, waiting, partial(self._resume, on_trial=on_trial), trial, is_backwards=True)
         for target in late:
             target.sightings.reverse()
-        for target in targets:
-            target.sightings = credible(target.sightings, target.frame, target.template.radius)
+        _keep_credible(targets)
 
     def _watched(self) -> Generator[Moment]:
         for now in self.camera.watch(self.video.ahead(self.video.frames(self.first, self.last))):
@@ -200,6 +200,11 @@ class Passes:
         while run and target.sightings[-1].run == run:
             self._occupied[target.sightings.pop().frame].pop(target, None)
         return bool(run)
+
+
+def _keep_credible(targets: Sequence[Target]) -> None:
+    for target in targets:
+        target.sightings = credible(target.sightings, target.frame, target.template.radius)
 
 
 def _grouped(targets: Sequence[Target], frame_of: Callable[[Target], int]) -> dict[int, list[Target]]:

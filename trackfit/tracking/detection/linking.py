@@ -14,7 +14,7 @@ _LONGEST_PAUSE = 3
 _FEWEST_BLOBS = 4
 _TRIAL_BLOBS = 4
 _STARTS = 6
-_MOST_TRACKLETS, _MOST_OF_A_SIZE = 36, 8
+_MOST_TRACKLETS, _MOST_OF_A_SIZE = 40, 8
 
 
 class Tracklet(NamedTuple):
@@ -23,6 +23,8 @@ class Tracklet(NamedTuple):
     starts: list[list[Blob]]
     """A few runs of its blobs, early to late, each from one of its usual size."""
     substance: float
+    alone: list[Blob]
+    """A run from where it is clearly smaller, as if it had parted from a neighbour, or nothing."""
 
 
 def link(glances: Iterable[list[Blob]], size: complex) -> Iterator[Tracklet]:
@@ -64,7 +66,11 @@ def _tracklets(chain: list[Blob], picture: complex) -> Iterator[Tracklet]:
     substance = travel * min(size, 40) * np.sqrt(np.ptp(frames)) * np.mean(oddness < 0.25)
     if abs(np.diff(places.real)).sum() < 0.5 * abs(np.diff(path.real)).sum():
         substance *= 4 if is_central(places, picture) else 0.1
-    yield Tracklet([chain[first:][: 1 + _TRIAL_BLOBS] for first in sorted(firsts)], float(substance))
+    # One of two like things that touch has half their area.
+    halves = np.flatnonzero(np.convolve(abs(np.log(2 * (sizes / size) ** 2)) < 0.2, [1, 1], "valid") == 2)
+    halves = halves[halves > min(firsts)]
+    starts = [chain[first:][: 1 + _TRIAL_BLOBS] for first in sorted(firsts)]
+    yield Tracklet(starts, float(substance), chain[halves[0] :][: 1 + _TRIAL_BLOBS] if len(halves) else [])
 
 
 def _extend(chains: dict[int, list[Blob]], blobs: list[Blob], longest_step: float) -> list[int]:

@@ -53,8 +53,9 @@ def find_objects(passes: Passes) -> tuple[list[Target], bool]:
     passes.keep_only({subject, *others})
     if chosen[0][1:]:
         subject.sightings = _flight(subject)
-    passes.onwards([subject])
+    # The way back is unbroken, and teaches how it turns and poses before it must be found again after a gap.
     passes.backwards([subject, *others], others, trial.is_easy)
+    passes.onwards([subject])
     seen = {one.frame for one in _flight(subject)}
     chosen[0][1:] = [piece for piece in chosen[0][1:] if seen.isdisjoint(one.frame for one in _flight(piece))]
     first, *rest = (_joined(group) for group in chosen)
@@ -100,8 +101,9 @@ class _Trial:
     def __init__(self, fps: float, tracklets: list[Tracklet]) -> None:
         self.guesses: dict[Target, _Guess] = {}
         for tracklet in tracklets:
-            tries: list[Blob] = []
-            for blob, *following in tracklet.starts:
+            shared: list[Blob] = []
+            starts = [(start, shared) for start in tracklet.starts] + [(tracklet.alone, [])] * bool(tracklet.alone)
+            for (blob, *following), tries in starts:
                 guess = _Guess(blob.size, following, tracklet.substance / tracklets[0].substance)
                 self.guesses[
                     Target(
