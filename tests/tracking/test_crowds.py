@@ -11,6 +11,8 @@ from tests.studio import art
 from tests.tracking.truth import SIZE, arc, as_pixels, click, draw, misses, scatter, sprite
 from trackfit.tracking.association.motion_model import Sighting
 from trackfit.tracking.detection import survey
+from trackfit.tracking.detection.foreground import Blob
+from trackfit.tracking.detection.linking import link
 from trackfit.tracking.geometry import Pose, View
 from trackfit.tracking.templates.silhouette import Silhouette
 from trackfit.tracking.templates.template import Template
@@ -115,18 +117,9 @@ def test_one_of_a_row_of_bricks_is_told_from_a_ball_that_passes_them(tmp_path):
     assert is_everywhere(160) and not is_everywhere(60)
 
 
-def test_a_ball_that_nearly_always_touches_one_or_another_is_found(tmp_path):
-    frames = np.arange(100)
-    green = 30 + 80j + 4.2 * frames + 0.015j * frames**2
-    red = green - 21j - 2.5j * np.maximum(frames - 48, 0) + 0.04j * np.maximum(frames - 48, 0) ** 2
-    blue = green + 21j + 2.5j * np.maximum(60 - frames, 0)
-
-    def paint(number):
-        image = np.full((*SIZE[::-1], 3), 190, np.uint8)
-        for path, colour in ((green, (20, 170, 40)), (red, (200, 30, 30)), (blue, (30, 40, 200))):
-            centre = round(16 * path[number].real), round(16 * path[number].imag)
-            cv2.circle(image, centre, 16 * 11, colour, cv2.FILLED, cv2.LINE_AA, 4)
-        return image
-
-    write_animation(file := tmp_path / "clip.mp4", map(paint, frames), 30)
-    assert min(np.median(misses(one, as_pixels(green))) for one in trackfit.track(file)) < 1
+def test_a_trial_starts_where_a_body_has_parted_from_its_neighbour():
+    sizes = [21] * 9 + [15, 15] + [21] * 5
+    glances = [[Blob(n, 30 + 12 * n + 90j, 30 + 12 * n + 90j, size, np.zeros(3), None)] for n, size in enumerate(sizes)]
+    (tracklet,) = link(glances, 480 + 270j)
+    assert {start[0].size for start in tracklet.starts} == {21}
+    assert tracklet.alone[0].frame == 9

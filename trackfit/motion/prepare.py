@@ -13,8 +13,8 @@ from trackfit.motion.noise import grain_of, measure_noise
 from trackfit.motion.rest import fidgeting, resting
 from trackfit.motion.samples import Samples
 from trackfit.motion.segmentation import kicks
-from trackfit.motion.slips import allowing_for_slips
 from trackfit.motion.stutter import steady_noise
+from trackfit.motion.weights import weighted
 from trackfit.thresholds import THRESHOLDS
 from trackfit.tracks.record import Track, Tracks
 
@@ -137,7 +137,7 @@ def _prepared(whole: Samples, body: Samples | None, t: Floats) -> Prepared:
     moving = body.cut(1 + np.flatnonzero(np.diff(rest))).take(~rest)
     if len(moving) >= THRESHOLDS.fewest_samples:
         moving = _with_residual_noise(moving).without_strays()
-        moving = allowing_for_slips(moving)
+        moving = weighted(moving)
         is_kicked = kicks(moving.t, moving.z, moving.segment, moving.errors, moving.axes, THRESHOLDS.kick)
         moving = moving.cut(moving.windows.first[1:][is_kicked]).without_scraps()
         is_fidget = fidgeting(moving)

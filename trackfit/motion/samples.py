@@ -50,7 +50,7 @@ class Samples:
     tangent: Vectors | None = None
     curve_unknowns: int = 0
     weight: Floats | None = None
-    """`noise` over each sample's own, where the tracked point slips or tracks of unlike noise are joined."""
+    """`noise` over each sample's own, where some stretches or joined tracks are measured less well."""
 
     def __len__(self) -> int:
         return len(self.t)

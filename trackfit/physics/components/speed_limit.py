@@ -42,6 +42,10 @@ class SpeedLimit(Constraint):
             return [-1j * larger(-velocity.imag, 0)]
         return [velocity] if axis == "whole" else [velocity.real + 0j, 1j * velocity.imag][: 1 + (axis == "each")]
 
+    def speeds(self, velocity: Any) -> Any:
+        """The size of the largest part that is capped."""
+        return np.maximum.reduce(np.abs(self._parts(velocity)))
+
     def effect(self, moment: Moment, level: Any, speed: Any) -> Any:
         """A measured state is never quite at the cap, so near it the cap answers the forces as a wall would."""
         answer = 0
@@ -52,7 +56,7 @@ class SpeedLimit(Constraint):
         return answer
 
     def started(self, clues: Clues, law: Law) -> Term:
-        return self.term(speed=middle(np.maximum.reduce(np.abs(self._parts(clues.motion.velocity))), 0.95))
+        return self.term(speed=middle(self.speeds(clues.motion.velocity), 0.95))
 
     def propose(self, clues: Clues, law: Law) -> Iterator[Law]:
         taken = {term.component.choice("axis") for term in law.of(SpeedLimit)}

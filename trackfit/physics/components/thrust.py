@@ -74,13 +74,17 @@ class Thrust(Force):
             aims["heading"] = segments.mean(turned(heading)) + 1e-100
         unexplained = clues.unexplained_in_segments(law)
         # At its cap a ship's engine only turns it, so the engine's size shows below that speed alone.
-        tops = [SpeedLimit().plateau(clues)] if "heading" in aims and not law.has(SpeedLimit) else []
-        for aim, top in [(aim, math.inf) for aim in aims] + [("heading", top) for top in tops if top]:
-            weights = segments.count * (abs(segments.velocity) < 0.97 * top)
-            for push in clusters(unexplained / aims[aim], segments.error / abs(aims[aim]), weights, 0.15, 1):
+        caps = [SpeedLimit(), SpeedLimit(axis="each")] if "heading" in aims and not law.has(SpeedLimit) else []
+        capped = [
+            (cap.term(speed=top), cap.speeds(segments.velocity) < 0.97 * top)
+            for cap in caps
+            if (top := cap.plateau(clues))
+        ]
+        for aim, limit, is_free in [(aim, None, True) for aim in aims] + [("heading", *each) for each in capped]:
+            facing = aims[aim]
+            for push in clusters(unexplained / facing, segments.error / abs(facing), segments.count * is_free, 0.15, 1):
                 engine = Thrust(aim=aim).term(["direction"], accel=abs(push), direction=cmath.phase(push))
-                driven = law + engine if top == math.inf else law + engine + SpeedLimit().term(speed=top)
-                yield engine.component.reschedule(len(law), clues, driven)
+                yield engine.component.reschedule(len(law), clues, law + engine + limit if limit else law + engine)
         if weighs and not law.has_ground:
             yield from _with_engines_on_axes(clues, law)
 
@@ -128,13 +132,17 @@ class Thrust(Force):
             return math.inf  # Such a push is gravity if it is down, and a runner's keys if there is ground.
         if self.choice("aim") == "fixed" and _only_cancels_gravity(term, law):
             return math.inf  # That is the ground.
+        if law.steered and self.choice("aim") != "velocity":
+            return math.inf
         is_level = self.choice("aim") == "fixed" and abs(math.sin(term.values["direction"])) < 0.2
         main = law.of(Thrust)[0]
         if main is not term and (is_level or not 0.2 * main.size < term.size < 5 * main.size):
             return math.inf  # That is one of a pair, or else the wobble of a stronger engine.
         if self.choice("aim") == "sideways" and (main is term or "direction" not in main.held):
             return math.inf  # A pair alone is a runner's keys, and it could set any slanted engine straight.
-        return super().prior_cost(term, law) + is_askew + (main is not term)
+        # A designer sets engines square to each other.
+        is_crooked = abs(math.sin(2 * (term.values["direction"] - main.values["direction"]))) > 0.2
+        return super().prior_cost(term, law) + is_askew + (main is not term) + 3 * is_crooked
 
     def stated(self) -> Term:
         """An engine with no direction of its own pushes along the heading."""
