@@ -132,3 +132,11 @@ def test_error_bars_allow_for_a_spinning_sprite_that_is_tracked_off_its_pivot():
     z = (230 + 230j) * t - 74j * t**2 + 1.2j * np.exp(7j * t)
     gravity = constant(trackfit.fit(captured(z, 30, angle=7 * t), "gravity")[0], "gravity", "accel")
     assert abs(gravity.value - 148) < 3 * gravity.error < 60
+
+
+def test_a_cap_is_not_a_throttle_that_flutters():
+    keys, speeds = games.presses(np.random.default_rng(0), [1, 1], (1.4, 1.7), (1.5, 1.8)), [0.0]
+    for key in keys:
+        speeds.append(min(max(speeds[-1] + 24 * key - 6, 0), 480))
+    body = trackfit.fit(captured(np.cumsum(speeds) * TICK * np.exp(-0.26j)))[0]
+    assert_good(body, "friction", "speed_limit", "thrust")

@@ -180,11 +180,10 @@ class Search:
             is_close |= is_faint(miss, best.fit.miss, best.samples) and law.kinds != best.law.kinds
             return is_close and 0 < len(law.free) < len(best.law.free) and law.is_within(best.law)
 
-        breaks = len(best.samples.bounds[0])
         options = [each for each in self.trials.tried if len(each.samples) > 0.95 * len(best.samples)]
-        options = [
-            e for e in options if e.score < best.score + THRESHOLDS.clear_lead or len(e.samples.bounds[0]) <= breaks
-        ]
+        # One that fits as closely by more breaks or switches is no plainer.
+        limit = best.score + THRESHOLDS.clear_lead
+        options = [each for each in options if each.score < limit or each.fit.unknowns < best.fit.unknowns]
         near = [each for each in self.climber.prospect(best).forecasts if will_do(each.law, each.score, each.miss)]
         options += filter(None, (self.trials.fitted(each.law, best.samples, best) for each in near[:1]))
         found = best_of(each for each in options if will_do(each.law, each.score, each.fit.miss))
