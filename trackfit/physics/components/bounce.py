@@ -18,6 +18,7 @@ from trackfit.physics.records import Event, Findings
 from trackfit.physics.run import Happening
 from trackfit.physics.scalars import dot, unit
 from trackfit.physics.world import Prop, Replayed, Wall, event
+from trackfit.thresholds import THRESHOLDS
 
 _TICKS_OFF = 0.7
 _ALIKE = 9.0
@@ -61,8 +62,13 @@ class Bounce(EventRule):
 
     def doubts(self, claimed: Sequence[Transition], account: Account) -> Iterator[str]:
         slow = sum(each.gap > 3.5 * account.samples.step for each in claimed)
-        if slow > 1 and not _restitutions(claimed, account)[0]:
+        if len(claimed) < 2:
+            return
+        overall, each = _restitutions(claimed, account)
+        if slow > 1 and not overall:
             yield "It turns back several times where the law does not hold, so a force may be missing."
+        elif all(restitution.error > THRESHOLDS.loosest_constant for restitution in each):
+            yield "Its bounces are too faint to measure, so they may only patch a law that is not quite right."
 
     def reset(self, position: complex, velocity: complex, values: Mapping[str, float]) -> tuple[complex, complex]:
         normal = cmath.rect(1, values["normal"])
