@@ -254,7 +254,7 @@ class Screening:
             for law in self.task.proposals(component, clues, parent.law):
                 each = self.form(law).fitted(law, 2)
                 # One that leaves little is finished at once, as it may spare the dearer proposals.
-                if each.misfit < _LITTLE * parent.misfit and each.complexity < bound:
+                if each.misfit < _LITTLE * parent.misfit and each.complexity < bound + 2 * price:
                     finished += (forms := self.form(law).finished(each))
                     bound = bound if is_thorough else min(bound, forms[0].score)
                     if self.task.model and self.form(law).is_whole(forms[0]):
