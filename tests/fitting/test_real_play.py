@@ -140,3 +140,10 @@ def test_a_cap_is_not_a_throttle_that_flutters():
         speeds.append(min(max(speeds[-1] + 24 * key - 6, 0), 480))
     body = trackfit.fit(captured(np.cumsum(speeds) * TICK * np.exp(-0.26j)))[0]
     assert_good(body, "friction", "speed_limit", "thrust")
+
+
+def test_a_rare_skip_shows_that_the_game_is_a_little_faster_than_the_recorder():
+    z = games.stepped(lambda tick, z, v: v - 8e7 * z / abs(z) ** 3 * TICK, 300 + 0j, 420j, 6)
+    result = trackfit.fit(captured(z, 59.4))
+    assert result.clock.tick_hz == pytest.approx(60, rel=0.003)
+    assert constant(result[0], "central", "strength").value == pytest.approx(8e7, rel=0.008)

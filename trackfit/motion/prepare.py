@@ -13,7 +13,7 @@ from trackfit.motion.noise import grain_of, measure_noise
 from trackfit.motion.rest import fidgeting, resting
 from trackfit.motion.samples import Samples
 from trackfit.motion.segmentation import kicks
-from trackfit.motion.stutter import steady_noise
+from trackfit.motion.stutter import count_jolts, steady_noise
 from trackfit.motion.weights import weighted
 from trackfit.thresholds import THRESHOLDS
 from trackfit.tracks.record import Track, Tracks
@@ -123,6 +123,8 @@ def _segmented(timeline: Timeline, wholes: Sequence[Samples]) -> tuple[list[Samp
         steady, score = replace(body, noise=min(noise.position, steady_noise(body))).segmented()
         # A frame that shows the same tick again counts as a sample that fits as usual.
         score += (len(whole) - len(body)) * body.axes * (1 + 2 * np.log(middle(steady.errors)))
+        # Segments need not meet, so a rare skipped tick would cost them nothing. A law would start afresh there.
+        score += 2 * THRESHOLDS.price(len(body)) * count_jolts(steady)
         body = replace(steady, noise=noise.position, jitter=noise.jitter)
         bodies.append(body.segmented()[0] if noise.jitter or noise.position > 1.3 * steady.noise else body)
         total += score

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.ndimage import median_filter
+from scipy.ndimage import maximum_filter1d, median_filter
 
 from trackfit.motion.arrays import Floats, Mask, Vectors, dot, mask_of, middle, runs, typical
 from trackfit.motion.beat import Beat
@@ -50,6 +50,12 @@ def is_uneven(samples: Samples) -> bool:
     """Whether enough frames are out of step along the path for a stutter to be worth looking for."""
     rough, _ = roughness_along_path(samples.t, samples.z, 4)
     return int(np.sum(abs(rough.real) > 4 * steady_noise(samples))) > max(3, 0.02 * len(rough))
+
+
+def count_jolts(samples: Samples) -> int:
+    """How often the motion along the path is far from smooth."""
+    rough, _ = roughness_along_path(samples.t, samples.z, 4)
+    return len(runs(maximum_filter1d(abs(rough.real), 3) > 2 * THRESHOLDS.outlier * samples.noise)[0])
 
 
 def steady_noise(samples: Samples) -> float:
