@@ -124,7 +124,7 @@ def _segmented(timeline: Timeline, wholes: Sequence[Samples]) -> tuple[list[Samp
         # A frame that shows the same tick again counts as a sample that fits as usual.
         score += (len(whole) - len(body)) * body.axes * (1 + 2 * np.log(middle(steady.errors)))
         # Segments need not meet, so a rare skipped tick would cost them nothing. A law would start afresh there.
-        score += 2 * THRESHOLDS.price(len(body)) * count_jolts(steady)
+        score += 3 * THRESHOLDS.price(len(body)) * count_jolts(steady)
         body = replace(steady, noise=noise.position, jitter=noise.jitter)
         bodies.append(body.segmented()[0] if noise.jitter or noise.position > 1.3 * steady.noise else body)
         total += score

@@ -19,7 +19,7 @@ from trackfit.physics.components.friction import Friction
 from trackfit.physics.components.gravity import DOWN, Gravity, downward_gravity, size_and_direction
 from trackfit.physics.components.linear_drag import LinearDrag
 from trackfit.physics.components.running import control_doubts, running_quantities
-from trackfit.physics.components.speed_limit import SpeedLimit
+from trackfit.physics.components.speed_limit import SpeedLimit, running_caps
 from trackfit.physics.controls import read_controls
 from trackfit.physics.digits import show
 from trackfit.physics.law import Law, Term
@@ -187,6 +187,8 @@ class Thrust(Force):
         yield from control_doubts(term, account)
         if account.law.steered and facing_share(account.samples, account.path.velocity) < 0.8:
             yield "It does not face the way that it goes, as a car would."
+        if self.choice("aim") == "heading" and any(_is_grazed(cap, term, account) for cap in running_caps(account.law)):
+            yield "The engine hardly pushes against the speed limit, which may only make up for a poor heading."
         askew = [each for each in account.law.of(Thrust) if "direction" not in each.held]
         if len(askew) > 1:
             yield "Its engines point in odd directions, so they may be one engine that turns."
@@ -215,6 +217,15 @@ def _with_engines_on_axes(clues: Clues, law: Law) -> Iterator[Law]:
             return
         law = engine.reschedule(len(law), clues, law + engine.term(accel=sizes[0], direction=cmath.phase(axis)))
         yield law
+
+
+def _is_grazed(cap: Term, engine: Term, account: Account) -> bool:
+    """Whether the cap takes less off this engine's work than a heading that is a few degrees out would."""
+    limit, velocity, heading = cap.component, account.path.velocity, account.samples.heading
+    if heading is None or not isinstance(limit, SpeedLimit):
+        return False
+    kicks = engine.size * account.samples.step * turned(heading + engine.values["direction"]) * account.is_on(engine)
+    return bool(np.maximum(limit.speeds(velocity + kicks) - cap.size, 0).sum() < 0.15 * cap.size)
 
 
 def _only_cancels_gravity(term: Term, law: Law) -> bool:
