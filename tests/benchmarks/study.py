@@ -19,7 +19,7 @@ from tests.fitting.lawless import LAWLESS
 from tests.fitting.paths import events, kinds, told
 from tests.studio.scene import Term
 
-FIRST_SEED, TRACKS_PER_SYSTEM = 20_000, 10
+FIRST_SEED, TRACKS_PER_SYSTEM = 30_000, 10
 UNKNOWN = ["glider", *LAWLESS]
 KNOWN = [name for name in studio.SCENES | GAMES if name not in UNKNOWN]
 METHOD = (
