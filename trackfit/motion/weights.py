@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from trackfit.motion.arrays import Floats, dot
+from trackfit.motion.arrays import Floats, dot, middle
 from trackfit.motion.samples import Samples
 from trackfit.thresholds import THRESHOLDS
 
@@ -68,5 +68,6 @@ def _wobble_in_turns(samples: Samples) -> Floats:
     """The variance that a tracker adds while a sprite turns now and then: each heading may be a picture of its own."""
     if samples.heading is None or not samples.drift:
         return np.zeros(len(samples))
-    turns = abs(np.gradient(samples.heading)) > _TURN
-    return turns * (turns.mean() < 0.3) * (THRESHOLDS.pivot_error * samples.pixel) ** 2
+    rates = np.abs(np.gradient(samples.heading))
+    is_mostly_steady = middle(rates, 0.7) < _TURN / 5
+    return (rates > _TURN) * is_mostly_steady * (THRESHOLDS.pivot_error * samples.pixel) ** 2
