@@ -165,7 +165,10 @@ class Fit:
 
     @property
     def misses_hopelessly(self) -> bool:
-        return self.miss > THRESHOLDS.hopeless_miss * self.samples.extent and self.excess > 3 * THRESHOLDS.at_noise
+        # A stretch that weighs little is still missed by its whole length.
+        squares = abs(self.residuals) ** 2
+        miss = self.miss * math.sqrt(np.sum(squares / self.samples.weights**2) / (squares.sum() + 1e-300))
+        return miss > THRESHOLDS.hopeless_miss * self.samples.extent and self.excess > 3 * THRESHOLDS.at_noise
 
     @property
     def is_pliant(self) -> bool:
