@@ -19,7 +19,9 @@ def judge(
     """`doubts` are those of the components and of the tracks."""
     fit, samples = choice.fit, choice.fit.samples
     miss, size = fit.miss, f"{plain(rms, 2)} {unit}".strip()
-    if fit.misses_hopelessly:
+    # A fit that has not settled may leave more than its residuals show.
+    is_adrift = not fit.converged and rms > THRESHOLDS.hopeless_miss * samples.extent
+    if fit.misses_hopelessly or (is_adrift and fit.excess > 3 * THRESHOLDS.at_noise):
         share = plain(100 * rms / samples.extent, 2)
         return "unexplained", (
             f"The closest law, {fit.law.name}, misses the path by {size}, which is {share}% of its extent.",

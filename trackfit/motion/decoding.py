@@ -66,7 +66,9 @@ def decode_modes(
     for step in reversed(trail):
         survivor, mode = divmod(int(step[survivor]), options)
         modes.append(mode)
-    return np.array([*modes[::-1], modes[0]])
+    found = np.array([*modes[::-1], modes[0]])
+    # Nothing shows the mode of the last sample before a gap, so it is that of the one before.
+    return np.where(is_gap, np.roll(found, 1), found)
 
 
 def _filter_gains(index: Floats, is_gap: Mask) -> tuple[Floats, Floats]:
